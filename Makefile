@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs
+
+demo: $(BIN)/cubeline
+	$(BIN)/cubeline run 16x16x10240
+
+test: $(BIN)/cubeline
+	$(BIN)/lit -sv .
+	$(BIN)/pytest -q -n auto
+
+lint: $(BIN)/cubeline
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/basedpyright
+
+docs: $(BIN)/cubeline
+	$(BIN)/python docs/generate.py
+
+$(BIN)/cubeline: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,150 @@
+"""Buffers, pointers into them, and the copies that fill and drain them.
+
+A pointer is a `memref<?xT, "memory">`. Sizes, offsets and strides count elements.
+"""
+
+from typing import ClassVar
+
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import Dialect, SSAValue
+from xdsl.irdl import VarConstraint, base, operand_def, opt_operand_def, prop_def, result_def, traits_def
+from xdsl.traits import Pure
+
+from .attributes import CountAttr
+from .instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_same_dtype
+from .machine import Memory
+from .syntax import INDEX, KeywordOp, operation
+
+
+@operation("$size", "type($result)")
+class AllocOp(KeywordOp):
+    """A ring of `slots` buffers of `size` elements each. In GM it is a part of the workspace.
+
+    `address` is in bytes; the allocate pass fills it in.
+
+        %a_l1 = dma.alloc %size address(%c0) slots(2) : memref<?xf16, "l1">
+    """
+
+    name = "dma.alloc"
+    size = operand_def(INDEX)
+    address = opt_operand_def(INDEX)
+    slots = prop_def(CountAttr)
+    result = result_def(MemRefType)
+
+    def verify_(self) -> None:
+        memory_of(self.result), dtype_of(self.result)
+        require(self.slots.data > 0, "a buffer has at least one slot")
+        parent = self.parent_op()
+        at_top = parent is not None and parent.name in ("func.func", "cube.cores", "vector.cores")
+        require(at_top, "a buffer is allocated outside all loops and branches")
+
+
+@operation("", "type($result)")
+class TurnOp(KeywordOp):
+    """How many times this core has run this op before: a counter in a scalar register.
+
+    %turn = dma.turn : index
+    """
+
+    name = "dma.turn"
+    result = result_def(INDEX)
+
+
+@operation("$ring `[` $turn `]`", "type($ring)")
+class SlotOp(KeywordOp):
+    """The slot of a ring that has this turn: number `turn mod slots`.
+
+    The sync pass treats each slot op as one use of the slot, which lasts to the end of its block.
+
+        %a_slot = dma.slot %a_l1[%turn] : memref<?xf16, "l1">
+    """
+
+    name = "dma.slot"
+    POINTER: ClassVar = VarConstraint("POINTER", base(MemRefType))
+    ring = operand_def(POINTER)
+    turn = operand_def(INDEX)
+    result = result_def(POINTER)
+    traits = traits_def(Pure())
+
+    @property
+    def alloc(self) -> AllocOp:
+        assert isinstance(self.ring.owner, AllocOp)
+        return self.ring.owner
+
+    def verify_(self) -> None:
+        require(isinstance(self.ring.owner, AllocOp), "a slot is taken directly from a dma.alloc")
+
+
+@operation("$base `[` $offset `]`", "type($base)")
+class AtOp(KeywordOp):
+    """A pointer, moved on by `offset` elements.
+
+    %row = dma.at %a[%offset] : memref<?xf16, "gm">
+    """
+
+    name = "dma.at"
+    POINTER: ClassVar = VarConstraint("POINTER", base(MemRefType))
+    base = operand_def(POINTER)
+    offset = operand_def(INDEX)
+    result = result_def(POINTER)
+    traits = traits_def(Pure())
+
+
+def slot_or_buffer(pointer: SSAValue) -> SSAValue:
+    """The slot, allocation or kernel argument that a pointer points into."""
+    while isinstance(pointer.owner, AtOp):
+        pointer = pointer.owner.base
+    return pointer
+
+
+def buffer_of(pointer: SSAValue) -> SSAValue:
+    """The allocation or kernel argument that a pointer points into."""
+    pointer = slot_or_buffer(pointer)
+    return pointer.owner.ring if isinstance(pointer.owner, SlotOp) else pointer
+
+
+@operation(*MOVE)
+class CopyOp(Move):
+    """DataCopy and DataCopyPad: `bursts` runs of `length` elements, each a stride after the start of the last.
+
+    Between GM and UB a run has any length. Elsewhere it is a multiple of 32 bytes.
+
+        dma.copy %src to %dst bursts(%rows) length(%cols) src_stride(%ld) dst_stride(%pitch)
+          : memref<?xf16, "gm"> to memref<?xf16, "ub">
+    """
+
+    name = "dma.copy"
+    bursts = operand_def(INDEX)
+    length = operand_def(INDEX)
+    src_stride = operand_def(INDEX)
+    dst_stride = operand_def(INDEX)
+
+    def verify_operands(self) -> None:
+        require_memory("the source", self.src, Memory.GM, Memory.L1, Memory.UB)
+        require_memory("the destination", self.dst, Memory.GM, Memory.L1, Memory.UB)
+        require_same_dtype(self.src, self.dst)
+
+
+@operation(*MOVE)
+class Nd2NzOp(Move):
+    """Reads `lines` lines of `length` elements, and writes them as fractals with `dst_stride` lines to a panel.
+
+    It fills each line up to 32 bytes with zeros.
+
+        dma.nd2nz %src to %dst lines(%m) length(%k) src_stride(%ld) dst_stride(%m16)
+          : memref<?xf16, "gm"> to memref<?xf16, "l1">
+    """
+
+    name = "dma.nd2nz"
+    lines = operand_def(INDEX)
+    length = operand_def(INDEX)
+    src_stride = operand_def(INDEX)
+    dst_stride = operand_def(INDEX)
+
+    def verify_operands(self) -> None:
+        require_memory("the source", self.src, Memory.GM)
+        require_memory("the destination", self.dst, Memory.L1)
+        require_same_dtype(self.src, self.dst)
+
+
+Dma = Dialect("dma", [AllocOp, TurnOp, SlotOp, AtOp, CopyOp, Nd2NzOp], [CountAttr])

@@ -1,0 +1,167 @@
+"""The `tile` ops of a host function, which passes tensors from kernel to kernel.
+
+A tensor has its logical shape, and its encoding says how it lies in GM.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import cast
+
+from xdsl.dialects import func
+from xdsl.dialects.builtin import DYNAMIC_INDEX, FlatSymbolRefAttrConstr, TensorType
+from xdsl.ir import Attribute, SSAValue
+from xdsl.irdl import operand_def, opt_prop_def, prop_def, result_def, traits_def, var_operand_def, var_result_def
+from xdsl.traits import Pure, SymbolTable
+from xdsl.utils.exceptions import VerifyException
+
+from .attributes import EpilogueAttr, ParametersAttr, ScheduleAttr, buffer_type, storage_of
+from .epilogue import Epilogue
+from .errors import CubelineError, InputError
+from .instruction import require
+from .machine import Memory, dtype_named
+from .problem import Problem
+from .storage import Storage
+from .syntax import INDEX, KeywordOp, operation
+
+
+def shape_of(tensor: Attribute) -> tuple[int, ...]:
+    return cast(TensorType, tensor).get_shape()
+
+
+def is_static(values: Sequence[SSAValue]) -> bool:
+    return all(DYNAMIC_INDEX not in shape_of(value.type) for value in values)
+
+
+class ComputeOp(KeywordOp, ABC):
+    """Work that becomes one kernel."""
+
+    epilogue = opt_prop_def(EpilogueAttr)
+    schedule = opt_prop_def(ScheduleAttr)
+    result = result_def(TensorType)
+    traits = traits_def(Pure())
+
+    @abstractmethod
+    def problem_for(self, operands: Sequence[Storage]) -> Problem:
+        """The problem, given the actual shapes of the operands."""
+
+    @property
+    def problem(self) -> Problem:
+        """The problem of an op whose shapes are static."""
+        return self.problem_for([storage_of(operand.type) for operand in self.operands])
+
+    @property
+    def steps(self) -> Epilogue:
+        return self.epilogue.data if self.epilogue else Epilogue()
+
+    def result_storage(self, shapes: Sequence[tuple[int, ...]]) -> Storage:
+        """The result, with each `?` taken from the broadcast of `shapes`."""
+        declared = shape_of(self.result.type)
+        padded = [(1,) * (len(declared) - len(shape)) + shape for shape in shapes]
+        if any(len(shape) != len(declared) for shape in padded):
+            raise InputError(f"an operand has more dimensions than the result, {self.result.type}")
+        broadcast = [next((size for size in sizes if size != 1), 1) for sizes in zip(*padded, strict=True)]
+        shape = tuple(broadcast[axis] if size == DYNAMIC_INDEX else size for axis, size in enumerate(declared))
+        return storage_of(self.result.type, shape)
+
+    def verify_(self) -> None:
+        try:
+            if is_static(self.operands):
+                _ = self.problem
+        except CubelineError as error:
+            raise VerifyException(str(error)) from None
+
+
+@operation("$a `,` $b", "type($a) `,` type($b) `->` type($result)")
+class MatmulOp(ComputeOp):
+    """`epilogue(a @ b, inputs...)`, summed in f32 or i32 and converted to the result's type.
+
+    Leading axes are a batch, which an operand may lack. Inputs broadcast as in NumPy.
+
+        %c = tile.matmul %a, %b inputs(%bias : tensor<32xf16>) epilogue(<add(acc, in0)>)
+          : tensor<64x128xf16>, tensor<128x32xf16, #tile.storage<layout = col>> -> tensor<64x32xf16>
+    """
+
+    name = "tile.matmul"
+    a = operand_def(TensorType)
+    b = operand_def(TensorType)
+    inputs = var_operand_def(TensorType)
+
+    def problem_for(self, operands: Sequence[Storage]) -> Problem:
+        a, b, *inputs = operands
+        c = self.result_storage([(*a.shape[:-2], a.rows, 1), (*b.shape[:-2], 1, b.cols)])
+        return Problem(a, b, c, tuple(inputs), self.steps)
+
+
+@operation("$inputs", "type($inputs) `->` type($result)")
+class ElementwiseOp(ComputeOp):
+    """An epilogue on its inputs alone, as a kernel for the vector cores. Its `acc` is zero.
+
+    %y = tile.elementwise %x epilogue(<max(in0, 0.0)>) : tensor<64x32xf16> -> tensor<64x32xf16>
+    """
+
+    name = "tile.elementwise"
+    inputs = var_operand_def(TensorType)
+
+    def problem_for(self, operands: Sequence[Storage]) -> Problem:
+        c = self.result_storage([(1,) * len(shape_of(self.result.type)), *(operand.shape for operand in operands)])
+        return Problem.elementwise(c, tuple(operands), self.steps)
+
+
+@operation("$source", "type($source) `to` type($result)")
+class ReinterpretOp(KeywordOp):
+    """The same bytes under another shape or layout, at no cost. `sizes` gives each `?` of the result.
+
+    %bt = tile.reinterpret %b : tensor<32x128xf16> to tensor<128x32xf16, #tile.storage<layout = col>>
+    """
+
+    name = "tile.reinterpret"
+    source = operand_def(TensorType)
+    sizes = var_operand_def(INDEX)
+    result = result_def(TensorType)
+    traits = traits_def(Pure())
+
+    def verify_(self) -> None:
+        shape = shape_of(self.result.type)
+        require(shape.count(DYNAMIC_INDEX) == len(self.sizes), "give one size for each ? of the result")
+        source, result = cast(TensorType, self.source.type), cast(TensorType, self.result.type)
+        require(source.element_type == result.element_type, "the element type must stay the same")
+        if is_static([self.source, self.result]):
+            require(math.prod(shape) <= math.prod(source.get_shape()), "the result has more elements than the source")
+
+
+@operation("$kernel `(` $buffers `)`", "functional-type($buffers, $outputs)")
+class LaunchOp(KeywordOp):
+    """Runs a kernel. Its arguments are pointers to the operands, and then to the results.
+
+    %c = tile.launch @matmul(%a, %b) parameters(<m = 64, cores = 2>)
+      : (tensor<64x128xf16>, tensor<128x32xf16>) -> tensor<64x32xf16>
+    """
+
+    name = "tile.launch"
+    kernel = prop_def(FlatSymbolRefAttrConstr)
+    buffers = var_operand_def(TensorType)
+    parameters = opt_prop_def(ParametersAttr)
+    schedule = opt_prop_def(ScheduleAttr)
+    outputs = var_result_def(TensorType)
+
+    @property
+    def callee(self) -> func.FuncOp:
+        callee = SymbolTable.lookup_symbol(self, self.kernel)
+        if not isinstance(callee, func.FuncOp) or callee.is_declaration:
+            raise VerifyException(f"there is no kernel named {self.kernel}")
+        return callee
+
+    @property
+    def arguments(self) -> dict[str, int]:
+        return dict(self.parameters.data) if self.parameters else {}
+
+    def verify_(self) -> None:
+        tensors = [cast(TensorType, value.type) for value in (*self.buffers, *self.outputs)]
+        require(is_static(self.outputs), "a launch's results have static shapes")
+        try:
+            expected = tuple(buffer_type(dtype_named(tensor.element_type), Memory.GM) for tensor in tensors)
+        except CubelineError as error:
+            raise VerifyException(str(error)) from None
+        listed = ", ".join(map(str, expected))
+        require(self.callee.function_type.inputs.data == expected, f"{self.kernel} must take ({listed})")

@@ -1,0 +1,157 @@
+"""A chip is data: its architecture's TOML file, its SoC's entry, and whatever a user overrides."""
+
+import difflib
+import math
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, cast
+
+from ..errors import TargetError
+from .architecture import ARCHITECTURES, Architecture
+from .timing import Timing
+from .units import VECTOR_CORES_PER_CUBE, Memory
+
+DEFAULT_TARGET = "910B2"
+MAX_CUBE_CORES = 1024
+_MAX_ON_CHIP_BYTES = 2**26
+_TARGETS = Path(__file__).with_name("targets")
+
+
+@dataclass(frozen=True)
+class Chip:
+    soc: str
+    overrides: tuple[tuple[str, float], ...] = ()
+    """The fields in which this chip differs from its SoC."""
+    label: str = field(default="", compare=False)
+
+    @cached_property
+    def settings(self) -> Mapping[str, float]:
+        """Every number that describes the chip, by its name in a target file."""
+        soc = _read_bundled("socs")[self.soc]
+        entries = _read_bundled(soc["arch"]) | soc
+        return {name: _value_of(entry) for name, entry in entries.items() if name != "arch"} | dict(self.overrides)
+
+    @property
+    def name(self) -> str:
+        return self.label or self.soc + " (modified)" * bool(self.overrides)
+
+    @cached_property
+    def arch(self) -> Architecture:
+        return ARCHITECTURES[_read_bundled("socs")[self.soc]["arch"]]
+
+    @cached_property
+    def cube_cores(self) -> int:
+        return int(self.settings["cube_cores"])
+
+    @property
+    def vector_cores(self) -> int:
+        return self.cube_cores * VECTOR_CORES_PER_CUBE
+
+    @property
+    def clock_mhz(self) -> float:
+        return self.settings["clock_mhz"]
+
+    @property
+    def l2_bytes(self) -> int:
+        return int(self.settings["l2_bytes"])
+
+    @property
+    def hbm_bytes_per_cycle(self) -> float:
+        """The nominal bandwidth, which no kernel exceeds."""
+        return self.settings["hbm_gb_per_s"] * 1000 / self.clock_mhz
+
+    @cached_property
+    def capacity(self) -> Mapping[Memory, int]:
+        """The bytes that a kernel may use in each on-chip memory."""
+        return {
+            memory: int(self.settings[f"{memory}_bytes"] - self.settings.get(f"{memory}_reserved_bytes", 0))
+            for memory in Memory
+            if memory is not Memory.GM
+        }
+
+    @cached_property
+    def timing(self) -> Timing:
+        return Timing(**{parameter.name: self.settings[parameter.name] for parameter in fields(Timing)})
+
+    def replace(self, **overrides: object) -> "Chip":
+        """This chip with other values in some fields, such as `cube_cores=20`."""
+        checked = {name: self._checked(name, _value_of(entry)) for name, entry in overrides.items()}
+        chip = Chip(self.soc, tuple(sorted((dict(self.overrides) | checked).items())), self.label)
+        for memory, size in chip.capacity.items():
+            if not 0 < size <= _MAX_ON_CHIP_BYTES:
+                raise TargetError(f"{memory} would have {size} usable bytes; it needs 1 to {_MAX_ON_CHIP_BYTES}")
+        if chip.cube_cores > MAX_CUBE_CORES:
+            raise TargetError(f"cube_cores is {chip.cube_cores}, and the limit is {MAX_CUBE_CORES}")
+        return chip
+
+    def _checked(self, name: str, value: object) -> float:
+        if name not in self.settings:
+            raise TargetError(f"a target has no field {name!r}{_suggestion(name, self.settings)}")
+        if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value) or value < 0:
+            raise TargetError(f"{name} must be a number, zero or more, not {value!r}")
+        if name.endswith(("_cores", "_bytes", "_depth")) and value != int(value):
+            raise TargetError(f"{name} must be a whole number, not {value!r}")
+        if value == 0 and not name.endswith(("_latency", "_cycles", "_us", "_reserved_bytes")):
+            raise TargetError(f"{name} must be above zero")
+        return value
+
+
+def known_chips() -> list[Chip]:
+    return [_stock_chip(soc) for soc in _read_bundled("socs")]
+
+
+def chip_named(target: "str | PathLike[str] | Chip") -> Chip:
+    """The chip for a SoC's name in any usual spelling, or for a TOML file."""
+    if isinstance(target, Chip):
+        return target
+    if isinstance(target, PathLike) or str(target).lower().endswith(".toml"):
+        return _read_target_file(Path(target))
+    return _stock_chip(_soc_spelled(str(target)))
+
+
+@cache
+def _stock_chip(soc: str) -> Chip:
+    return Chip(soc)
+
+
+@cache
+def _soc_spelled(spelling: str) -> str:
+    def bare(name: str) -> str:
+        return re.sub(r"^ascend|[\s_-]", "", name.strip().lower())
+
+    socs = _read_bundled("socs")
+    families = {"950pr": "950PR_9589", "950dt": "950DT_9582"}
+    found = ({bare(soc): soc for soc in socs} | families).get(bare(spelling))
+    if found is None:
+        raise TargetError(f"unknown target {spelling!r}{_suggestion(spelling.upper(), socs)}; see `cubeline targets`")
+    return found
+
+
+def _read_target_file(path: Path) -> Chip:
+    try:
+        entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        label = str(entries.pop("name", path.stem))
+        base = Chip(_soc_spelled(str(entries.pop("base", DEFAULT_TARGET))), label=label)
+        return base.replace(**entries)
+    except (OSError, ValueError, RecursionError, TargetError) as error:
+        raise TargetError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+@cache
+def _read_bundled(name: str) -> dict[str, Any]:
+    return tomllib.loads((_TARGETS / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _value_of(entry: Any) -> Any:
+    """A field is a bare number, or a table that also gives its unit and source."""
+    return cast(dict[str, Any], entry).get("value") if isinstance(entry, dict) else entry
+
+
+def _suggestion(word: str, choices: Mapping[str, object]) -> str:
+    close = difflib.get_close_matches(word, list(choices), n=1)
+    return f" (did you mean {close[0]}?)" if close else ""

@@ -1,0 +1,1 @@
+"""Expands lowered IR to instructions, and reads values, cycles and faults from them."""
