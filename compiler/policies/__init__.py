@@ -1,0 +1,1 @@
+"""Policies: the ways to choose a schedule for a problem."""

@@ -1,0 +1,23 @@
+"""What a policy is given besides the problem, and what it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...dialects.schedule import Schedule
+
+Pins = Mapping[str, Any]
+"""Schedule fields that the user has fixed. A policy honours or refuses each, and alters none."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A schedule, and how the policy came to it."""
+
+    schedule: Schedule
+    declined: tuple[tuple[str, str], ...] = ()
+    """Each template that was asked before the chosen one, and why it declined."""
+    reason: str = ""
+    """Why the chosen template matched."""
+    workspace_bytes: int | None = None
+    """The workspace by CATLASS's formula, if the policy is CATLASS's."""
