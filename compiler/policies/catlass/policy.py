@@ -1,0 +1,75 @@
+"""Asks the rules in order, and completes the winner's plan to a schedule."""
+
+from dataclasses import replace
+from typing import Any
+
+from ....dialects.errors import ScheduleError
+from ....dialects.geometry import can_use_unit_flag, check_schedule, check_supported
+from ....dialects.machine import Chip
+from ....dialects.problem import Problem
+from ....dialects.schedule import Schedule
+from ..decision import Decision, Pins
+from .case import Case
+from .fitting import l0_tile
+from .key import key_of
+from .pins import check_counts, contradiction, forced_template, with_implied
+from .rules import RULES, Plan, Selection
+from .templates import DEFINING_FIELDS, Template
+from .workspace import workspace_bytes
+
+_SWIZZLE_OFFSET = 3
+
+
+def decide(problem: Problem, chip: Chip, pins: Pins) -> Decision:
+    """CATLASS's schedule for the problem, with the pinned fields as they are given."""
+    check_supported(problem, chip)
+    check_counts(pins)
+    pins = {"transposed": not problem.c.layout.lines_are_rows, **with_implied(pins)}
+    computed = problem.transposed if pins["transposed"] else problem
+    forced, why_forced = forced_template(computed, pins) or (None, "")
+    case = Selection(computed, chip, pins, is_forced=forced is not None)
+
+    declined: list[tuple[str, str]] = []
+    for template, rule in RULES.items():
+        if forced not in (None, template):
+            answer = why_forced
+        else:
+            answer = contradiction(template, computed, pins) or rule(case)
+        if isinstance(answer, Plan):
+            schedule = _completed(case, template, answer)
+            check_schedule(problem, schedule, chip)
+            schedule = _with_key(case, schedule, answer.variant)
+            return Decision(schedule, tuple(declined), why_forced or answer.reason, workspace_bytes(computed, schedule))
+        declined.append((template.value, answer))
+        if template is forced:
+            break
+    raise ScheduleError("{} cannot run {problem}: {}".format(*declined[-1], problem=problem))
+
+
+def _completed(case: Case, template: Template, plan: Plan) -> Schedule:
+    fields: dict[str, Any] = {
+        "l1": plan.l1,
+        "cores": plan.cores,
+        "split_k": plan.split_k,
+        "pad": plan.pad,
+        "region": plan.region,
+        "swizzle": (_SWIZZLE_OFFSET, 0 if case.problem.m > case.problem.n else 1),
+        **DEFINING_FIELDS[template],
+        **case.pins,
+        "template": template.value,
+    }
+    if template is Template.AIV:
+        return Schedule(**{"l0": plan.l1, **fields})
+    stages = fields.setdefault("stages", case.buffering.stages)
+    l0 = fields.setdefault("l0", l0_tile(case, plan.l1, stages[1]))
+    fields.setdefault("preload", stages[0] > 1)
+    fields.setdefault("unit_flag", can_use_unit_flag(case.problem, l0, plan.l1))
+    return Schedule(**fields)
+
+
+def _with_key(case: Case, schedule: Schedule, variant: int) -> Schedule:
+    key = key_of(case.problem, schedule, variant)
+    if schedule.tiling_key not in (None, key):
+        actual = "no key" if key is None else f"the key {key:#018x}"
+        raise ScheduleError(f"tiling_key is pinned to {schedule.tiling_key:#018x}, but this kernel has {actual}")
+    return replace(schedule, tiling_key=key)
