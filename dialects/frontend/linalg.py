@@ -1,0 +1,91 @@
+"""xDSL's `linalg`, with its named ops replaced.
+
+xDSL lacks most named contractions, refuses widening ones, and drops `indexing_maps` when it prints.
+"""
+
+from typing import Self
+
+from xdsl.dialects import linalg
+from xdsl.dialects.builtin import DenseArrayBase, i32
+from xdsl.ir import Dialect, Operation, SSAValue
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+
+from .verbatim import verbatim
+
+CONTRACTIONS = {
+    "dot": "k,k->",
+    "matvec": "mk,k->m",
+    "vecmat": "k,kn->n",
+    "matmul": "mk,kn->mn",
+    "matmul_transpose_a": "km,kn->mn",
+    "matmul_transpose_b": "mk,nk->mn",
+    "quantized_matmul": "mk,kn,,->mn",
+    "batch_matvec": "bmk,bk->bm",
+    "batch_vecmat": "bk,bkn->bn",
+    "batch_matmul": "bmk,bkn->bmn",
+    "batch_matmul_transpose_a": "bkm,bkn->bmn",
+    "batch_matmul_transpose_b": "bmk,bnk->bmn",
+    "quantized_batch_matmul": "bmk,bkn,,->bmn",
+    "batch_reduce_matmul": "bmk,bkn->mn",
+    "mmt4d": "MKmk,NKnk->MNmn",
+    "contract": "",
+}
+"""Each op's indexing, unless it has `indexing_maps`."""
+
+CONVOLUTIONS = ("conv_2d_nchw_fchw", "conv_2d_nhwc_hwcf", "conv_2d_nhwc_fhwc")
+ELEMENTWISE = (
+    *("add", "sub", "mul", "div", "max", "min", "powf", "select", "copy", "fill", "elementwise"),
+    *("abs", "negf", "exp", "log", "sqrt", "rsqrt", "square", "reciprocal", "tanh", "erf", "floor", "ceil"),
+)
+
+
+class NamedOp(Operation):
+    """`linalg.matmul indexing_maps = [...] ins(%a, %b : ...) outs(%c : ...) -> ...`, whose name implies its body."""
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        attributes = parser.parse_optional_attr_dict()
+        for key in ("kind", "indexing_maps"):
+            if parser.parse_optional_keyword(key):
+                parser.parse_punctuation("=")
+                attributes[key] = parser.parse_attribute()
+        attributes |= parser.parse_optional_attr_dict()
+        ins, outs = _parse_operands(parser, "ins"), _parse_operands(parser, "outs")
+        attributes |= parser.parse_optional_attr_dict()
+        results = [parser.parse_type()] if parser.parse_optional_punctuation("->") else []
+        if len(outs) != 1:
+            parser.raise_error(f"{cls.name} takes one operand in outs")
+        properties = {"operandSegmentSizes": DenseArrayBase.from_list(i32, [len(ins), 1])}
+        return cls.create(operands=[*ins, *outs], result_types=results, properties=properties, attributes=attributes)
+
+    def print(self, printer: Printer) -> None:
+        printer.print_op_attributes(self.properties | self.attributes, reserved_attr_names=["operandSegmentSizes"])
+        for keyword, operands in (("ins", self.operands[:-1]), ("outs", self.operands[-1:])):
+            printer.print_string(f" {keyword}")
+            with printer.in_parens():
+                printer.print_list(operands, printer.print_ssa_value)
+                printer.print_string(" : ")
+                printer.print_list([operand.type for operand in operands], printer.print_attribute)
+        for result in self.result_types:
+            printer.print_string(" -> ")
+            printer.print_attribute(result)
+
+
+def _parse_operands(parser: Parser, keyword: str) -> list[SSAValue]:
+    parser.parse_keyword(keyword)
+    with parser.in_parens():
+        operands = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_unresolved_operand)
+        parser.parse_punctuation(":")
+        types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+    return list(parser.resolve_operands(operands, types, parser.pos))
+
+
+_NAMED = [type(name, (NamedOp,), {"name": f"linalg.{name}"}) for name in (*CONTRACTIONS, *CONVOLUTIONS, *ELEMENTWISE)]
+_KEPT = ("linalg.generic", "linalg.yield", "linalg.index", "linalg.transpose", "linalg.broadcast", "linalg.reduce")
+
+Linalg = Dialect(
+    "linalg",
+    [*_NAMED, *(op for op in linalg.Linalg.operations if op.name in _KEPT)],
+    [*linalg.Linalg.attributes, verbatim("linalg.type_fn"), verbatim("linalg.elementwise_kind")],
+)
