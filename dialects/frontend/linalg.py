@@ -8,6 +8,7 @@ from typing import Self
 from xdsl.dialects import linalg
 from xdsl.dialects.builtin import DenseArrayBase, i32
 from xdsl.ir import Dialect, Operation, SSAValue
+from xdsl.irdl import traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 
@@ -42,6 +43,8 @@ ELEMENTWISE = (
 
 class NamedOp(Operation):
     """`linalg.matmul indexing_maps = [...] ins(%a, %b : ...) outs(%c : ...) -> ...`, whose name implies its body."""
+
+    traits = traits_def()
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:

@@ -10,7 +10,8 @@ from typing import ClassVar, Self
 from xdsl.dialects.builtin import DenseArrayBase, FunctionType, StringAttr, TensorType, i64
 from xdsl.ir import Attribute, Block, Dialect, Operation, Region
 from xdsl.parser import Parser, UnresolvedOperand
-from xdsl.traits import IsTerminator, OpTraits
+from xdsl.irdl import traits_def
+from xdsl.traits import IsTerminator, Pure
 
 from .verbatim import parse_until, verbatim
 
@@ -32,6 +33,7 @@ def _integers(text: str) -> DenseArrayBase:
 class HloOp(Operation):
     """`stablehlo.name %a, %b, key = value, ... : type`, where the type is the result's or the function type."""
 
+    traits = traits_def(Pure())
     renamed: ClassVar[dict[str, str]] = {}
     """The generic names of the keys that hold integers."""
 
@@ -75,7 +77,7 @@ class HloOp(Operation):
 
 class ReturnOp(HloOp):
     name = "stablehlo.return"
-    traits = OpTraits((IsTerminator(),))
+    traits = traits_def(IsTerminator())
 
 
 class ConstantOp(HloOp):
