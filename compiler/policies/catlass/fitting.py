@@ -1,7 +1,7 @@
 """Makes tiles fit the chip and the pins."""
 
 from ....dialects import geometry
-from ....dialects.machine import Memory, round_up
+from ....dialects.machine import FRACTAL_ROWS, Memory, round_up
 from .case import Block, Case, Tile
 
 WIDE: Block = 128, 256
@@ -23,7 +23,8 @@ def fitted(case: Case, wanted: Tile) -> Tile:
     """The L1 tile nearest to `wanted` that fits and is made of whole pinned L0 tiles. A pinned one stays as it is."""
     if "l1" in case.pins:
         return case.pins["l1"]
-    least: Tile = case.pins.get("l0", case.granules)
+    m0, n0, k0 = case.pins.get("l0", case.granules)
+    least = round_up(m0, FRACTAL_ROWS), round_up(n0, FRACTAL_ROWS), round_up(k0, case.granules[2])
     m1, n1, k1 = (
         # An L0 tile that cuts fractals cannot be followed by another.
         unit if unit % granule else max(unit, round_down(size, unit))

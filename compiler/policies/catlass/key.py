@@ -7,7 +7,7 @@ from typing import Any, Self
 from ....dialects.errors import InputError
 from ....dialects.machine import Layout
 from ....dialects.problem import Problem
-from ....dialects.schedule import NO_PADDING, Padding, Schedule
+from ....dialects.schedule import Padding, Schedule
 from .templates import DEFINING_FIELDS, NO_REUSE, PIPELINED, Template
 
 _SERIALS: Mapping[int, str] = {
@@ -117,5 +117,5 @@ def _is_as_built(schedule: Schedule) -> bool:
     if schedule.local_c:
         built["region"] = 1, schedule.region[1]
     if schedule.stream_k:
-        built["pad"] = *schedule.pad[:2], NO_PADDING[2]
+        built["pad"] = *schedule.pad[:2], Padding.NONE
     return not schedule.structure.has_l0_blocks and all(getattr(schedule, name) == built[name] for name in built)

@@ -1,5 +1,7 @@
 """What pinned fields mean for the choice of template."""
 
+from typing import cast
+
 from ....dialects.errors import ScheduleError
 from ....dialects.problem import Problem
 from ....dialects.schedule import Engine
@@ -70,8 +72,4 @@ def pinned(name: str, pins: Pins) -> str:
 
 
 def _spelled(value: object) -> str:
-    match value:
-        case tuple():
-            return f"({', '.join(map(str, value))})"  # pyright: ignore[reportUnknownArgumentType]
-        case _:
-            return str(value)
+    return f"({', '.join(map(str, cast(tuple[object, ...], value)))})" if isinstance(value, tuple) else str(value)

@@ -31,10 +31,8 @@ def decide(problem: Problem, chip: Chip, pins: Pins) -> Decision:
 
     declined: list[tuple[str, str]] = []
     for template, rule in RULES.items():
-        if forced not in (None, template):
-            answer = why_forced
-        else:
-            answer = contradiction(template, computed, pins) or rule(case)
+        obstacle = contradiction(template, computed, pins) if forced in (None, template) else why_forced
+        answer = obstacle or rule(case)
         if isinstance(answer, Plan):
             schedule = _completed(case, template, answer)
             check_schedule(problem, schedule, chip)
@@ -43,7 +41,8 @@ def decide(problem: Problem, chip: Chip, pins: Pins) -> Decision:
         declined.append((template.value, answer))
         if template is forced:
             break
-    raise ScheduleError("{} cannot run {problem}: {}".format(*declined[-1], problem=problem))
+    name, why = declined[-1]
+    raise ScheduleError(f"{name} cannot run {problem}: {why}")
 
 
 def _completed(case: Case, template: Template, plan: Plan) -> Schedule:
@@ -59,7 +58,8 @@ def _completed(case: Case, template: Template, plan: Plan) -> Schedule:
         "template": template.value,
     }
     if template is Template.AIV:
-        return Schedule(**{"l0": plan.l1, **fields})
+        fields.setdefault("l0", plan.l1)
+        return Schedule(**fields)
     stages = fields.setdefault("stages", case.buffering.stages)
     l0 = fields.setdefault("l0", l0_tile(case, plan.l1, stages[1]))
     fields.setdefault("preload", stages[0] > 1)

@@ -19,6 +19,7 @@ from .vector_tiles import vector_block, vector_cores
 
 _DEEP_K_BYTES = 10240
 _FEW_BLOCKS, _FEW_BLOCKS_DEEP_K_BYTES = 2, 2048
+_SPLIT_CAP_UP_TO_K_BYTES = {4096: 4, 8192: 8, 24576 - 1: 16}
 _STREAM_K_BYTES = 6144
 _STREAM_MAX_ROUNDS = 8
 _STREAM_MAX_TAIL_PERCENT = 80
@@ -114,10 +115,7 @@ def _split_k(case: Selection) -> Plan | str:
 
 
 def _split_cap(case: Case) -> int:
-    for size, cap in ((4096, 4), (8192, 8)):
-        if case.k <= case.depth(size):
-            return cap
-    return 16 if case.k < case.depth(24576) else case.cores
+    return next((cap for size, cap in _SPLIT_CAP_UP_TO_K_BYTES.items() if case.k <= case.depth(size)), case.cores)
 
 
 def _stream_k(case: Selection) -> Plan | str:
