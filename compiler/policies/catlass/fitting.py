@@ -30,6 +30,8 @@ def fitted(case: Case, wanted: Tile) -> Tile:
         unit if unit % granule else max(unit, round_down(size, unit))
         for size, unit, granule in zip(wanted, least, case.granules, strict=True)
     )
+    if k1 < case.k <= wanted[2]:  # rounding must not cost a second K tile
+        k1 = wanted[2]
     return (m1, n1, k1) if fits(case, (m1, n1, k1)) else _grown(case, least, (m1, n1, k1))
 
 

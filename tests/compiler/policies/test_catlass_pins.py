@@ -34,6 +34,7 @@ def schedule(matmul, **pins):
         (LARGE, {"stages": (2, 2, 2)}, {"l1": (128, 128, 512)}),
         (LARGE, {"shuffle_k": False}, {"template": "Common", "tiling_key": None}),
         (LARGE, {"l0": (256, 128, 64)}, {"l1": (256, 128, 256)}),
+        (Matmul(80, 32, 900), {"l0": (80, 32, 400), "pad": UNPADDED}, {"template": "Small", "l1": (80, 32, 1024)}),
         (LARGE, {"l1": (2048, 16, 32)}, {"l0": (1024, 16, 16)}),
         (Matmul(4096, 4096, 512), {"resident": "a"}, {"l1": (128, 256, 256), "region": (1, 16)}),
         (Matmul(512, 512, 512), {"l1": (128, 128, 128), "region": (2, 2), "pad": UNPADDED}, {"cores": 4}),
