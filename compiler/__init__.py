@@ -1,1 +1,48 @@
-"""The public API."""
+"""cubeline's public API."""
+
+from ..dialects.errors import (
+    CapacityError,
+    CubelineError,
+    InputError,
+    KernelError,
+    LimitError,
+    ScheduleError,
+    TargetError,
+    UnsupportedError,
+)
+from ..dialects.machine import Chip, chip_named
+from ..dialects.registry import register
+from ..dialects.schedule import Schedule
+from .api import compile, explain, select
+from .library import KernelLibrary, Tiling
+from .matmul import Matmul
+from .policies.catlass import TilingKey
+from .policies.decision import Decision
+from .program import Program
+from .report import KernelReport, Report
+
+__all__ = [
+    "CapacityError",
+    "Chip",
+    "CubelineError",
+    "Decision",
+    "InputError",
+    "KernelError",
+    "KernelLibrary",
+    "KernelReport",
+    "LimitError",
+    "Matmul",
+    "Program",
+    "Report",
+    "Schedule",
+    "ScheduleError",
+    "TargetError",
+    "Tiling",
+    "TilingKey",
+    "UnsupportedError",
+    "chip_named",
+    "compile",
+    "explain",
+    "register",
+    "select",
+]

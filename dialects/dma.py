@@ -12,8 +12,21 @@ from xdsl.traits import Pure
 
 from .attributes import CountAttr
 from .instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_same_dtype
-from .machine import Memory
+from .machine import DType, Memory, Number, round_up
 from .syntax import INDEX, KeywordOp, operation
+
+STRIDE_LIMIT = 2**16
+"""The strides of a copy into L1 have 16 bits."""
+_WORKSPACE_ALIGNMENT = 512
+
+
+def slot_alignment(memory: Memory) -> int:
+    return _WORKSPACE_ALIGNMENT if memory is Memory.GM else memory.alignment
+
+
+def slot_bytes(dtype: DType, memory: Memory, size: Number) -> Number:
+    """From one slot of a ring to the next."""
+    return round_up(dtype.bytes(size), slot_alignment(memory))
 
 
 @operation("$size", "type($result)")
@@ -37,6 +50,8 @@ class AllocOp(KeywordOp):
         parent = self.parent_op()
         at_top = parent is not None and parent.name in ("func.func", "cube.cores", "vector.cores")
         require(at_top, "a buffer is allocated outside all loops and branches")
+        is_shared = parent is not None and parent.name == "func.func"
+        require(is_shared or memory_of(self.result) is not Memory.GM, "a workspace is allocated outside all sections")
 
 
 @operation("", "type($result)")

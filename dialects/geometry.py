@@ -61,7 +61,7 @@ class Factor:
 
 
 def factors_of(problem: Problem) -> tuple[Factor, Factor]:
-    a, b = problem.a.effective, problem.b.effective
+    a, b = problem.buffers.get("a", problem.a), problem.buffers.get("b", problem.b)
     return Factor("a", a.dtype, a.layout), Factor("b", b.dtype, b.layout)
 
 

@@ -134,6 +134,9 @@ class ReinterpretOp(KeywordOp):
 class LaunchOp(KeywordOp):
     """Runs a kernel. Its arguments are pointers to the operands, and then to the results.
 
+    `schedule` and `computes` only describe it. The second says that the kernel is the `tile.matmul` of its operands
+    with that epilogue, so that its result can be compared with NumPy's.
+
     %c = tile.launch @matmul(%a, %b) parameters(<m = 64, cores = 2>)
       : (tensor<64x128xf16>, tensor<128x32xf16>) -> tensor<64x32xf16>
     """
@@ -143,6 +146,7 @@ class LaunchOp(KeywordOp):
     buffers = var_operand_def(TensorType)
     parameters = opt_prop_def(ParametersAttr)
     schedule = opt_prop_def(ScheduleAttr)
+    computes = opt_prop_def(EpilogueAttr)
     outputs = var_result_def(TensorType)
 
     @property
@@ -155,6 +159,18 @@ class LaunchOp(KeywordOp):
     @property
     def arguments(self) -> dict[str, int]:
         return dict(self.parameters.data) if self.parameters else {}
+
+    def problem_for(self, buffers: Sequence[Storage]) -> Problem | None:
+        """What `computes` says, given the kernel's buffers."""
+        if self.computes is None or len(self.outputs) != 1:
+            return None
+        *operands, c = buffers
+        if self.arguments.get("k") == 0:
+            return Problem.elementwise(c, tuple(operands), self.computes.data)
+        if len(operands) < 2:
+            raise InputError("a launch that computes a product takes at least A and B")
+        a, b = operands[1::-1] if self.schedule and self.schedule.data.transposed else operands[:2]
+        return Problem(a, b, c, tuple(operands[2:]), self.computes.data)
 
     def verify_(self) -> None:
         tensors = [cast(TensorType, value.type) for value in (*self.buffers, *self.outputs)]

@@ -87,7 +87,13 @@ class Problem:
     @cached_property
     def buffers(self) -> dict[str, Storage]:
         """The kernel's buffers, by name and in order, as the kernel sees them."""
-        factors = {"a": self.a.effective, "b": self.b.effective} if self.k else {}
+        a, b = self.a.effective, self.b.effective
+        if self.k == 1:  # Each is one line then, even where it is a single element.
+            a, b = (
+                x if x.layout.is_fractal or not x.is_dense else replace(x, layout=layout)
+                for x, layout in ((a, Layout.COL), (b, Layout.ROW))
+            )
+        factors = {"a": a, "b": b} if self.k else {}
         return factors | {f"in{i}": operand for i, operand in enumerate(self.inputs)} | {"c": self.c}
 
     @cached_property

@@ -102,7 +102,7 @@ class Schedule:
             pad=self.pad,
             local_c=self.local_c,
             split=Split.STREAM if self.stream_k else Split.SLICES if self.split_k > 1 else Split.NONE,
-            has_regions=self.region != (1, 1),
+            has_regions=self.region != (1, 1) or self.local_c,
             has_l0_blocks=self.l0[:2] != self.l1[:2],
             k_depth=self.k_depth,
             resident=self.resident,

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Self, TypeVar
 
-from xdsl.dialects.builtin import IndexType, UnitAttr
-from xdsl.ir import Attribute, Block, Region
+from xdsl.dialects.builtin import DenseArrayBase, IndexType, UnitAttr, i32
+from xdsl.ir import Attribute, Block, Region, SSAValue
 from xdsl.irdl import (
     AttrSizedOperandSegments,
     IRDLOperation,
@@ -35,6 +35,14 @@ class KeywordOp(IRDLOperation):
             properties={name: value for name, value in properties.items() if value is not False},
             regions=[Region(Block(arg_types=[INDEX])) for _ in definition.regions],
         )
+
+    def set_optional_operand(self, name: str, value: SSAValue) -> None:
+        given = {field: getattr(self, field) for field, _ in self.get_irdl_definition().operands} | {name: value}
+        groups = [() if part is None else (part,) if isinstance(part, SSAValue) else part for part in given.values()]
+        self.operands = [operand for group in groups for operand in group]
+        if AttrSizedOperandSegments.attribute_name in self.properties:
+            sizes = DenseArrayBase.from_list(i32, [len(group) for group in groups])
+            self.properties[AttrSizedOperandSegments.attribute_name] = sizes
 
 
 Op = TypeVar("Op", bound=KeywordOp)

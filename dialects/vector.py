@@ -268,12 +268,34 @@ class BrcbOp(VectorOp):
         require(dtype_of(self.src).bits >= 16, "Brcb takes 16 and 32-bit types")
 
 
+@operation(*MOVE)
+class TransOp(VectorOp):
+    """TransDataTo5HD: in each repeat, turns a square of 16 elements a side, or of 32 if they take a byte.
+
+    A pitch is the elements from line to line of a square, and a repeat stride those from square to square.
+
+        vector.trans %x to %y repeats(%n) src_pitch(%rows) src_repeat_stride(%s) dst_pitch(%cols)
+          dst_repeat_stride(%c16) : memref<?xf16, "ub"> to memref<?xf16, "ub">
+    """
+
+    name = "vector.trans"
+    src = operand_def(MemRefType)
+    repeats = operand_def(INDEX)
+    src_pitch = operand_def(INDEX)
+    src_repeat_stride = operand_def(INDEX)
+    dst_pitch = operand_def(INDEX)
+    dst_repeat_stride = operand_def(INDEX)
+
+    def verify_operands(self) -> None:
+        require_same_dtype(self.src, self.dst)
+
+
 Vector = Dialect(
     "vector",
     [
         VectorCoresOp,
         *(AddOp, SubOp, MulOp, DivOp, MaxOp, MinOp, AbsOp, ExpOp, LnOp, SqrtOp),
-        *(CastOp, CompareOp, SelectOp, DupOp, CopyOp, BrcbOp),
+        *(CastOp, CompareOp, SelectOp, DupOp, CopyOp, BrcbOp, TransOp),
     ],
     [ComparisonAttr, ScalarAttr],
 )

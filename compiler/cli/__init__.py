@@ -1,0 +1,46 @@
+"""The `cubeline` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from ...dialects.errors import CubelineError
+
+COMMANDS = {
+    "run": "compile, run on given or seeded inputs, compare with NumPy, and report",
+    "profile": "simulate cycles, without data",
+    "compile": "print the IR, after any pass",
+    "select": "show the schedule, and why it was chosen",
+    "library": "write every kernel of the catlass policy, and the launch map",
+    "targets": "list the chips",
+}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(
+        prog="cubeline", description="Compiles matmuls for Ascend NPUs, and runs them on a model of the chip."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if words[:1] == [name]:  # The others' imports would only slow the start.
+            module = import_module(f".{name}", __package__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    try:
+        status: int = arguments.run(arguments) or 0
+        sys.stdout.flush()
+    except CubelineError as error:
+        print(f"cubeline: {error}", file=sys.stderr)
+        return 1
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return status

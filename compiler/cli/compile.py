@@ -1,0 +1,25 @@
+"""`cubeline compile`."""
+
+import argparse
+
+from ..files import write_text
+from ..lowering import STAGES
+from .options import add_json, add_source, print_json, program_of
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    parser.add_argument("--after", metavar="PASS", help=f"stop after one of: {', '.join(STAGES)}")
+    parser.add_argument("--generic", action="store_true", help="keep sizes and tiles as launch parameters")
+    parser.add_argument("-o", "--output", metavar="FILE", help="write the IR here")
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    text = f"{program_of(arguments).module_after(arguments.after, generic=arguments.generic)}\n"
+    if arguments.output:
+        write_text(arguments.output, text)
+    if arguments.json:
+        print_json({"ir": text})
+    elif not arguments.output:
+        print(text, end="")

@@ -1,0 +1,117 @@
+"""The options that say what to compile. They mirror `Matmul` and `Schedule`, field for field."""
+
+import argparse
+import json
+import re
+from collections.abc import Callable
+from dataclasses import fields
+from enum import StrEnum
+from types import UnionType
+from typing import Any, get_args, get_origin
+
+from ...dialects.attributes import field_types
+from ...dialects.errors import InputError
+from ...dialects.machine import DEFAULT_TARGET, DTYPES
+from ...dialects.schedule import Schedule
+from ..api import compile
+from ..matmul import Matmul
+from ..parsing import parse, read_source
+from ..program import Program
+from ..selection import DEFAULT_POLICY, POLICIES
+
+_SEPARATOR = re.compile(r"\s*[xX×,*]\s*")
+_LOOKS_LIKE_SHAPE = re.compile(r"[-\d\sxX×,*._]*\d[-\d\sxX×,*_]*")
+_HELP = {
+    "dtype": f"A's and B's type: {', '.join(DTYPES)}",
+    "dtype_b": "B's type, where it differs",
+    "out_dtype": "C's type",
+    "layout_a": "row, col, nz or zn; likewise for B and C",
+    "stride_a": "elements from line to line; likewise for B and C",
+    "batch": "the number of products",
+    "shared": "the operand, a or b, that the batch shares",
+    "scale": "tensor, channel or token_channel",
+    "template": "a CATLASS template, such as StreamK",
+    "l1": "the L1 tile, as MxNxK",
+    "l0": "the L0 tile, as MxNxK",
+    "pad": "for A, B and C: none, nd, block or nz, as in nz,nz,none",
+    "swizzle": "offset and direction, as in 3,1",
+    "stages": "buffers in L1, L0 and L0C, as in 2,2,1",
+}
+
+
+def add_target(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--target", help=f"a SoC or a TOML file (default: the IR's, or {DEFAULT_TARGET})")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result for scripts")
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def add_source(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", metavar="SOURCE", help="MxNxK, an MLIR file, or - for standard input")
+    add_target(parser)
+    parser.add_argument("--policy", choices=POLICIES, default=DEFAULT_POLICY, help="default: %(default)s")
+    _add_fields(parser.add_argument_group("the problem, when SOURCE is MxNxK"), Matmul)
+    _add_fields(parser.add_argument_group("schedule fields to pin"), Schedule)
+
+
+def add_shapes(parser: argparse.ArgumentParser) -> None:
+    text = "each argument's shape, as in 64x128 128x32, for IR with ? dimensions"
+    parser.add_argument("--shapes", nargs="+", type=_sizes, metavar="SHAPE", help=text)
+
+
+def program_of(arguments: argparse.Namespace) -> Program:
+    source, problem = arguments.source, _given(arguments, Matmul)
+    if _LOOKS_LIKE_SHAPE.fullmatch(source):
+        sizes = _SEPARATOR.split(source.strip())
+        if len(sizes) != 3 or not all(re.fullmatch(r"\d{1,20}", size) for size in sizes):
+            raise InputError(f"a shape is three whole numbers, as in 128x256x512, not {source}")
+        source = Matmul(*map(int, sizes), **problem)
+    elif problem:
+        raise InputError(f"{_flag(next(iter(problem)))} describes an MxNxK problem; an MLIR file has its own types")
+    else:
+        source = parse(read_source(source), "<stdin>" if source == "-" else source)
+    return compile(source, arguments.target, arguments.policy, **_given(arguments, Schedule))
+
+
+def _options_of(record: type) -> list[str]:
+    return [field.name for field in fields(record) if field.kw_only and field.name != "tiling_key"]
+
+
+def _given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:
+    return {name: value for name in _options_of(record) if (value := getattr(arguments, name)) is not None}
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _add_fields(group: Any, record: type) -> None:
+    for name in _options_of(record):
+        kind = field_types(record)[name]
+        kind = get_args(kind)[0] if isinstance(kind, UnionType) else kind
+        if kind is bool:
+            group.add_argument(_flag(name), action=argparse.BooleanOptionalAction, help=_HELP.get(name))
+        elif isinstance(kind, type) and issubclass(kind, StrEnum):
+            group.add_argument(_flag(name), choices=[str(choice) for choice in kind], help=_HELP.get(name))
+        else:
+            group.add_argument(
+                _flag(name), type=_reader(kind), metavar="N" if kind is int else "X", help=_HELP.get(name)
+            )
+
+
+def _reader(kind: Any) -> Callable[[str], object]:
+    if get_origin(kind) is not tuple:
+        return kind
+    return _sizes if get_args(kind)[0] is int else lambda text: [word.strip() for word in text.split(",")]
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    try:
+        return tuple(int(size) for size in _SEPARATOR.split(text) if text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected whole numbers, as in 128x256, not {text!r}") from None

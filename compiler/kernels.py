@@ -1,0 +1,39 @@
+"""Lowered kernels, each compiled on first use and then reused for every shape."""
+
+from xdsl.context import Context
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+
+from ..dialects.attributes import TargetAttr
+from ..dialects.geometry import as_computed
+from ..dialects.machine import Architecture, Chip, Memory
+from ..dialects.problem import Problem, Signature
+from ..dialects.schedule import Schedule, Structure
+from ..passes.outline import bind, build_kernel
+from ..passes.pipeline import KERNEL_PASSES
+from ..runtime.launch import Launch
+
+_MAX_KERNELS = 256
+_KERNELS: dict[tuple[Signature, Structure, Architecture, int], func.FuncOp] = {}
+
+
+def kernel_for(signature: Signature, structure: Structure, chip: Chip) -> func.FuncOp:
+    """The key is all that the passes look at. Of the chip that is its architecture, and UB's size for vector work."""
+    key = signature, structure, chip.arch, chip.capacity[Memory.UB]
+    kernel = _KERNELS.pop(key, None)
+    if kernel is None:
+        kernel = build_kernel(signature, structure)
+        module, context = ModuleOp([kernel], {TargetAttr.name: TargetAttr(chip)}), Context()
+        for lowering in KERNEL_PASSES:
+            lowering.apply(context, module)
+    _KERNELS[key] = kernel
+    if len(_KERNELS) > _MAX_KERNELS:
+        del _KERNELS[next(iter(_KERNELS))]
+    return kernel
+
+
+def launch_of(problem: Problem, schedule: Schedule, chip: Chip, kernel: func.FuncOp | None = None) -> Launch:
+    """Binds a kernel to a problem. The schedule must have passed `check_schedule`."""
+    binding = bind(problem, schedule)
+    buffers = tuple(as_computed(problem, schedule).buffers.values())
+    return Launch(kernel or kernel_for(binding.signature, schedule.structure, chip), binding.parameters, chip, buffers)

@@ -1,0 +1,171 @@
+"""Reads a host function, for given shapes, as a list of launches on numbered buffers."""
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import numpy as np
+from xdsl.dialects import arith, func
+from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, IntegerAttr, ModuleOp, StringAttr, TensorType
+from xdsl.ir import Operation, SSAValue
+
+from ..dialects import host
+from ..dialects.attributes import storage_of, target_of
+from ..dialects.errors import InputError, UnsupportedError
+from ..dialects.location import located
+from ..dialects.problem import Problem
+from ..dialects.schedule import Schedule
+from ..dialects.storage import Bytes, Storage
+from ..passes.outline import bind
+from ..runtime.launch import Launch
+from .kernels import launch_of
+from .policies.decision import Decision
+from .selection import Selector
+
+_INDEX_ARITHMETIC = {
+    "arith.addi": operator.add,
+    "arith.subi": operator.sub,
+    "arith.muli": operator.mul,
+    "arith.divsi": operator.floordiv,
+    "arith.floordivsi": operator.floordiv,
+}
+
+
+@dataclass(frozen=True)
+class Tensor:
+    buffer: int
+    storage: Storage
+
+
+@dataclass(frozen=True)
+class Step:
+    launch: Launch
+    buffers: tuple[int, ...]
+    """One for each of the kernel's arguments."""
+    operands: tuple[Tensor, ...]
+    """A, B and the inputs, as `problem` has them."""
+    problem: Problem | None
+    decision: Decision | None
+
+    @property
+    def schedule(self) -> Schedule | None:
+        return self.decision and self.decision.schedule
+
+
+@dataclass
+class Plan:
+    arguments: list[Tensor] = field(default_factory=list[Tensor])
+    constants: dict[int, Bytes] = field(default_factory=dict[int, Bytes])
+    steps: list[Step] = field(default_factory=list[Step])
+    results: list[Tensor] = field(default_factory=list[Tensor])
+    sizes: list[int] = field(default_factory=list[int])
+    """Of each buffer, in bytes."""
+
+    def new_tensor(self, storage: Storage) -> Tensor:
+        self.sizes.append(storage.nbytes)
+        return Tensor(len(self.sizes) - 1, storage)
+
+
+def entry_of(module: ModuleOp) -> func.FuncOp:
+    """The host function: `main`, or else the only public one that is not a kernel."""
+    functions = [op for op in module.body.block.ops if isinstance(op, func.FuncOp) and not op.is_declaration]
+    kernels = {op.kernel.root_reference for op in module.walk() if isinstance(op, host.LaunchOp)}
+    hosts = [op for op in functions if op.sym_name not in kernels and op.sym_visibility != StringAttr("private")]
+    hosts = [op for op in hosts if all(isinstance(kind, TensorType) for kind in op.function_type.inputs)]
+    entries = [op for op in hosts if op.sym_name.data == "main"] or hosts
+    if len(entries) != 1:
+        found = ", ".join(f"@{op.sym_name.data}" for op in entries) or "none"
+        raise InputError(f"a program needs one function on tensors to start from, or one named main; it has {found}")
+    return entries[0]
+
+
+def plan_for(entry: func.FuncOp, shapes: Sequence[tuple[int, ...]], selector: Selector) -> Plan:
+    planner = _Planner(selector)
+    for number, (argument, shape) in enumerate(zip(entry.args, shapes, strict=True)):
+        declared = host.shape_of(argument.type)
+        if len(shape) != len(declared) or any(
+            d not in (DYNAMIC_INDEX, s) for d, s in zip(declared, shape, strict=True)
+        ):
+            wanted = ", ".join("?" if size == DYNAMIC_INDEX else str(size) for size in declared)
+            raise InputError(f"argument {number} has shape {shape}, and must have ({wanted})")
+        planner.values[argument] = planner.plan.new_tensor(storage_of(argument.type, shape))
+        planner.plan.arguments.append(planner.values[argument])
+    for op in entry.body.block.ops:
+        results = planner.visit(op, [planner.values[operand] for operand in op.operands])
+        planner.values.update(zip(op.results, results, strict=True))
+    return planner.plan
+
+
+class _Planner:
+    def __init__(self, selector: Selector) -> None:
+        self.selector, self.plan = selector, Plan()
+        self.values: dict[SSAValue, Any] = {}
+        """A Tensor, or an int."""
+
+    def visit(self, op: Operation, operands: list[Any]) -> Sequence[Tensor | int]:
+        match op:
+            case host.ComputeOp():
+                return [self._compute(op, operands)]
+            case host.LaunchOp():
+                return self._launch(op, operands)
+            case host.ReinterpretOp():
+                return [self._reinterpret(op, operands[0], operands[1:])]
+            case arith.ConstantOp(value=IntegerAttr()):
+                return [cast(IntegerAttr, op.value).value.data]
+            case arith.ConstantOp(value=DenseIntOrFPElementsAttr()):
+                tensor = self.plan.new_tensor(storage_of(op.result.type))
+                data = cast(DenseIntOrFPElementsAttr, op.value).data.data
+                array = np.frombuffer(data, tensor.storage.dtype.numpy).reshape(tensor.storage.shape)
+                self.plan.constants[tensor.buffer] = tensor.storage.pack(array)
+                return [tensor]
+            case func.ReturnOp() if all(isinstance(operand, Tensor) for operand in operands):
+                self.plan.results = operands
+                return []
+            case _:
+                return self._size_arithmetic(op, operands)
+
+    def _size_arithmetic(self, op: Operation, operands: list[Any]) -> list[int]:
+        if op.name == "tensor.dim" and 0 <= operands[1] < len(operands[0].storage.shape):
+            return [operands[0].storage.shape[operands[1]]]
+        if all(isinstance(operand, int) for operand in operands):
+            if op.name in _INDEX_ARITHMETIC and (operands[1] or "div" not in op.name):
+                return [_INDEX_ARITHMETIC[op.name](*operands)]
+            if isinstance(op, arith.CmpiOp) and op.predicate.value.data == 0:
+                return [operands[0] == operands[1]]
+            if op.name == "cf.assert":
+                if not operands[0]:
+                    message = cast(StringAttr, op.get_attr_or_prop("msg")).data
+                    raise InputError(located(op, f"the arguments' shapes do not match: {message}"))
+                return []
+        raise UnsupportedError(located(op, f"a host function cannot run {op.name}"))
+
+    def _compute(self, op: host.ComputeOp, operands: list[Tensor]) -> Tensor:
+        problem, chip = op.problem_for([operand.storage for operand in operands]), target_of(op)
+        decision = self.selector.decide_for(op, problem)
+        schedule = decision.schedule
+        result = self.plan.new_tensor(problem.c)
+        buffers = (*(operands[position].buffer for position in bind(problem, schedule).operands), result.buffer)
+        self.plan.steps.append(Step(launch_of(problem, schedule, chip), buffers, tuple(operands), problem, decision))
+        return result
+
+    def _launch(self, op: host.LaunchOp, operands: list[Tensor]) -> list[Tensor]:
+        results = [self.plan.new_tensor(storage_of(output.type)) for output in op.outputs]
+        storages = tuple(tensor.storage for tensor in operands + results)
+        launch = Launch(op.callee, op.arguments, target_of(op), storages, len(results))
+        launch.check_capacity()
+        self.selector.check_pins(op)
+        buffers, schedule = tuple(tensor.buffer for tensor in operands + results), op.schedule and op.schedule.data
+        problem = op.problem_for(storages)
+        if problem and problem.k and schedule and schedule.transposed:
+            operands = [operands[1], operands[0], *operands[2:]]
+        self.plan.steps.append(Step(launch, buffers, tuple(operands), problem, schedule and Decision(schedule)))
+        return results
+
+    def _reinterpret(self, op: host.ReinterpretOp, source: Tensor, sizes: list[int]) -> Tensor:
+        given = iter(sizes)
+        shape = tuple(next(given) if size == DYNAMIC_INDEX else size for size in host.shape_of(op.result.type))
+        storage = storage_of(op.result.type, shape)
+        if min(shape, default=0) < 0 or storage.nbytes > self.plan.sizes[source.buffer]:
+            raise InputError(located(op, f"{source.storage} cannot be seen as {storage}"))
+        return Tensor(source.buffer, storage)

@@ -1,0 +1,100 @@
+"""What a program should give, by NumPy alone. It shares no arithmetic with the passes or the runtime."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..dialects.epilogue import ACC
+from ..dialects.machine import DTYPES, DType
+from ..dialects.problem import Problem
+from ..dialects.storage import Bytes
+from .plan import Plan
+
+Values = NDArray[Any]
+
+_FUNCTIONS: dict[str, Callable[..., Values]] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "max": np.maximum,
+    "min": np.minimum,
+    "neg": np.negative,
+    "abs": np.abs,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "tanh": np.tanh,
+    "erf": np.vectorize(math.erf, otypes=[float]),
+    "if_gt": lambda x, y, p, q: np.where(x > y, p, q),
+    "if_ge": lambda x, y, p, q: np.where(x >= y, p, q),
+    "if_eq": lambda x, y, p, q: np.where(x == y, p, q),
+}
+_TOLERANCES = {32: 1e-4, 16: 2**-6, 8: 2**-2}
+"""Of a float result, as a share of its largest value, by its bits. f16, the finest of its size, has its own."""
+
+
+def reference_results(plan: Plan, buffers: list[Bytes]) -> list[Values] | None:
+    for step in plan.steps:
+        if step.problem is None:
+            return None
+        operands = [tensor.storage.unpack(buffers[tensor.buffer]) for tensor in step.operands]
+        buffers[step.buffers[-1]] = step.problem.c.pack(evaluate(step.problem, operands))
+    return [result.storage.unpack(buffers[result.buffer]) for result in plan.results]
+
+
+def evaluate(problem: Problem, operands: Sequence[Values]) -> Values:
+    """`operands` are A, B and the inputs. Without K, the first two may be left out."""
+    storages = (problem.a, problem.b, *problem.inputs)[2 + len(problem.inputs) - len(operands) :]
+    matrices = [x.reshape(s.batch, s.rows, s.cols) for x, s in zip(operands, storages, strict=True)]
+    inputs = matrices[len(matrices) - len(problem.inputs) :]
+    values: dict[str, Values] = {f"in{i}": matrix.astype(np.float64) for i, matrix in enumerate(inputs)}
+    types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
+    with np.errstate(all="ignore"):
+        wide = np.float32 if problem.accumulator.is_float else np.float64
+        product = matrices[0].astype(wide) @ matrices[1].astype(wide) if problem.k else np.zeros(())
+        values[ACC] = _rounded(product, problem.accumulator)
+        for number, step in enumerate(problem.epilogue.steps):
+            dtype = types[f"t{number}"]
+            args = [values[arg] if isinstance(arg, str) else np.asarray(arg) for arg in step.args]
+            if step.op not in DTYPES:
+                args = [_FUNCTIONS[step.op](*(_rounded(arg, dtype).astype(np.float64) for arg in args))]
+            values[f"t{number}"] = _rounded(args[0], dtype)
+        result = _rounded(values[problem.epilogue.result], problem.c.dtype)
+    return np.broadcast_to(result, (problem.batch, problem.m, problem.n)).reshape(problem.c.shape)
+
+
+def _rounded(values: Values, dtype: DType) -> Values:
+    if not dtype.is_float:
+        limits = np.iinfo(dtype.numpy)
+        values = np.nan_to_num(np.rint(values.astype(np.float64))).clip(limits.min, limits.max)
+    return values.astype(dtype.numpy)
+
+
+def relative_error(got: Values, expected: Values) -> float:
+    """The largest difference, as a share of the largest finite value expected. Infinities and NaNs must be equal."""
+    got, expected = got.astype(np.float64), expected.astype(np.float64)
+    finite = np.isfinite(expected)
+    if not np.array_equal(got[~finite], expected[~finite], equal_nan=True) or not np.isfinite(got[finite]).all():
+        return math.inf
+    difference = np.abs(got[finite] - expected[finite]).max(initial=0)
+    return float(difference / np.abs(expected[finite]).max(initial=np.finfo(float).tiny)) if difference else 0.0
+
+
+def tolerance(plan: Plan) -> float:
+    """Sums round differently in another order, so the coarsest float that a kernel rounds to sets the tolerance."""
+    rounded: set[DType] = set()
+    for problem in (step.problem for step in plan.steps if step.problem):
+        types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
+        if any(dtype.is_float for dtype in types.values()) or problem.c.dtype.is_float:
+            rounded |= {problem.c.dtype, *types.values()}
+    return max(map(_tolerance_of, rounded), default=0.0)
+
+
+def _tolerance_of(dtype: DType) -> float:
+    if not dtype.is_float:
+        return 2.0**-6 if dtype.bits <= 8 else 1e-4
+    return 2**-9 if dtype.name == "f16" else _TOLERANCES.get(dtype.bits, 0.5)

@@ -1,0 +1,126 @@
+"""A program's simulated cycles, kernel by kernel and in total."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..dialects.machine import Chip, Memory
+from ..dialects.problem import Problem
+from ..dialects.schedule import Schedule
+from ..runtime.launch import Launch
+from ..runtime.profile import PipeUse, Profile, TimedInstruction
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class KindUse:
+    count: int
+    cycles: float
+    bytes: int
+
+
+@dataclass(frozen=True)
+class KernelReport:
+    launch: Launch
+    profile: Profile
+    problem: Problem | None
+    schedule: Schedule | None
+
+    @property
+    def name(self) -> str:
+        return str(self.problem or self.launch.kernel.sym_name.data)
+
+    @property
+    def cycles(self) -> int:
+        """From the first instruction to the last core's end."""
+        return round(self.profile.cycles)
+
+    @property
+    def time_us(self) -> float:
+        """With the launch."""
+        return self.profile.time_us
+
+    @property
+    def cube_utilization(self) -> float:
+        """The share of all the chip's cube cycles that Mmads took."""
+        return _share(self.profile.mmad_cycles, self.profile.cycles * self.launch.chip.cube_cores)
+
+    @property
+    def pipes(self) -> list[PipeUse]:
+        return self.profile.pipes
+
+    @property
+    def kinds(self) -> dict[str, KindUse]:
+        """Totals by the name of the instruction."""
+        kinds: dict[str, KindUse] = {}
+        for use in self.profile.ops:
+            so_far = kinds.get(use.op.name, KindUse(0, 0, 0))
+            kinds[use.op.name] = KindUse(so_far.count + use.count, so_far.cycles + use.cycles, so_far.bytes + use.bytes)
+        return kinds
+
+    @property
+    def paths(self) -> dict[str, int]:
+        """Bytes moved, by `source->destination`."""
+        return {f"{source}->{destination}": size for (source, destination), size in self.profile.paths.items()}
+
+    @property
+    def buffers(self) -> dict[Memory, int]:
+        """Peak bytes in each memory. For GM it is the workspace."""
+        return self.launch.peak_bytes
+
+    def instructions(self) -> Iterator[TimedInstruction]:
+        return self.profile.instructions()
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "schedule": self.schedule and asdict(self.schedule),
+            "cycles": self.cycles,
+            "time_us": self.time_us,
+            "cube_utilization": self.cube_utilization,
+            "pipes": [{**vars(use), "core": str(use.core)} for use in self.pipes],
+            "kinds": {name: asdict(use) for name, use in self.kinds.items()},
+            "paths": self.paths,
+            "buffers": self.buffers,
+        }
+
+
+@dataclass(frozen=True)
+class Report:
+    chip: Chip
+    cache: str
+    kernels: tuple[KernelReport, ...]
+
+    @property
+    def cycles(self) -> int:
+        return sum(kernel.cycles for kernel in self.kernels)
+
+    @property
+    def time_us(self) -> float:
+        return sum(kernel.time_us for kernel in self.kernels)
+
+    @property
+    def cube_utilization(self) -> float:
+        weighted = sum(kernel.cube_utilization * kernel.profile.cycles for kernel in self.kernels)
+        return _share(weighted, sum(kernel.profile.cycles for kernel in self.kernels))
+
+    def instructions(self) -> Iterator[TimedInstruction]:
+        """Kernel by kernel. Each one's times start from zero."""
+        return (instruction for kernel in self.kernels for instruction in kernel.instructions())
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "version": FORMAT_VERSION,
+            "simulated": True,
+            "target": self.chip.name,
+            "cache": self.cache,
+            "cycles": self.cycles,
+            "time_us": self.time_us,
+            "cube_utilization": self.cube_utilization,
+            "kernels": [kernel.as_dict() for kernel in self.kernels],
+        }
+
+
+def _share(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0

@@ -1,0 +1,161 @@
+"""What every pass over a kernel needs: its choices, its sections, its buffers and its loops."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from xdsl.context import Context
+from xdsl.dialects import func, scf
+from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.passes import ModulePass
+from xdsl.rewriter import InsertPoint
+
+from ..dialects import cube, dma, vector
+from ..dialects.attributes import CountAttr, StructureAttr, buffer_type
+from ..dialects.instruction import CoresOp, section_of
+from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, DType, Memory
+from ..dialects.schedule import Engine, Structure
+from ..dialects.syntax import INDEX
+from .builder import LOOP_LABEL, Index, IndexLike, at, before, emit, param
+from .tidy import tidy
+
+DONE = "tile.done"
+"""A kernel's attribute that lists the passes it has been through."""
+
+O = TypeVar("O", bound=Operation)  # noqa: E741
+
+
+@dataclass(frozen=True)
+class KernelPass(ModulePass, ABC):
+    """Rewrites, once, each function that has a `tile.structure`. So a pipeline can start from any stage."""
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        stage = self.name.removeprefix("cubeline-")
+        for kernel in find(op, func.FuncOp):
+            structure, done = kernel.attributes.get(StructureAttr.name), kernel.attributes.get(DONE)
+            stages = done.data.split() if isinstance(done, StringAttr) else []
+            if isinstance(structure, StructureAttr) and stage not in stages:
+                kernel.attributes[DONE] = StringAttr(" ".join([*stages, stage]))
+                if self.applies_to(structure.data):
+                    self.rewrite(kernel, structure.data)
+                    tidy(kernel)
+
+    def applies_to(self, structure: Structure) -> bool:
+        return True
+
+    @abstractmethod
+    def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None: ...
+
+
+def find(root: Operation, kind: type[O]) -> list[O]:
+    return [op for op in root.walk() if isinstance(op, kind)]
+
+
+def ancestors(op: Operation) -> Iterator[Operation]:
+    """From the parent outwards."""
+    while (parent := op.parent_op()) is not None:
+        yield (op := parent)
+
+
+def enclosing_loops(op: Operation) -> list[scf.ForOp]:
+    """Outermost first."""
+    return [loop for loop in ancestors(op) if isinstance(loop, scf.ForOp)][::-1]
+
+
+def has_label(loop: Operation, label: str) -> bool:
+    return loop.attributes.get(LOOP_LABEL) == StringAttr(label)
+
+
+def induction(loop: scf.ForOp) -> SSAValue:
+    return loop.body.block.args[0]
+
+
+def in_block(block: Block, op: Operation) -> Operation:
+    """`op`, or its ancestor that lies directly in `block`."""
+    return next(holder for holder in (op, *ancestors(op)) if holder.parent is block)
+
+
+def enclosing_section(op: Operation) -> CoresOp:
+    section = section_of(op)
+    assert section is not None
+    return section
+
+
+def at_start(section: CoresOp) -> AbstractContextManager[object]:
+    return at(InsertPoint.at_start(section.block))
+
+
+def at_end(section: CoresOp) -> AbstractContextManager[object]:
+    return at(InsertPoint.at_end(section.block))
+
+
+@contextmanager
+def cores(kind: CoreKind, structure: Structure) -> Generator[tuple[Index, Index]]:
+    """A new section. It gives the core's number, and how many cores run it."""
+    is_paired = kind is CoreKind.VECTOR and structure.engine is Engine.CUBE
+    count = param("cores") * (VECTOR_CORES_PER_CUBE if is_paired else 1)
+    section = emit(cube.CubeCoresOp if kind is CoreKind.CUBE else vector.VectorCoresOp, count=count)
+    with at_end(section):
+        yield Index(section.core).named("core"), count
+
+
+def outside_loops(op: Operation) -> AbstractContextManager[object]:
+    """Inserts in `op`'s section, ahead of all that encloses `op`: the place for a buffer."""
+    return before(in_block(enclosing_section(op).block, op))
+
+
+def allocate(name: str, dtype: DType, memory: Memory, size: IndexLike, slots: int = 1) -> SSAValue:
+    buffer = emit(dma.AllocOp, buffer_type(dtype, memory), size=size, slots=CountAttr(slots)).result
+    buffer.name_hint = name
+    return buffer
+
+
+def next_turn() -> Index:
+    return Index(dma.TurnOp.of(INDEX).result).named("turn")
+
+
+def slot(ring: SSAValue, turn: IndexLike) -> SSAValue:
+    pointer = emit(dma.SlotOp, ring.type, ring=ring, turn=turn).result
+    pointer.name_hint = f"{ring.name_hint}_slot"
+    return pointer
+
+
+def reduction_loops(op: Operation, accumulator: SSAValue) -> list[scf.ForOp]:
+    """The loops that bring `op` back to the same `accumulator`, since its slot was taken."""
+    taken = dma.slot_or_buffer(accumulator).owner
+    sources = set(_backward_slice(accumulator))
+    return [loop for loop in enclosing_loops(op) if not loop.is_ancestor(taken) and induction(loop) not in sources]
+
+
+def _backward_slice(value: SSAValue) -> Iterator[SSAValue]:
+    seen, pending = {value}, [value]
+    while pending:
+        yield (value := pending.pop())
+        if isinstance(value.owner, Operation):
+            fresh = set(value.owner.operands) - seen
+            seen |= fresh
+            pending += fresh
+
+
+class Replay:
+    """Computes values of `scope` again, at the insertion point and with some of their sources replaced."""
+
+    def __init__(self, scope: Operation, replaced: dict[SSAValue, IndexLike]) -> None:
+        self.scope = scope
+        self.values = {old: Index.of(new).ssa for old, new in replaced.items()}
+
+    def __call__(self, value: SSAValue) -> SSAValue:
+        if value not in self.values and isinstance(value.owner, Operation) and self.scope.is_ancestor(value.owner):
+            self.clone(value.owner)
+        return self.values.get(value, value)
+
+    def index(self, value: SSAValue) -> Index:
+        return Index.of(self(value))
+
+    def clone(self, op: Operation) -> Operation:
+        for operand in op.operands:
+            self(operand)
+        return op.clone_without_regions(self.values)

@@ -1,0 +1,169 @@
+"""A `!tile.matrix` value, with the sizes and the address that its views and slices give it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from xdsl.ir import SSAValue
+
+from ..dialects import tile
+from ..dialects.attributes import EpilogueAttr, MatrixKind, MatrixType
+from ..dialects.epilogue import Epilogue
+from ..dialects.errors import InputError
+from ..dialects.instruction import dtype_of, memory_of
+from ..dialects.machine import DType, Layout, Memory
+from .builder import Index, IndexLike, emit, offset, param, select
+from .kernel import allocate
+
+
+@dataclass(frozen=True)
+class Matrix:
+    value: SSAValue
+
+    @staticmethod
+    def view(
+        pointer: SSAValue, layout: Layout, rows: IndexLike, cols: IndexLike, stride: IndexLike, **more: Any
+    ) -> "Matrix":
+        kind = MatrixType(MatrixKind(dtype_of(pointer), layout, memory_of(pointer)))
+        return Matrix(emit(tile.ViewOp, kind, pointer=pointer, rows=rows, cols=cols, stride=stride, **more).result)
+
+    @property
+    def op(self) -> tile.ViewOp | tile.SliceOp:
+        if not isinstance(self.value.owner, tile.ViewOp | tile.SliceOp):
+            raise InputError("a matrix must come from a tile.view, or from a tile.slice of one")
+        return self.value.owner
+
+    @property
+    def dtype(self) -> DType:
+        return tile.kind_of(self.value).dtype
+
+    @property
+    def layout(self) -> Layout:
+        return tile.kind_of(self.value).layout
+
+    @property
+    def memory(self) -> Memory:
+        return tile.kind_of(self.value).memory
+
+    @property
+    def rows(self) -> Index:
+        return Index.of(self.op.rows)
+
+    @property
+    def cols(self) -> Index:
+        return Index.of(self.op.cols)
+
+    @property
+    def lines_and_length(self) -> tuple[Index, Index]:
+        return self.layout.outer_inner(self.rows, self.cols)
+
+    @property
+    def slices(self) -> list[tile.SliceOp]:
+        """The slices that lead from the view to this matrix, in order."""
+        op = self.op
+        return [*Matrix(op.source).slices, op] if isinstance(op, tile.SliceOp) else []
+
+    @property
+    def root(self) -> tile.ViewOp:
+        return self.op if isinstance(self.op, tile.ViewOp) else Matrix(self.op.source).root
+
+    @property
+    def whole(self) -> "Matrix":
+        return Matrix(self.root.result)
+
+    @property
+    def parent(self) -> "Matrix":
+        return Matrix(self.slices[-1].source)
+
+    @property
+    def is_batched(self) -> bool:
+        return self.root.batch_stride is not None
+
+    @property
+    def batch(self) -> Index:
+        """How many matrices a whole view holds. One that the batch shares has a stride of zero."""
+        stride = self.root.batch_stride
+        return Index(1) if stride is None else select(Index.of(stride) > 0, param("batch"), 1)
+
+    def named(self, name: str) -> "Matrix":
+        self.value.name_hint = name
+        return self
+
+    def slice(
+        self, row: IndexLike, col: IndexLike, rows: IndexLike, cols: IndexLike, batch: IndexLike | None = None
+    ) -> "Matrix":
+        batch = batch if self.is_batched else None
+        place = {"row": row, "col": col, "rows": rows, "cols": cols, "batch": batch}
+        return Matrix(emit(tile.SliceOp, self.value.type, source=self.value, **place).result)
+
+    def sliced_by(self, slices: list[tile.SliceOp]) -> "Matrix":
+        """The same part of this matrix as `slices` take of another."""
+        part = self
+        for op in slices:
+            part = part.slice(op.row, op.col, op.rows, op.cols, op.batch)
+        return part
+
+    def staged(
+        self, name: str, layout: Layout, stride: Index, size: Index, dtype: DType | None = None, **more: Any
+    ) -> "Matrix":
+        """A matrix of this one's shape in the workspace, where each of the batch takes `size` elements."""
+        buffer = allocate(name, dtype or self.dtype, Memory.GM, size * self.batch)
+        if self.root.batch_stride is not None:
+            more["batch_stride"] = select(Index.of(self.root.batch_stride) > 0, size, 0)
+        return Matrix.view(buffer, layout, self.rows, self.cols, stride, **more)
+
+    @property
+    def stride(self) -> Index:
+        """Elements from line to line, or lines in a panel."""
+        view = self.root
+        return self.layout.outer_inner(*map(Index.of, view.blocks))[1] if view.blocks else Index.of(view.stride)
+
+    @property
+    def pointer(self) -> SSAValue:
+        """To the first element."""
+        view, slices = self.root, self.slices
+        row, col = (
+            sum((Index.of(op.row) for op in slices), Index(0)),
+            sum((Index.of(op.col) for op in slices), Index(0)),
+        )
+        start = Index(0)
+        if view.blocks:
+            height, width = map(Index.of, view.blocks)
+            line, place = self.layout.outer_inner(row - row % height, col - col % width)
+            start = line * view.stride + place * self.layout.outer_inner(height, width)[0]
+            row, col = row % height, col % width
+        for op in slices:
+            if op.batch is not None and view.batch_stride is not None:
+                start += Index.of(op.batch) * view.batch_stride
+        return offset(view.pointer, start + self.layout.offset(row, col, self.stride, self.dtype.c0))
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where an op's values go, and the epilogue on the way. Its matrices are always sliced together."""
+
+    dst: Matrix
+    inputs: tuple[Matrix, ...] = ()
+    epilogue: Epilogue = Epilogue()  # noqa: RUF009
+
+    @staticmethod
+    def of(op: tile.EpilogueOp) -> "Output":
+        return Output(Matrix(op.dst), tuple(map(Matrix, op.inputs)), op.steps)
+
+    @property
+    def whole(self) -> "Output":
+        return Output(self.dst.whole, tuple(matrix.whole for matrix in self.inputs), self.epilogue)
+
+    def slice(self, row: IndexLike, col: IndexLike, rows: Index, cols: Index, batch: Index | None = None) -> "Output":
+        dst, *inputs = (matrix.slice(row, col, rows, cols, batch) for matrix in (self.dst, *self.inputs))
+        return Output(dst, tuple(inputs), self.epilogue)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        epilogue = EpilogueAttr(self.epilogue) if self.epilogue else None
+        return {"dst": self.dst.value, "inputs": [matrix.value for matrix in self.inputs], "epilogue": epilogue}
+
+    def store(self, accumulator: SSAValue) -> None:
+        emit(tile.StoreOp, src=accumulator, **self.fields)
+
+    def map(self, src: Matrix | None = None, planes: Index | None = None, plane_stride: Index | None = None) -> None:
+        emit(tile.MapOp, src=src and src.value, planes=planes, plane_stride=plane_stride, **self.fields)

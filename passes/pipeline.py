@@ -1,0 +1,28 @@
+"""The order of the passes."""
+
+from xdsl.passes import ModulePass
+
+from .allocate import AllocatePass
+from .distribute import DistributePass
+from .handoff import HandoffPass
+from .lowering import LowerPass
+from .pad import PadPass
+from .preload import PreloadPass
+from .shuffle_k import ShuffleKPass
+from .split_k import SplitKPass
+from .synchronising import SyncPass
+from .tile import TilePass
+
+KERNEL_PASSES: tuple[ModulePass, ...] = (
+    PadPass(),
+    DistributePass(),
+    SplitKPass(),
+    HandoffPass(),
+    TilePass(),
+    ShuffleKPass(),
+    PreloadPass(),
+    LowerPass(),
+    AllocatePass(),
+    SyncPass(),
+)
+"""From an outlined kernel to one that the runtime takes."""

@@ -1,0 +1,47 @@
+"""The memory that an instruction touches, as a strided array."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from xdsl.ir import SSAValue
+
+from ..dialects import dma
+from ..dialects.instruction import dtype_of, memory_of
+from ..dialects.machine import DType, Memory
+from .lanes import Lanes, where
+
+
+@dataclass(frozen=True, eq=False)
+class Access:
+    """An array at `pointer`, for each lane. Strides count elements.
+
+    The same description gives the values their views, the cycles their sizes and the checks their bytes.
+    """
+
+    pointer: SSAValue
+    shape: tuple[Lanes, ...]
+    strides: tuple[Lanes, ...]
+
+    @cached_property
+    def buffer(self) -> SSAValue:
+        """The allocation or kernel argument."""
+        return dma.buffer_of(self.pointer)
+
+    @cached_property
+    def memory(self) -> Memory:
+        return memory_of(self.pointer)
+
+    @cached_property
+    def dtype(self) -> DType:
+        return dtype_of(self.pointer)
+
+    @cached_property
+    def nbytes(self) -> Lanes:
+        return self.dtype.bytes(math.prod(self.shape))
+
+    @cached_property
+    def extent(self) -> Lanes:
+        """Bytes from the start of the first element to the end of the last."""
+        last = sum((count - 1) * stride for count, stride in zip(self.shape, self.strides, strict=True))
+        return where(self.nbytes > 0, self.dtype.bytes(last + 1), 0)

@@ -1,0 +1,172 @@
+"""Vector arithmetic and rearrangements."""
+
+from abc import ABC
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from xdsl.ir import Operation, SSAValue
+
+from ...dialects import vector
+from ...dialects.attributes import Comparison
+from ...dialects.instruction import dtype_of
+from ...dialects.machine import BLOCK_BYTES, ceil_div
+from ..access import Access
+from ..lanes import Array, Lanes
+from ..numerics import decoder, encode
+from .effect import Effect, Limit
+
+_REPEAT_BYTES = vector.BLOCKS_PER_REPEAT * BLOCK_BYTES
+_FUNCTIONS: dict[type[Operation], Callable[..., Array]] = {
+    vector.AddOp: np.add,
+    vector.SubOp: np.subtract,
+    vector.MulOp: np.multiply,
+    vector.DivOp: np.divide,
+    vector.MaxOp: np.maximum,
+    vector.MinOp: np.minimum,
+    vector.AbsOp: np.abs,
+    vector.ExpOp: np.exp,
+    vector.LnOp: np.log,
+    vector.SqrtOp: np.sqrt,
+    vector.CastOp: np.asarray,
+}
+_COMPARISONS = {Comparison.GT: np.greater, Comparison.GE: np.greater_equal, Comparison.EQ: np.equal}
+
+Op = TypeVar("Op", bound=vector.VectorOp)
+RatedOp = TypeVar("RatedOp", bound=vector.RatedOp)
+
+
+class VectorEffect(Effect[Op], ABC):
+    """By default a rearrangement, which moves one repeat's worth in a cycle."""
+
+    def run_of(self, pointer: SSAValue, count: Lanes) -> Access:
+        return Access(pointer, (count,), (1,))
+
+    @property
+    def cycles(self) -> Lanes:
+        return ceil_div(self.accesses[0].nbytes, _REPEAT_BYTES)
+
+    @property
+    def latency(self) -> float:
+        return self.chip.timing.vector_latency
+
+
+class Rated(VectorEffect[RatedOp], ABC):
+    def describe(self) -> tuple[Access, ...]:
+        return tuple(self.run_of(pointer, self.scope[self.op.count]) for pointer in (self.op.dst, *self.op.reads))
+
+    @property
+    def cycles(self) -> Lanes:
+        return ceil_div(self.scope[self.op.count], self.op.elements_per_cycle)
+
+    def limits(self) -> Iterator[Limit]:
+        yield Limit("count", self.scope[self.op.count], 2**31 - 1)
+
+
+class Arithmetic(Rated[vector.RatedOp]):
+    def executor(self) -> Callable[..., None]:
+        op, function, dtype = self.op, _FUNCTIONS[type(self.op)], dtype_of(self.op.dst)
+        decode = decoder(dtype_of(op.reads[0]))
+        scalar = op.scalar if isinstance(op, vector.BinaryOp) else None
+        constants = [decode(encode(np.array([scalar.data]), dtype))] if scalar else []
+
+        def compute(dst: Array, *sources: Array) -> None:
+            dst[...] = encode(function(*map(decode, sources), *constants), dtype)
+
+        return compute
+
+
+class Compare(Rated[vector.CompareOp]):
+    def describe(self) -> tuple[Access, ...]:
+        return self.run_of(self.op.dst, ceil_div(self.scope[self.op.count], 8)), *super().describe()[1:]
+
+    def executor(self) -> Callable[..., None]:
+        holds, decode = _COMPARISONS[self.op.comparison.data], decoder(dtype_of(self.op.lhs))
+
+        def compare(mask: Array, lhs: Array, rhs: Array) -> None:
+            mask[...] = np.packbits(holds(decode(lhs), decode(rhs)), bitorder="little")
+
+        return compare
+
+
+class Select(Rated[vector.SelectOp]):
+    def describe(self) -> tuple[Access, ...]:
+        op, count = self.op, self.scope[self.op.count]
+        return *(self.run_of(x, count) for x in (op.dst, op.lhs, op.rhs)), self.run_of(op.mask, ceil_div(count, 8))
+
+    def executor(self) -> Callable[..., None]:
+        def select(dst: Array, lhs: Array, rhs: Array, mask: Array) -> None:
+            dst[...] = np.where(np.unpackbits(mask, count=len(dst), bitorder="little"), lhs, rhs)
+
+        return select
+
+
+class Dup(VectorEffect[vector.DupOp]):
+    def describe(self) -> tuple[Access, ...]:
+        return (self.run_of(self.op.dst, self.scope[self.op.count]),)
+
+    def executor(self) -> Callable[..., None]:
+        raw = encode(np.array([self.op.scalar.data]), dtype_of(self.op.dst))
+        return lambda dst: np.copyto(dst, raw)
+
+    def limits(self) -> Iterator[Limit]:
+        yield Limit("count", self.scope[self.op.count], 2**31 - 1)
+
+
+class Copy(VectorEffect[vector.CopyOp]):
+    def describe(self) -> tuple[Access, ...]:
+        op, scope, c0 = self.op, self.scope, dtype_of(self.op.dst).c0
+        shape = scope[op.repeats], scope[op.blocks], c0
+        return (
+            Access(op.dst, shape, (scope[op.dst_repeat_stride] * c0, scope[op.dst_block_stride] * c0, 1)),
+            Access(op.src, shape, (scope[op.src_repeat_stride] * c0, scope[op.src_block_stride] * c0, 1)),
+        )
+
+    @property
+    def cycles(self) -> Lanes:
+        return self.scope[self.op.repeats]
+
+    def limits(self) -> Iterator[Limit]:
+        op, scope = self.op, self.scope
+        yield Limit("repeats", scope[op.repeats], vector.MAX_REPEATS)
+        yield Limit("blocks", scope[op.blocks], vector.BLOCKS_PER_REPEAT)
+        for side in ("src", "dst"):
+            yield Limit(f"{side}_block_stride", scope[getattr(op, f"{side}_block_stride")], 65535)
+            yield Limit(f"{side}_repeat_stride", scope[getattr(op, f"{side}_repeat_stride")], 255)
+
+
+class Brcb(VectorEffect[vector.BrcbOp]):
+    def describe(self) -> tuple[Access, ...]:
+        c0 = dtype_of(self.op.dst).c0
+        shape = self.scope[self.op.repeats] * vector.BLOCKS_PER_REPEAT, c0
+        return Access(self.op.dst, shape, (c0, 1)), Access(self.op.src, shape, (1, 0))
+
+    def limits(self) -> Iterator[Limit]:
+        yield Limit("repeats", self.scope[self.op.repeats], vector.MAX_REPEATS)
+
+
+class Trans(VectorEffect[vector.TransOp]):
+    def describe(self) -> tuple[Access, ...]:
+        op, scope, square = self.op, self.scope, dtype_of(self.op.dst).square
+        shape = scope[op.repeats], square, square
+        return (
+            Access(op.dst, shape, (scope[op.dst_repeat_stride], scope[op.dst_pitch], 1)),
+            Access(op.src, shape, (scope[op.src_repeat_stride], 1, scope[op.src_pitch])),
+        )
+
+    def limits(self) -> Iterator[Limit]:
+        op, scope, c0 = self.op, self.scope, dtype_of(self.op.dst).c0
+        yield Limit("repeats", scope[op.repeats], vector.MAX_REPEATS)
+        for name in ("src_pitch", "src_repeat_stride", "dst_pitch", "dst_repeat_stride"):
+            yield Limit(name, scope[getattr(op, name)], 65535 * c0, multiple=c0)
+
+
+EFFECTS: dict[type[Operation], type[Effect[Any]]] = {
+    **dict.fromkeys(_FUNCTIONS, Arithmetic),
+    vector.CompareOp: Compare,
+    vector.SelectOp: Select,
+    vector.DupOp: Dup,
+    vector.CopyOp: Copy,
+    vector.BrcbOp: Brcb,
+    vector.TransOp: Trans,
+}

@@ -1,0 +1,130 @@
+"""Where one kernel's cycles went. All of it is simulated."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..dialects.instruction import Instruction, Move, memory_of
+from ..dialects.machine import CoreKind, Memory, Pipe
+from .lanes import total
+from .ordering import Ordering
+from .timing.memory import Cache, MemorySystem
+from .timing.scheduler import schedule
+from .timing.timeline import Cause, Timeline, timeline_of
+from .trace import Core
+from .wiring import PIPES
+
+
+@dataclass(frozen=True)
+class PipeUse:
+    core: Core
+    pipe: Pipe
+    busy: float
+    """Cycles with at least one instruction under way."""
+    stalled: float
+    """Cycles spent waiting for another pipe or core, with work to do."""
+
+
+@dataclass(frozen=True)
+class OpUse:
+    """What all runs of one op came to."""
+
+    op: Instruction
+    count: int
+    cycles: float
+    """For which they held their pipes."""
+    bytes: int
+
+
+@dataclass(frozen=True)
+class TimedInstruction:
+    core: Core
+    pipe: Pipe
+    op: Instruction
+    start: float
+    end: float
+    bytes: int
+    cause: Cause | None
+    """Why its pipe stood still before it, if it did."""
+
+
+class Profile:
+    """`cycles` and `time_us` are ready at once. The rest is worked out when asked for."""
+
+    def __init__(self, ordering: Ordering, cache: Cache) -> None:
+        self.ordering, self.trace, self.chip = ordering, ordering.trace, ordering.trace.chip
+        self.memory = MemorySystem(self.trace, cache)
+        self.runs = schedule(ordering, self.memory)
+        self.cycles: float = max([self.memory.drained, *(run.end for run in self.runs)])
+        """From the first instruction to the last core's end."""
+
+    @property
+    def launch_us(self) -> float:
+        is_mixed = all(self.trace.launched(kind) for kind in CoreKind)
+        return self.chip.timing.launch_us + self.chip.timing.mixed_launch_us * is_mixed
+
+    @property
+    def time_us(self) -> float:
+        return self.launch_us + self.cycles / self.chip.clock_mhz
+
+    @cached_property
+    def mmad_cycles(self) -> float:
+        """Summed over the cores."""
+        mmads = (site for site in self.trace.sites if site.pipe is Pipe.M)
+        return sum(total(site.effect.cycles, site.scope.size) for site in mmads if site.effect)
+
+    @cached_property
+    def timelines(self) -> list[Timeline]:
+        """One for each of `runs`."""
+        return [timeline_of(run) for run in self.runs]
+
+    @cached_property
+    def pipes(self) -> list[PipeUse]:
+        uses: list[PipeUse] = []
+        for run in self.runs:
+            times, wiring = timeline_of(run), run.graph.wiring
+            for number in np.flatnonzero(np.bincount(wiring.pipe[run.graph.is_work])).tolist():
+                here = run.graph.is_work & (wiring.pipe == number)
+                start, end = times.start[here], times.end[here]
+                gaps = start - np.concatenate(([0], end[:-1]))
+                stalled = gaps[(gaps > 0) & (times.cause[here] != Cause.ISSUE)].sum()
+                busy = end[-1] - gaps[gaps > 0].sum()
+                uses.append(PipeUse(run.stream.core, PIPES[number], float(busy), float(stalled)))
+        return uses
+
+    @cached_property
+    def ops(self) -> list[OpUse]:
+        """Each op that ran, in program order."""
+        sites = self.trace.sites
+        cycles = np.zeros(len(sites))
+        for run in self.runs:
+            graph, held = run.graph, run.graph.busy.astype(float)
+            held[graph.is_transfer] = run.transfer_free - np.array(run.start)[graph.number[:-1][graph.is_transfer]]
+            cycles += np.bincount(graph.wiring.site, held, len(sites))
+        return [
+            OpUse(site.op, site.scope.size, held, total(site.effect.moved_bytes, site.scope.size) if site.effect else 0)
+            for site, held in zip(sites, cycles.tolist(), strict=True)
+        ]
+
+    @cached_property
+    def paths(self) -> dict[tuple[Memory, Memory], int]:
+        """Bytes moved from one memory to another."""
+        moved = Counter[tuple[Memory, Memory]]()
+        for site in self.trace.sites:
+            if isinstance(site.op, Move) and site.effect:
+                moved[memory_of(site.op.src), memory_of(site.op.dst)] += total(site.effect.moved_bytes, site.scope.size)
+        return dict(moved)
+
+    def instructions(self) -> Iterator[TimedInstruction]:
+        """Core by core, in program order."""
+        sites = self.trace.sites
+        moved = self.trace.column(lambda site: site.effect.moved_bytes if site.effect else 0, np.int64)
+        for run in self.runs:
+            times, stream = timeline_of(run), run.stream
+            columns = stream.wiring.site, times.start, times.end, moved[stream.rows], times.cause
+            for number, start, end, size, cause in zip(*(column.tolist() for column in columns), strict=True):
+                site = sites[number]
+                yield TimedInstruction(stream.core, site.pipe, site.op, start, end, size, Cause(cause) or None)

@@ -1,0 +1,1 @@
+"""When each instruction starts and ends."""
