@@ -1,7 +1,7 @@
 """Reads a host function, for given shapes, as a list of launches on numbered buffers."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -23,12 +23,12 @@ from .kernels import launch_of
 from .policies.decision import Decision
 from .selection import Selector
 
-_INDEX_ARITHMETIC = {
+_INDEX_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "arith.addi": operator.add,
     "arith.subi": operator.sub,
     "arith.muli": operator.mul,
-    "arith.divsi": operator.floordiv,
-    "arith.floordivsi": operator.floordiv,
+    "arith.divsi": lambda x, y: x // y,
+    "arith.floordivsi": lambda x, y: x // y,
 }
 
 

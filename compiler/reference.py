@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ from ..dialects.storage import Bytes
 from .plan import Plan
 
 Values = NDArray[Any]
+
+
+def _choose(holds: Callable[[Values, Values], Values], x: Values, y: Values, p: Values, q: Values) -> Values:
+    return np.where(holds(x, y), p, q)
+
 
 _FUNCTIONS: dict[str, Callable[..., Values]] = {
     "add": np.add,
@@ -29,9 +35,9 @@ _FUNCTIONS: dict[str, Callable[..., Values]] = {
     "sqrt": np.sqrt,
     "tanh": np.tanh,
     "erf": np.vectorize(math.erf, otypes=[float]),
-    "if_gt": lambda x, y, p, q: np.where(x > y, p, q),
-    "if_ge": lambda x, y, p, q: np.where(x >= y, p, q),
-    "if_eq": lambda x, y, p, q: np.where(x == y, p, q),
+    "if_gt": partial(_choose, np.greater),
+    "if_ge": partial(_choose, np.greater_equal),
+    "if_eq": partial(_choose, np.equal),
 }
 _TOLERANCES = {32: 1e-4, 16: 2**-6, 8: 2**-2}
 """Of a float result, as a share of its largest value, by its bits. f16, the finest of its size, has its own."""

@@ -11,7 +11,7 @@ from xdsl.passes import ModulePass
 from ..dialects import host
 from ..dialects.attributes import ScheduleAttr, convert_fields, target_of
 from ..dialects.errors import CubelineError, InputError, ScheduleError
-from ..dialects.geometry import check_schedule, check_supported
+from ..dialects.legality import check_schedule, check_supported
 from ..dialects.location import located
 from ..dialects.machine import Chip
 from ..dialects.problem import Problem

@@ -4,7 +4,7 @@ import math
 from abc import ABC
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
-from enum import StrEnum
+from enum import Enum
 from functools import cache
 from types import UnionType
 from typing import Any, ClassVar, Generic, TypeVar, cast, get_args, get_origin, get_type_hints
@@ -15,6 +15,7 @@ from xdsl.ir import Attribute, Data, Operation, SpacedOpaqueSyntaxAttribute, Typ
 from xdsl.irdl import irdl_attr_definition
 from xdsl.parser import AttrParser
 from xdsl.printer import Printer
+from xdsl.utils import str_enum
 
 from .epilogue import Epilogue, Step
 from .errors import CubelineError, InputError
@@ -34,9 +35,9 @@ def convert(name: str, value: object, kind: Any) -> Any:
         if not isinstance(value, tuple | list) or len(items := cast(list[object], value)) != len(parts):
             raise InputError(f"{name} takes {len(parts)} values, not {value!r}")
         return tuple(convert(name, item, part) for item, part in zip(items, parts, strict=True))
-    if issubclass(kind, StrEnum):
+    if issubclass(kind, Enum):
         if not isinstance(value, str) or value not in list(kind):
-            raise InputError(f"{name} is one of {', '.join(kind)}, not {value!r}")
+            raise InputError(f"{name} is one of {', '.join(map(str, kind))}, not {value!r}")
         return kind(value)
     if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
         return int(cast(int, value))
@@ -249,7 +250,7 @@ class ScalarAttr(Data[float], SpacedOpaqueSyntaxAttribute):
         _print_literal(printer, self.data)
 
 
-class Comparison(StrEnum):
+class Comparison(str_enum.StrEnum):
     GT = "gt"
     GE = "ge"
     EQ = "eq"

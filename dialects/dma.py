@@ -45,7 +45,7 @@ class AllocOp(KeywordOp):
     result = result_def(MemRefType)
 
     def verify_(self) -> None:
-        memory_of(self.result), dtype_of(self.result)
+        _ = memory_of(self.result), dtype_of(self.result)
         require(self.slots.data > 0, "a buffer has at least one slot")
         parent = self.parent_op()
         at_top = parent is not None and parent.name in ("func.func", "cube.cores", "vector.cores")

@@ -124,7 +124,7 @@ class ReinterpretOp(KeywordOp):
     def verify_(self) -> None:
         shape = shape_of(self.result.type)
         require(shape.count(DYNAMIC_INDEX) == len(self.sizes), "give one size for each ? of the result")
-        source, result = cast(TensorType, self.source.type), cast(TensorType, self.result.type)
+        source, result = cast(TensorType, self.source.type), self.result.type
         require(source.element_type == result.element_type, "the element type must stay the same")
         if is_static([self.source, self.result]):
             require(math.prod(shape) <= math.prod(source.get_shape()), "the result has more elements than the source")

@@ -81,7 +81,8 @@ class CoresOp(KeywordOp, ABC):
     def parse(cls, parser: Parser) -> "CoresOp":
         core = parser.parse_argument(expect_type=False).resolve(INDEX)
         parser.parse_keyword("of")
-        return cls.build(operands=[parser.parse_operand()], regions=[parser.parse_region([core])])
+        count = parser.resolve_operand(parser.parse_unresolved_operand(), INDEX)
+        return cls.build(operands=[count], regions=[parser.parse_region([core])])
 
     def verify_(self) -> None:
         require(self.block.arg_types == (INDEX,), "a section's body takes the core's number")

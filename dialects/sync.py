@@ -1,10 +1,9 @@
 """Flags and barriers, within a core and between cores."""
 
-from enum import StrEnum
-
 from xdsl.dialects.utils import EnumAttribute
 from xdsl.ir import Dialect, SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition, operand_def, opt_prop_def, prop_def
+from xdsl.utils.str_enum import StrEnum
 
 from .instruction import CORE_PIPES, Instruction, require
 from .machine import CoreKind, Pipe

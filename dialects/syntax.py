@@ -1,6 +1,6 @@
 """The one syntax that all of cubeline's ops share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar
 
 from xdsl.dialects.builtin import DenseArrayBase, IndexType, UnitAttr, i32
@@ -37,8 +37,12 @@ class KeywordOp(IRDLOperation):
         )
 
     def set_optional_operand(self, name: str, value: SSAValue) -> None:
-        given = {field: getattr(self, field) for field, _ in self.get_irdl_definition().operands} | {name: value}
-        groups = [() if part is None else (part,) if isinstance(part, SSAValue) else part for part in given.values()]
+        given: dict[str, Any] = {field: getattr(self, field) for field, _ in self.get_irdl_definition().operands} | {
+            name: value
+        }
+        groups: list[Sequence[SSAValue]] = [
+            () if part is None else (part,) if isinstance(part, SSAValue) else part for part in given.values()
+        ]
         self.operands = [operand for group in groups for operand in group]
         if AttrSizedOperandSegments.attribute_name in self.properties:
             sizes = DenseArrayBase.from_list(i32, [len(group) for group in groups])

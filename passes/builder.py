@@ -104,12 +104,12 @@ FOLDERS: dict[type[Operation], Callable[[int, int], int]] = {
     arith.AddiOp: operator.add,
     arith.SubiOp: operator.sub,
     arith.MuliOp: operator.mul,
-    arith.FloorDivSIOp: operator.floordiv,
+    arith.FloorDivSIOp: lambda x, y: x // y,
     arith.RemSIOp: _remainder,
     arith.MinSIOp: min,
     arith.MaxSIOp: max,
-    arith.AndIOp: operator.and_,
-    arith.OrIOp: operator.or_,
+    arith.AndIOp: lambda x, y: x & y,
+    arith.OrIOp: lambda x, y: x | y,
 }
 _COMPARISONS = {"eq": operator.eq, "slt": operator.lt, "sle": operator.le, "sgt": operator.gt, "sge": operator.ge}
 _NOT_COMMUTATIVE = (arith.SubiOp, arith.FloorDivSIOp, arith.RemSIOp)

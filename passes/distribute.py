@@ -104,7 +104,7 @@ def _outer_product(gemm: tile.GemmOp, structure: Structure) -> None:
         for view, layout in ((Matrix(gemm.a).root, Layout.PER_ROW), (Matrix(gemm.b).root, Layout.PER_COL))
     ]
     steps, first = output.epilogue.steps, len(output.inputs)
-    renamed: dict[Argument, Argument] = {ACC: "t0"} | {f"t{i}": f"t{i + 1}" for i in range(len(steps))}
+    renamed: dict[Argument, Argument] = {f"t{i - 1}" if i else ACC: f"t{i}" for i in range(len(steps) + 1)}
     later = (replace(step, args=tuple(renamed.get(arg, arg) for arg in step.args)) for step in steps)
     epilogue = Epilogue((Step("mul", (f"in{first}", f"in{first + 1}")), *later))
     output = Output(output.dst, (*output.inputs, *factors), epilogue)

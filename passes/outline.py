@@ -14,7 +14,8 @@ from xdsl.traits import SymbolTable
 
 from ..dialects import host, tile
 from ..dialects.attributes import EpilogueAttr, ParametersAttr, StructureAttr, buffer_type, target_of
-from ..dialects.geometry import as_computed, check_schedule
+from ..dialects.geometry import as_computed
+from ..dialects.legality import check_schedule
 from ..dialects.machine import Memory
 from ..dialects.problem import Problem, Signature
 from ..dialects.schedule import Schedule, Structure

@@ -73,7 +73,7 @@ class _Tiling:
                 self._operand("b", self.matrices[1], "n", Memory.L0B, Layout.ZN),
             )
             self.l0_block = param("m0"), param("n0")
-            self.l0_block_size = accumulator_elements(*(x.factor for x in self.operands), *self.l0_block)
+            self.l0_block_size = accumulator_elements(self.operands[0].factor, self.operands[1].factor, *self.l0_block)
             self.l0_grid = [
                 ceil_div(param(name), side) if structure.has_l0_blocks else Index(1)
                 for name, side in zip(("m1", "n1"), self.l0_block, strict=True)

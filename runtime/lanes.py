@@ -28,7 +28,7 @@ MAX_INSTRUCTIONS = 2**26
 
 
 def spread(value: Lanes, size: int) -> Array:
-    return value if isinstance(value, np.ndarray) else np.full(size, value)
+    return cast(Array, value) if isinstance(value, np.ndarray) else np.full(size, value)
 
 
 def total(value: Lanes, size: int) -> Any:
@@ -37,7 +37,7 @@ def total(value: Lanes, size: int) -> Any:
 
 def where(condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes:
     if isinstance(condition, np.ndarray):
-        return np.where(cast(Array, condition), if_true, if_false)
+        return cast(Array, np.where(cast(Array, condition), if_true, if_false))
     return if_true if condition else if_false
 
 
@@ -72,34 +72,34 @@ def _quotient(left: Lanes, right: Lanes) -> Lanes:
 
 
 _DIVISIONS: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
-    arith.FloorDivSIOp: operator.floordiv,
-    arith.DivUIOp: operator.floordiv,
+    arith.FloorDivSIOp: lambda x, y: x // y,
+    arith.DivUIOp: lambda x, y: x // y,
     arith.DivSIOp: _quotient,
     arith.CeilDivSIOp: lambda left, right: -(-left // right),
     arith.CeilDivUIOp: ceil_div,
     arith.RemSIOp: _remainder,
     arith.RemUIOp: operator.mod,
 }
-_ARITHMETIC: dict[type[Operation], Callable[..., Lanes]] = {
+_ARITHMETIC: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
     arith.AddiOp: operator.add,
     arith.SubiOp: operator.sub,
     arith.MuliOp: operator.mul,
-    arith.AndIOp: operator.and_,
-    arith.OrIOp: operator.or_,
-    arith.XOrIOp: operator.xor,
-    arith.ShLIOp: operator.lshift,
-    arith.ShRSIOp: operator.rshift,
-    arith.ShRUIOp: operator.rshift,
+    arith.AndIOp: lambda x, y: x & y,
+    arith.OrIOp: lambda x, y: x | y,
+    arith.XOrIOp: lambda x, y: x ^ y,
+    arith.ShLIOp: lambda x, y: x << y,
+    arith.ShRSIOp: lambda x, y: x >> y,
+    arith.ShRUIOp: lambda x, y: x >> y,
     arith.MinSIOp: lambda left, right: _collapsed(minimum(left, right)),
     arith.MinUIOp: minimum,
     arith.MaxSIOp: maximum,
     arith.MaxUIOp: maximum,
-    arith.SelectOp: where,
-    arith.IndexCastOp: lambda value: value + 0,
-    arith.ExtUIOp: lambda value: value + 0,
 }
 _PREDICATES = (operator.eq, operator.ne, *(operator.lt, operator.le, operator.gt, operator.ge) * 2)
-_OWN_RULES = (arith.ConstantOp, arith.CmpiOp, tile.ParamOp, dma.AtOp, dma.SlotOp, dma.AllocOp, dma.TurnOp)
+_OWN_RULES = (
+    *(arith.ConstantOp, arith.CmpiOp, arith.SelectOp, arith.IndexCastOp, arith.ExtUIOp),
+    *(tile.ParamOp, dma.AtOp, dma.SlotOp, dma.AllocOp, dma.TurnOp),
+)
 SCALAR_OPS = frozenset((*_DIVISIONS, *_ARITHMETIC, *_OWN_RULES))
 """The ops that only compute a value. A pointer's value is its address in bytes."""
 
@@ -206,6 +206,10 @@ class Scope:
 
     def _apply_own_rule(self, op: Operation, operands: list[Lanes]) -> Lanes:
         match op:
+            case arith.SelectOp():
+                return where(*operands)
+            case arith.IndexCastOp() | arith.ExtUIOp():
+                return operands[0] + 0
             case arith.ConstantOp(value=IntegerAttr()):
                 constant = cast(IntegerAttr, op.value).value.data
                 return bool(constant) if op.result.type == i1 else constant

@@ -91,7 +91,7 @@ class Ordering:
         is_cube = core.kind is CoreKind.CUBE
         family = core.number if is_cube else core.number // VECTOR_CORES_PER_CUBE
         for position in np.flatnonzero(wiring.role >= Role.CROSS_SET).tolist():
-            op = cast(sync.CrossCoreOp, self.trace.sites[wiring.site[position]].op)
+            op = cast(sync.CrossCoreOp, self.trace.sites[int(wiring.site[position])].op)
             group, flag, is_wait = op.group.data, int(wiring.tag[position]), isinstance(op, sync.CrossWaitOp)
             if group is sync.Group.ALL:
                 audience, needed = core.kind, self.trace.launched(core.kind)

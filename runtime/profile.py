@@ -126,5 +126,5 @@ class Profile:
             times, stream = timeline_of(run), run.stream
             columns = stream.wiring.site, times.start, times.end, moved[stream.rows], times.cause
             for number, start, end, size, cause in zip(*(column.tolist() for column in columns), strict=True):
-                site = sites[number]
+                site = sites[int(number)]
                 yield TimedInstruction(stream.core, site.pipe, site.op, start, end, size, Cause(cause) or None)

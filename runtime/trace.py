@@ -144,7 +144,7 @@ class Trace:
         return numbers.repeat([site.scope.size for site in self.sites])
 
     def site_and_lane(self, row: int) -> tuple[Site, int]:
-        site = self.sites[self.site_numbers[row]]
+        site = self.sites[int(self.site_numbers[row])]
         return site, int(row) - site.first
 
     def launched(self, kind: CoreKind) -> int:

@@ -48,7 +48,7 @@ def execute(ordering: Ordering, memories: Memories, until: int | None = None) ->
     executors = {site: site.effect.executor() for site in ordering.trace.sites if site.effect}
     with np.errstate(all="ignore"):  # Kernels rightly compute on filler that they never store.
         for stream, start, stop in ordering.segments:
-            last = np.flatnonzero(stream.rows[start:stop] == until) if until is not None else ()
+            last = np.flatnonzero(stream.rows[start:stop] == (-1 if until is None else until))
             stop = start + int(last[0]) + 1 if len(last) else stop
             for first in range(start, stop, _CHUNK):
                 _run(ordering.trace.sites, executors, stream, slice(first, min(first + _CHUNK, stop)), memories)
@@ -63,7 +63,7 @@ def _run(
     numbers, rows = stream.wiring.site[span][is_work], stream.rows[span][is_work]
     steps: dict[int, Iterator[None]] = {}
     for number, position, count in zip(*np.unique(numbers, return_index=True, return_counts=True), strict=True):
-        site = sites[number]
+        site = sites[int(number)]
         lanes = slice(rows[position] - site.first, rows[position] - site.first + count)
         steps[int(number)] = _steps(site, executors[site], lanes, stream.core, memories)
     for number in numbers.tolist():

@@ -126,7 +126,8 @@ class Wiring:
 
     def executable_order(self, queue_depth: int) -> tuple[Array, list[int]]:
         """Program order, but with what waits for a later instruction moved behind that. Also what waits for ever."""
-        source, pipes = self.source.tolist(), self.pipe.tolist()
+        source: list[int] = self.source.tolist()
+        pipes: list[int] = self.pipe.tolist()
         queues = [deque[int]() for _ in PIPES]
         ran, order = [False] * (len(self) + 1), list[int]()
 

@@ -2,7 +2,7 @@
 
 import argparse
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 from ...dialects.errors import InputError
 from ..plan import Step
@@ -32,12 +32,13 @@ def _as_dict(step: Step, decision: Decision) -> dict[str, Any]:
     return {"name": str(step.problem), **asdict(decision), "allocated_workspace_bytes": step.launch.workspace_bytes}
 
 
+def _plain(value: object) -> object:
+    return ", ".join(map(str, cast(tuple[object, ...], value))) if isinstance(value, tuple) else value
+
+
 def _as_text(step: Step, decision: Decision) -> str:
     schedule = decision.schedule
-    rows = {
-        name: ", ".join(map(str, value)) if isinstance(value, tuple) else value
-        for name, value in asdict(schedule).items()
-    }  # pyright: ignore
+    rows = {name: _plain(value) for name, value in asdict(schedule).items()}
     rows["tiling_key"] = (
         "none: CATLASS has no such kernel" if schedule.tiling_key is None else TilingKey.unpack(schedule.tiling_key)
     )

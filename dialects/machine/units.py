@@ -1,6 +1,6 @@
 """The cores, memories and pipes that both architectures share."""
 
-from enum import StrEnum
+from xdsl.utils.str_enum import StrEnum
 
 VECTOR_CORES_PER_CUBE = 2
 EVENT_IDS = 6

@@ -95,11 +95,11 @@ class Evaluation:
         return self._operand(self.epilogue.result, dtype_of(out), out)
 
     def _step(self, step: Step, dtype: DType, into: SSAValue | None) -> SSAValue:
-        op, args = step.op, step.args
+        op, args = step.op, list(step.args)
         if op in DTYPES:
             return self._operand(args[0], dtype, into)
         if op == "sub" and not isinstance(args[1], str):
-            op, args = "add", (args[0], -args[1])
+            op, args = "add", [args[0], -args[1]]
         if op in _COMMUTATIVE and not isinstance(args[0], str):
             args = args[::-1]
         if op in _COMMUTATIVE and not isinstance(args[1], str):

@@ -2,6 +2,7 @@
 
 from abc import ABC
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -107,7 +108,7 @@ class Dup(VectorEffect[vector.DupOp]):
 
     def executor(self) -> Callable[..., None]:
         raw = encode(np.array([self.op.scalar.data]), dtype_of(self.op.dst))
-        return lambda dst: np.copyto(dst, raw)
+        return partial(np.copyto, src=raw)
 
     def limits(self) -> Iterator[Limit]:
         yield Limit("count", self.scope[self.op.count], 2**31 - 1)

@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from ....dialects.errors import ScheduleError
-from ....dialects.geometry import can_use_unit_flag, check_schedule, check_supported
+from ....dialects.geometry import can_use_unit_flag
+from ....dialects.legality import check_schedule, check_supported
 from ....dialects.machine import Chip
 from ....dialects.problem import Problem
 from ....dialects.schedule import Schedule

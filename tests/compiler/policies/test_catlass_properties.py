@@ -7,7 +7,7 @@ from cubeline.compiler.matmul import MAX_EXTENT, Matmul
 from cubeline.compiler.policies.catlass import Template, decide, library_problems
 from cubeline.dialects.attributes import convert_fields
 from cubeline.dialects.errors import ScheduleError
-from cubeline.dialects.geometry import check_schedule
+from cubeline.dialects.legality import check_schedule
 from cubeline.dialects.machine import chip_named, known_chips
 from cubeline.dialects.schedule import Schedule
 

@@ -1,0 +1,141 @@
+"""The rules that a schedule must keep, each with the reason that a user is given."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .errors import CapacityError, ScheduleError, UnsupportedError
+from .geometry import MAX_MMAD_EXTENT, as_computed, can_use_unit_flag, factors_of, fits, footprint, k_granule
+from .machine import ARCHITECTURES, EVENT_IDS, FRACTAL_ROWS, Chip, ceil_div, round_up
+from .problem import Problem
+from .schedule import NO_PADDING, Engine, Padding, Resident, Schedule
+
+
+def check_supported(problem: Problem, chip: Chip) -> None:
+    """Refuses a problem that no schedule can run on this chip."""
+    pair = problem.a.dtype.name, problem.b.dtype.name
+    if problem.k and pair not in chip.arch.mmad_k_per_cycle:
+        able = [arch.name for arch in ARCHITECTURES.values() if pair in arch.mmad_k_per_cycle]
+        others = f"chips of architecture {' and '.join(able)} can" if able else "no chip can"
+        raise UnsupportedError(f"{chip.name} cannot multiply {pair[0]} by {pair[1]}; {others}")
+
+
+def check_schedule(problem: Problem, schedule: Schedule, chip: Chip) -> None:
+    """Refuses a schedule that cannot run this problem on this chip, and says why."""
+    check_supported(problem, chip)
+    problem = as_computed(problem, schedule)
+    rules = _vector_objections if schedule.engine is Engine.VECTOR else _cube_objections
+    for objections in (_general_objections, rules):
+        if reason := next(objections(problem, schedule, chip), None):
+            raise ScheduleError(reason)
+    if schedule.engine is Engine.CUBE and not fits(problem, schedule.structure, schedule.l1, schedule.l0, chip):
+        raise CapacityError(_overflow_message(problem, schedule, chip))
+
+
+def _general_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]:
+    available = chip.vector_cores if s.engine is Engine.VECTOR else chip.cube_cores
+    if not 1 <= s.cores <= available:
+        yield f"cores is {s.cores}, and {chip.name} has {available} {s.engine} cores"
+    if min(*s.l1[:2], s.split_k, s.swizzle[0], *s.region, *s.k_depth, *s.stages) < 1:
+        yield "l1, split_k, the swizzle's offset, region, k_depth and stages must be at least 1"
+    if max(*s.l1, *s.l0, s.split_k, s.swizzle[0], *s.region, *s.k_depth, s.line_reads) >= 2**31:
+        yield "a schedule's sizes must be below 2147483648"
+    if s.swizzle[1] not in (0, 1):
+        yield f"the swizzle's direction is 0 or 1, not {s.swizzle[1]}"
+    if not problem.c.layout.lines_are_rows:
+        yield f"the output's lines must be rows, so this layout needs transposed={not s.transposed}"
+
+
+def _vector_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]:
+    if problem.k > 1:
+        yield f"the vector cores alone take only K ≤ 1, and K is {problem.k}"
+    if problem.k and not all(x.is_dense and not x.layout.is_fractal for x in (problem.a, problem.b)):
+        yield "the vector cores alone take only dense row or col operands"
+    if s.split_k > 1 or s.stream_k or s.pad != NO_PADDING:
+        yield "the vector cores alone neither split K nor pad"
+
+
+def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]:
+    if problem.k == 0:
+        yield "with K = 0 there is nothing to multiply, so the engine must be vector"
+    yield from _tile_objections(problem, s)
+    if s.split_k > (k_tiles := ceil_div(problem.k, s.l1[2])):
+        yield f"split_k is {s.split_k}, but K has only {k_tiles} tiles of {s.l1[2]}"
+    if s.split_k > 1 and s.stream_k:
+        yield "split_k and stream_k exclude each other"
+    if s.split_k > 1 and (not problem.c.is_dense or s.pad[2] is not Padding.NONE):
+        yield "split_k reduces over a flat output, and this C has gaps between its rows (a stride or padding)"
+    if s.stream_k and (s.region != (1, 1) or s.local_c):
+        yield "stream_k shares single blocks, so it excludes a region and local_c"
+    if s.pad[2] not in (Padding.NONE, Padding.ND) or (s.local_c and s.pad[2] is not Padding.ND):
+        yield "C is padded to nd or not at all, and local_c needs it padded"
+    for factor, padding in zip(factors_of(problem), s.pad, strict=False):
+        if factor.layout.is_fractal and padding is not Padding.NONE:
+            yield f"{factor.name.upper()} is already in fractals, so it takes no padding"
+        if padding is Padding.BLOCK and s.resident == factor.name:
+            yield "a resident operand is loaded whole, so it cannot be padded in blocks"
+        if padding is Padding.BLOCK and max(s.k_depth) > 1:
+            yield "padding in blocks needs both operands at one k_depth"
+    if min(s.k_depth) > 1:
+        yield "one of the two k_depth values must be 1; raise l1's K instead"
+    if s.resident is not Resident.NONE:
+        if s.region[s.resident is Resident.B] != 1:
+            yield f"a resident {s.resident.upper()} serves one line of blocks, and the region is {s.region}"
+        if s.split_k > 1 or s.stream_k or max(s.k_depth) > 1:
+            yield "a resident operand holds all of K, so it excludes split_k, stream_k and k_depth"
+    l1_events = s.stages[0] * (2 if max(s.k_depth) > 1 else 1) + (s.resident is not Resident.NONE)
+    if max(l1_events, s.stages[1] * (1 + s.structure.has_l0_blocks), s.stages[2]) > EVENT_IDS:
+        yield f"stages {s.stages} need more than the {EVENT_IDS} event ids of a pair of pipes"
+    if s.preload and s.stages[0] < 2:
+        yield "preload needs at least two stages in L1"
+    if s.unit_flag and not can_use_unit_flag(problem, s.l0, s.l1):
+        yield "the unit flag would hang here: a transposed operand rounds a block past what Fixpipe drains"
+    if s.line_reads < 0:
+        yield "line_reads must be at least 0"
+
+
+def _tile_objections(problem: Problem, s: Schedule) -> Iterator[str]:
+    granules = FRACTAL_ROWS, FRACTAL_ROWS, k_granule(problem)
+    for level, tile in (("l1", s.l1), ("l0", s.l0)):
+        if any(size < 1 or size % granule for size, granule in zip(tile, granules, strict=True)):
+            yield f"{level} is {tile}, and must be positive multiples of {granules}"
+    if any(small > large for small, large in zip(s.l0, s.l1, strict=True)):
+        yield f"l0 {s.l0} is larger than l1 {s.l1}"
+    if max(round_up(size, problem.a.dtype.square) for size in s.l0) > MAX_MMAD_EXTENT:
+        yield f"l0 is {s.l0}, and an Mmad takes at most {MAX_MMAD_EXTENT} each way"
+    for factor, padding, side1, side0 in zip(factors_of(problem), s.pad, s.l1, s.l0, strict=False):
+        cuts_fractals = factor.layout.is_fractal or padding in (Padding.NZ, Padding.BLOCK)
+        if (side0 < side1 and side0 % factor.side_granule) or (cuts_fractals and side1 % factor.side_granule):
+            yield f"tiles would cut {factor.name.upper()}'s fractals; use multiples of {factor.side_granule}"
+
+
+def _overflow_message(problem: Problem, s: Schedule, chip: Chip) -> str:
+    lines = [f"l1 {s.l1} and l0 {s.l0} with stages {s.stages} do not fit {chip.name}:"]
+    for memory, buffers in footprint(problem, s.structure, s.l1, s.l0).items():
+        if (total := sum(buffers.values())) > chip.capacity[memory]:
+            parts = ", ".join(f"{name.upper()} {size:,}" for name, size in buffers.items())
+            lines.append(f"  {memory} needs {total:,} bytes ({parts}) and has {chip.capacity[memory]:,}")
+    if smaller := _tiles_that_fit(problem, s, chip):
+        lines.append(f"  l1 {smaller[0]} with l0 {smaller[1]} fits")
+    return "\n".join(lines)
+
+
+def _tiles_that_fit(problem: Problem, s: Schedule, chip: Chip) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
+    """Halves, again and again, the size that most relieves the memories that overflow."""
+    granule = k_granule(problem)
+
+    def excess(l1: tuple[Any, ...], l0: tuple[Any, ...]) -> float:
+        usage = footprint(problem, s.structure, l1, l0)
+        return sum(max(sum(buffers.values()) / chip.capacity[memory] - 1, 0) for memory, buffers in usage.items())
+
+    def halved(tile: tuple[int, ...], axis: int) -> tuple[int, ...]:
+        return tuple(min(size, round_up(size // 2, granule)) if i == axis else size for i, size in enumerate(tile))
+
+    l1, l0 = s.l1, s.l0
+    while excess(l1, l0):
+        options = [(l1, halved(l0, 2))]
+        options += [(t, tuple(map(min, t, l0))) for t in (halved(l1, axis) for axis in (2, 1, 0))]
+        best = min(options, key=lambda option: excess(*option))
+        if excess(*best) >= excess(l1, l0):
+            return None
+        l1, l0 = best
+    return l1, l0
