@@ -36,7 +36,7 @@ def convert(name: str, value: object, kind: Any) -> Any:
             raise InputError(f"{name} takes {len(parts)} values, not {value!r}")
         return tuple(convert(name, item, part) for item, part in zip(items, parts, strict=True))
     if issubclass(kind, Enum):
-        if not isinstance(value, str) or value not in list(kind):
+        if not isinstance(value, str) or value not in [member.value for member in kind]:
             raise InputError(f"{name} is one of {', '.join(map(str, kind))}, not {value!r}")
         return kind(value)
     if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
