@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 
 from xdsl.dialects.builtin import DenseArrayBase, FunctionType, StringAttr, TensorType, i64
 from xdsl.ir import Attribute, Block, Dialect, Operation, Region
-from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.irdl import traits_def
+from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.traits import IsTerminator, Pure
 
 from .verbatim import parse_until, verbatim
@@ -114,6 +114,19 @@ class CompositeOp(HloOp):
         return {"name": StringAttr(fields.get("name", ""))}
 
 
+class CustomCallOp(HloOp):
+    """`stablehlo.custom_call @shape_assertion(%holds) {...} : ...`"""
+
+    name = "stablehlo.custom_call"
+    traits = traits_def()
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        target = parser.parse_symbol_name()
+        operands = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_unresolved_operand)
+        return cls.finish(parser, operands, {"call_target_name": target})
+
+
 class DotGeneralOp(HloOp):
     """`stablehlo.dot_general %a, %b, batching_dims = [0] x [0], contracting_dims = [2] x [1] : ...`"""
 
@@ -187,7 +200,7 @@ def _ops(dialect: str, names: str, **renamed: str) -> list[type[Operation]]:
 StableHLO = Dialect(
     "stablehlo",
     [
-        *(ReturnOp, ConstantOp, CompareOp, CompositeOp, DotGeneralOp, ConvolutionOp, ReduceOp),
+        *(ReturnOp, ConstantOp, CompareOp, CompositeOp, CustomCallOp, DotGeneralOp, ConvolutionOp, ReduceOp),
         *_ops("stablehlo", "add subtract multiply divide maximum minimum power and or xor not select clamp convert"),
         *_ops("stablehlo", "negate abs sign exponential exponential_minus_one log log_plus_one sqrt rsqrt tanh"),
         *_ops("stablehlo", "logistic floor ceil round_nearest_even dot reshape dynamic_reshape optimization_barrier"),

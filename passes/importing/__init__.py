@@ -1,4 +1,7 @@
-"""Imports linalg and StableHLO programs to `tile` ops."""
+"""Imports linalg and StableHLO programs to `tile` ops.
+
+The reader turns ops into a small graph that is the same for every frontend, and the fuser cuts that into kernels.
+"""
 
 from dataclasses import dataclass
 
@@ -6,14 +9,20 @@ from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
-from ...dialects.errors import UnsupportedError
-
 
 @dataclass(frozen=True)
 class ImportPass(ModulePass):
+    """Rewrites linalg and StableHLO to `tile.matmul`, `tile.conv2d`, `tile.elementwise` and `tile.reinterpret`.
+
+    Whole functions are imported, and an op that cannot be is refused by name and line. With `embedded`, only
+    contractions and what fuses with them are, and the rest of a host compiler's module stays as it is.
+    """
+
     name = "cubeline-import"
 
+    embedded: bool = False
+
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for inner in op.walk():
-            if inner.dialect_name() in ("linalg", "stablehlo"):
-                raise UnsupportedError(f"{inner.name}: cubeline cannot compile this op")
+        from .rewriting import import_contractions, import_functions  # Only a run of this pass pays for loading it.
+
+        (import_contractions if self.embedded else import_functions)(op)

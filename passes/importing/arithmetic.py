@@ -1,0 +1,228 @@
+"""The frameworks' elementwise operations, in terms of epilogue steps.
+
+Each gives its result before rounding, and `convert` then takes it to the op's type. A truth value is 0 or 1, in f32.
+"""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from ...dialects.errors import UnsupportedError
+from ...dialects.machine import F32, I32, DType
+from .graph import Constant, Map, Node, cast, constant, is_exact, scalar_of, step
+
+Operand = Node | float
+
+_WHOLE_FROM = 2.0**23
+"""Every f32 of this size is a whole number, and every smaller whole number is an f32."""
+_MAX_EXPONENT = 1024
+
+
+def _compute(op: str, *operands: Operand) -> Node:
+    dtype = next(operand.dtype for operand in operands if isinstance(operand, Node))
+    if not dtype.is_float and op not in ("add", "sub", "mul"):
+        raise UnsupportedError(f"the vector unit has no {op} of integers")
+    return step(op, dtype.accumulator if dtype.bits < 32 else dtype, *operands)
+
+
+add, sub, mul, div = (partial(_compute, op) for op in ("add", "sub", "mul", "div"))
+exp, log, sqrt, tanh, erf = (partial(_compute, op) for op in ("exp", "log", "sqrt", "tanh", "erf"))
+
+
+def maximum(x: Node, y: Operand) -> Node:
+    return step("max", x.dtype, x, y)
+
+
+def minimum(x: Node, y: Operand) -> Node:
+    return step("min", x.dtype, x, y)
+
+
+def negate(x: Node) -> Node:
+    return step("neg", x.dtype, x) if x.dtype.is_float else sub(0, x)
+
+
+def absolute(x: Node) -> Node:
+    return step("abs", x.dtype, x) if x.dtype.is_float else maximum(negate(x), x)
+
+
+def _test(op: str, x: Operand, y: Operand) -> Node:
+    if isinstance(x, Node) and isinstance(y, Node) and _is_large_integer(x) and _is_large_integer(y):
+        # A comparison is in f32, which cannot tell large neighbours apart. Their difference is exact.
+        larger = maximum(x, y)
+        if op == "if_gt":
+            return invert(equal(sub(larger, y), 0))
+        return equal(sub(larger if op == "if_ge" else y, x), 0)
+    return step(op, F32, x, y, 1, 0)
+
+
+def _is_large_integer(node: Node) -> bool:
+    value = scalar_of(node)
+    return node.dtype == I32 and (value is None or abs(value) > _WHOLE_FROM)
+
+
+greater, at_least, equal = (partial(_test, op) for op in ("if_gt", "if_ge", "if_eq"))
+
+
+def invert(condition: Node) -> Node:
+    return select(condition, constant(0, F32), constant(1, F32))
+
+
+def _is_number(x: Node, y: Node) -> Node:
+    return minimum(equal(x, x), equal(y, y))
+
+
+_ORDERED: dict[str, Callable[[Node, Node], Node]] = {
+    "gt": greater,
+    "ge": at_least,
+    "lt": lambda x, y: greater(y, x),
+    "le": lambda x, y: at_least(y, x),
+    "eq": equal,
+    "ne": lambda x, y: maximum(greater(x, y), greater(y, x)),
+    "rd": _is_number,
+}
+_OPPOSITE = {"gt": "le", "ge": "lt", "lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "no": "rd"}
+
+
+def compare(predicate: str, x: Node, y: Node) -> Node:
+    """By a predicate of `arith.cmpf`: one with `o` is false if either side is NaN, and one with `u` is true."""
+    if predicate[0] == "o" and predicate[1:] in _ORDERED:
+        return _ORDERED[predicate[1:]](x, y)
+    if predicate[0] == "u" and predicate[1:] in _OPPOSITE:
+        return invert(_ORDERED[_OPPOSITE[predicate[1:]]](x, y))
+    raise UnsupportedError(f"cubeline cannot compile the comparison {predicate}")
+
+
+def select(condition: Node, p: Node, q: Node) -> Node:
+    if not p.dtype.is_float:
+        chosen = cast(condition, p.dtype if p.dtype.bits > 32 else I32)
+        return cast(add(mul(chosen, p), mul(sub(1, chosen), q)), p.dtype)
+    match condition:
+        case Map(args=(x, y, yes, no)) if {scalar_of(yes), scalar_of(no)} == {0, 1}:
+            p, q = (p, q) if scalar_of(yes) else (q, p)
+            # PyTorch writes ReLU and clamp so. A NaN fails the test and is chosen, as max and min pass it on.
+            if condition.op != "if_eq" and (bound := scalar_of(p)) is not None:
+                if q is y and scalar_of(x) == bound:
+                    return maximum(q, p)
+                if q is x and scalar_of(y) == bound:
+                    return minimum(q, p)
+            return step(condition.op, p.dtype, x, y, p, q)
+        case _:
+            return step("if_gt", p.dtype, condition, 0, p, q)
+
+
+def _ignoring_nan(choose: Callable[[Node, Node], Node], x: Node, y: Node) -> Node:
+    return select(equal(x, x), select(equal(y, y), choose(x, y), x), y)
+
+
+def round_even(x: Node) -> Node:
+    x = cast(x, F32)
+    return select(greater(_WHOLE_FROM, absolute(x)), cast(cast(x, I32), F32), x)
+
+
+def floor(x: Node) -> Node:
+    nearest = round_even(x)
+    return sub(nearest, greater(nearest, x))
+
+
+def ceil(x: Node) -> Node:
+    nearest = round_even(x)
+    return add(nearest, greater(x, nearest))
+
+
+def _wrap(x: Node, dtype: DType) -> Node:
+    """The low bits of an integer. The first round makes it small enough for the second to be exact in f32."""
+    period = 2**dtype.bits
+    for offset in (0, 0.5):
+        x = sub(x, mul(cast(mul(add(cast(x, F32), offset), 1 / period), I32), period))
+    return cast(x, dtype)
+
+
+def convert(x: Node, dtype: DType) -> Node:
+    """As IR converts, where the chip does otherwise: a float to an integer towards zero, and integers wrap."""
+    if dtype.is_float or is_exact(x.dtype, dtype):
+        return cast(x, dtype)
+    if isinstance(x, Constant):
+        return constant(x.array, dtype, x.shape)
+    return cast(select(at_least(x, 0), floor(x), ceil(x)), dtype) if x.dtype.is_float else _wrap(x, dtype)
+
+
+def power(x: Node, y: Node) -> Node:
+    exponent, base = scalar_of(y), scalar_of(x)
+    if exponent is not None and exponent.is_integer() and abs(exponent) <= _MAX_EXPONENT:
+        return _whole_power(x, int(exponent))
+    if exponent == 0.5:
+        return sqrt(x)
+    if exponent is not None and math.isfinite(exponent) and not exponent.is_integer():
+        return exp(mul(log(x), exponent))
+    if base is not None and 0 < base < math.inf and base != 1:
+        return exp(mul(cast(y, F32), math.log(base)))
+    raise UnsupportedError("a power needs a constant exponent or a constant positive base")
+
+
+def _whole_power(x: Node, exponent: int) -> Node:
+    if exponent < 0:
+        return div(1, _whole_power(x, -exponent))
+    if exponent < 2:
+        return x if exponent else constant(1, x.dtype, x.shape)
+    half = _whole_power(x, exponent // 2)
+    return mul(mul(half, half), x) if exponent % 2 else mul(half, half)
+
+
+def _log1p(x: Node) -> Node:
+    """Near zero, the quotient undoes the rounding of 1 + x."""
+    total = add(x, 1)
+    logarithm = log(total)
+    corrected = select(equal(total, 1), cast(x, total.dtype), mul(logarithm, div(x, sub(total, 1))))
+    return select(greater(x, 1), logarithm, corrected)
+
+
+def _sign(x: Node) -> Node:
+    return select(greater(x, 0), constant(1, x.dtype), select(greater(0, x), constant(-1, x.dtype), x))
+
+
+_OPERATIONS: dict[str, Callable[..., Node]] = {
+    "add addf addi": add,
+    "sub subf subi subtract": sub,
+    "mul mulf muli multiply": mul,
+    "div divf divide": div,
+    "max maximum maximumf maxsi max_signed": maximum,
+    "min minimum minimumf minsi min_signed": minimum,
+    "maxnumf": partial(_ignoring_nan, maximum),
+    "minnumf": partial(_ignoring_nan, minimum),
+    "clamp": lambda low, x, high: minimum(maximum(x, low), high),
+    "negf negate": negate,
+    "abs absf absi": absolute,
+    "sign": _sign,
+    "square": lambda x: mul(x, x),
+    "reciprocal": lambda x: div(1, x),
+    "fma": lambda x, y, z: add(mul(x, y), z),
+    "powf fpowi power": power,
+    "sqrt": sqrt,
+    "rsqrt": lambda x: div(1, sqrt(x)),
+    "exp exponential": exp,
+    "exp2": lambda x: exp(mul(x, math.log(2))),
+    "expm1 exponential_minus_one": lambda x: mul(tanh(mul(x, 0.5)), add(exp(x), 1)),
+    "log": log,
+    "log1p log_plus_one": _log1p,
+    "tanh": tanh,
+    "logistic": lambda x: div(1, add(exp(negate(x)), 1)),
+    "erf": erf,
+    "erfc": lambda x: sub(1, erf(x)),
+    "roundeven round_nearest_even": round_even,
+    "floor": floor,
+    "ceil": ceil,
+    "select": select,
+    "convert copy extf truncf extsi trunci sitofp fptosi index_cast": lambda x: x,
+}
+OPERATIONS = {name: operation for names, operation in _OPERATIONS.items() for name in names.split()}
+"""By the op's name without its dialect: arith, math, linalg, stablehlo and chlo agree wherever they share one."""
+
+_LOGIC: dict[str, Callable[..., Node]] = {
+    "and andi multiply": minimum,
+    "or ori add": maximum,
+    "xor xori": lambda x, y: absolute(sub(x, y)),
+    "not": invert,
+    "convert uitofp extui": lambda x: x,
+}
+LOGIC = {name: operation for names, operation in _LOGIC.items() for name in names.split()}
+"""The operations on truth values."""

@@ -1,0 +1,154 @@
+"""Writes host ops: views where the bytes already lie right, and copies on the vector cores where they do not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import takewhile
+from typing import cast
+
+import numpy as np
+from xdsl.dialects import arith, cf, tensor
+from xdsl.dialects.builtin import DYNAMIC_INDEX, BytesAttr, DenseIntOrFPElementsAttr, IntegerAttr, NoneAttr, TensorType
+from xdsl.ir import Operation, SSAValue
+from xdsl.rewriter import InsertPoint, Rewriter
+
+from ...dialects.attributes import EpilogueAttr, Placement, StorageAttr
+from ...dialects.epilogue import Epilogue, Step
+from ...dialects.errors import UnsupportedError
+from ...dialects.host import ComputeOp, ElementwiseOp, MatmulOp, ReinterpretOp
+from ...dialects.machine import DType, Layout, dtype_named
+from ...dialects.syntax import INDEX
+from .graph import Array, require_foldable
+from .layouts import Access, Groups, layout_of, order_in, touched
+from .sizes import Axis, Shape, Size, Symbol, atoms, extents, span
+
+
+def _tensor_type(dtype: DType, shape: Sequence[int], layout: Layout = Layout.ROW) -> TensorType:
+    return TensorType(dtype.mlir, shape, NoneAttr() if layout is Layout.ROW else StorageAttr(Placement(layout)))
+
+
+def _shape(groups: Groups, least_rank: int) -> Shape:
+    """Leading dimensions that no axis runs over are left out."""
+    while len(groups) > least_rank and not groups[0]:
+        groups = groups[1:]
+    return tuple(map(span, groups))
+
+
+@dataclass
+class Emitter:
+    before: Operation
+    """New ops go before this one, which only ever moves down its block."""
+    origin: Operation | None = None
+    """The op whose location they take."""
+    _indices: dict[object, SSAValue] = field(default_factory=dict[object, SSAValue])
+
+    def add(self, op: Operation) -> SSAValue:
+        self._insert(op)
+        return op.results[0]
+
+    def _insert(self, op: Operation) -> None:
+        op.location = (self.origin or self.before).location
+        Rewriter.insert_op(op, InsertPoint.before(self.before))
+
+    def _integer(self, value: int) -> SSAValue:
+        if value not in self._indices:
+            self._indices[value] = self.add(arith.ConstantOp(IntegerAttr(value, INDEX)))
+        return self._indices[value]
+
+    def _symbol(self, symbol: Symbol) -> SSAValue:
+        if symbol not in self._indices:
+            size = self.add(tensor.DimOp(symbol.tensor, self._integer(symbol.axis)))
+            is_whole = symbol.divisor == 1
+            self._indices[symbol] = size if is_whole else self.add(arith.DivSIOp(size, self._integer(symbol.divisor)))
+        return self._indices[symbol]
+
+    def _size(self, size: Size) -> SSAValue:
+        size = size.resolved
+        terms = [self._symbol(symbol) for symbol in size.symbols]
+        terms += [self._integer(size.factor)] if size.factor != 1 or not terms else []
+        return reduce(lambda a, b: self.add(arith.MuliOp(a, b)), terms)
+
+    def check(self, symbol: Symbol, name: str) -> None:
+        """Asserts what the program requires of a `?`. A kernel cannot, if it sees the tensor through a view."""
+        if symbol.equal:
+            is_equal = self.add(arith.CmpiOp(self._symbol(symbol), self._size(symbol.equal), "eq"))
+            self._insert(cf.AssertOp(is_equal, f"dimension {symbol.axis} of {name} does not fit the other shapes"))
+
+    def view(
+        self, value: SSAValue, shape: Shape, layout: Layout = Layout.ROW, declared: Sequence[int] | None = None
+    ) -> SSAValue:
+        """The bytes of `value` under this shape and layout. Its type may be `declared` with more `?` than it needs."""
+        declared = extents(shape) if declared is None else declared
+        kind = _tensor_type(dtype_named(cast(TensorType, value.type).element_type), declared, layout)
+        # Two `?` could share out the same elements otherwise.
+        if kind == value.type and declared.count(DYNAMIC_INDEX) < 2:
+            return value
+        sizes = [self._size(size) for size, extent in zip(shape, declared, strict=True) if extent == DYNAMIC_INDEX]
+        return self.add(ReinterpretOp.of(kind, source=value, sizes=sizes))
+
+    def constant(self, array: Array, dtype: DType) -> SSAValue:
+        require_foldable(array.shape)
+        kind = TensorType(dtype.mlir, array.shape)
+        return self.add(arith.ConstantOp(DenseIntOrFPElementsAttr(kind, BytesAttr(array.tobytes()))))
+
+    def operand(self, access: Access, groups: Groups, least_rank: int = 0) -> SSAValue:
+        """A tensor of `groups`, in either plain layout."""
+        shape = _shape(groups, least_rank)
+        if not isinstance(access.source, SSAValue):
+            return self.constant(_arranged(access, atoms(*groups)).reshape(extents(shape)), access.dtype)
+        while not (layout := layout_of(access.order, groups)):
+            access = self._copy_towards(access, atoms(*groups))
+        return self.view(cast(SSAValue, access.source), shape, layout)
+
+    def dense(self, access: Access, order: Sequence[Axis]) -> SSAValue:
+        """A tensor of some shape, whose bytes are in `order`."""
+        if not isinstance(access.source, SSAValue):
+            return self.constant(_arranged(access, order), access.dtype)
+        while access.order != order:
+            access = self._copy_towards(access, order)
+        return cast(SSAValue, access.source)
+
+    def _copy_towards(self, access: Access, wanted: Sequence[Axis]) -> Access:
+        """One batched 2-D transpose or broadcast, which puts at least one more axis in its place."""
+        order = access.order
+        kept = [axis for axis in wanted if axis in order]
+        if order != kept:
+            done = next(i for i, axis in enumerate(order) if axis is not kept[i])
+            turn = order.index(kept[done])
+            groups = (order[:done], order[turn:], order[done:turn])
+        else:
+            done = next(i for i, axis in enumerate(wanted) if axis not in order)
+            added = list(takewhile(lambda axis: axis not in order, wanted[done:]))
+            groups = (order[:done], added, order[done:])
+        copy = Epilogue((Step(access.dtype.name, ("in0",)),))
+        return self.elementwise([access], copy, access.dtype, groups)
+
+    def inputs(self, inputs: Sequence[Access], groups: Groups) -> list[SSAValue]:
+        return [self.operand(access, touched(access, groups)) for access in inputs]
+
+    def elementwise(self, inputs: Sequence[Access], epilogue: Epilogue, dtype: DType, groups: Groups) -> Access:
+        for group in groups:
+            if span(group).extent == DYNAMIC_INDEX and not any(set(group) & set(access.order) for access in inputs):
+                raise UnsupportedError("cubeline cannot repeat a tensor along a ? dimension here; make it static")
+        kind = _tensor_type(dtype, extents(_shape(groups, 1)))
+        op = ElementwiseOp.of(kind, inputs=self.inputs(inputs, groups), epilogue=EpilogueAttr(epilogue))
+        return Access(self.add(op), dtype, atoms(*groups))
+
+    def contraction(
+        self, op: type[ComputeOp], epilogue: Epilogue, dtype: DType, groups: Groups, layout: Layout, **fields: object
+    ) -> Access:
+        kind = _tensor_type(dtype, extents(_shape(groups, 2 if op is MatmulOp else len(groups))), layout)
+        result = self.add(op.of(kind, epilogue=EpilogueAttr(epilogue) if epilogue else None, **fields))
+        return Access(result, dtype, order_in(layout, groups))
+
+
+def _arranged(access: Access, order: Sequence[Axis]) -> Array:
+    """A constant, with one dimension for each axis of `order`."""
+    shape = extents(axis.size for axis in order)
+    if DYNAMIC_INDEX in shape:
+        raise UnsupportedError("cubeline cannot repeat a constant along a ? dimension here; make it static")
+    require_foldable(shape)
+    array = cast(Array, access.source).reshape(extents(axis.size for axis in access.order))
+    array = array.transpose([access.order.index(axis) for axis in order if axis in access.order])
+    repeated = tuple(i for i, axis in enumerate(order) if axis not in access.order)
+    return np.broadcast_to(np.expand_dims(array, repeated), shape)

@@ -1,0 +1,233 @@
+"""Cuts the graph into kernels: each has at most one contraction, and all the elementwise work that only it needs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+
+from xdsl.ir import SSAValue
+
+from ...dialects.epilogue import ACC, Argument
+from ...dialects.errors import UnsupportedError
+from ...dialects.host import MatmulOp
+from ...dialects.machine import Layout
+from .emitter import Emitter
+from .graph import (
+    Buffer,
+    Cast,
+    Constant,
+    Contraction,
+    Map,
+    Node,
+    Product,
+    Rearrange,
+    Reshape,
+    View,
+    constant,
+    is_widening,
+    rearrange,
+    reshape,
+    scalar_of,
+)
+from .layouts import Access, group_elementwise, group_product, layout_of
+from .reader import blaming
+from .sizes import Index, atoms, new_index, regroup
+from .steps import Steps
+
+MAX_DEPTH = 96
+"""Of the nodes in one epilogue. A longer chain goes on in another kernel."""
+
+
+def _beneath_views(node: Node) -> Node:
+    while isinstance(node, View):
+        (node,) = node.args
+    return node
+
+
+def _worth_storing(node: Node) -> Node:
+    while isinstance(node, View) or is_widening(node):
+        (node,) = node.args
+    return node
+
+
+@dataclass
+class Fuser:
+    emitter: Emitter
+    stored: dict[Node, Node] = field(default_factory=dict[Node, Node])
+    """Each node that is in memory, as a view of its buffer."""
+    _dense: dict[Node, SSAValue] = field(default_factory=dict[Node, SSAValue])
+
+    def is_leaf(self, node: Node) -> bool:
+        return not node.args or node in self.stored
+
+    def plan(self, wanted: Iterable[Node]) -> list[Node]:
+        """The nodes to store, in order: those wanted, contractions' factors, and what several kernels need."""
+        roots = {node for node in wanted if not self.is_leaf(node)}
+        kernels: dict[Node, set[Node]] = defaultdict(set, {node: set[Node]() for node in roots})
+        depth: dict[Node, int] = defaultdict(int)
+        pending = sorted((-node.age, node) for node in roots)
+        while pending:
+            _, node = heappop(pending)
+            if (len(kernels[node]) > 1 or depth[node] > MAX_DEPTH) and _worth_storing(node) is node:
+                roots.add(node)
+            if node in roots:
+                kernels[node], depth[node] = {node}, 0
+            is_contraction = isinstance(node, Contraction)
+            for arg in map(_beneath_views, node.args) if is_contraction else node.args:
+                if self.is_leaf(arg):
+                    continue
+                if is_contraction:
+                    roots.add(arg)
+                if arg not in kernels:
+                    heappush(pending, (-arg.age, arg))
+                kernels[arg] |= kernels[node]
+                depth[arg] = max(depth[arg], depth[node] + 1)
+        return sorted(roots, key=lambda node: node.age)
+
+    def store(self, nodes: Iterable[Node]) -> None:
+        for node in self.plan(nodes):
+            self.compute(node)
+
+    def compute(self, node: Node) -> None:
+        """Emits the kernel of a node whose plan has been carried out up to it."""
+        while not self.is_leaf(node):
+            kernel = _Kernel(self, node)
+            if kernel.obstacles:
+                self.store(map(_worth_storing, kernel.obstacles))
+            else:
+                self.stored[node] = kernel.emit()
+
+    def dense(self, node: Node) -> SSAValue:
+        """A tensor of some shape that holds `node` in row-major order."""
+        if node not in self._dense:
+            self.store([node])
+            index = new_index(node.shape)
+            access = self.access(node, index)
+            with blaming(node.origin):
+                self._dense[node] = self.emitter.dense(access, atoms(*index))
+        return self._dense[node]
+
+    def follow(self, node: Node, index: Index) -> Access | tuple[Node, Index]:
+        """Where the element at `index` comes from: memory, or a node that is yet to be computed."""
+        while True:
+            match node := self.stored.get(node, node):
+                case Buffer():
+                    return Access(node.value, node.dtype, atoms(*index))
+                case Constant():
+                    axes = (axes for axes, extent in zip(index, node.array.shape, strict=True) if extent != 1)
+                    return Access(node.array, node.dtype, atoms(*axes))
+                case Rearrange(args=(source,)):
+                    node, index = source, [() if dim is None else index[dim] for dim in node.dims]
+                case Reshape(args=(source,)):
+                    if (regrouped := regroup(index, source.shape)) is None:
+                        return Access(self.dense(source), node.dtype, atoms(*index))
+                    node, index = source, regrouped
+                case _:
+                    return node, index
+
+    def access(self, node: Node, index: Index) -> Access:
+        """Of a view of something that is in memory."""
+        access = self.follow(node, index)
+        assert isinstance(access, Access)
+        return access
+
+
+class _Kernel:
+    """Follows one element of `root` back to memory, and collects the steps on the way."""
+
+    def __init__(self, fuser: Fuser, root: Node) -> None:
+        self.fuser, self.root = fuser, root
+        self.index = new_index(root.shape)
+        self.steps = Steps()
+        self.obstacles: list[Node] = []
+        """Nodes that need kernels of their own first."""
+        self.contraction: tuple[Node, Index] | None = None
+        self._latest: dict[Node, Node | None] = {}
+        self._visits: dict[Node, list[tuple[Index, Argument]]] = defaultdict(list)
+        self.result = self._visit(root, self.index)
+
+    def _latest_contraction(self, node: Node) -> Node | None:
+        """The one to fuse, since the others may feed it."""
+        if self.fuser.is_leaf(node):
+            return None
+        if isinstance(node, Contraction):
+            return node
+        if node not in self._latest:
+            found = filter(None, map(self._latest_contraction, node.args))
+            self._latest[node] = max(found, key=lambda contraction: contraction.age, default=None)
+        return self._latest[node]
+
+    def _visit(self, node: Node, index: Index) -> Argument:
+        if (value := scalar_of(node)) is not None:
+            return value
+        if isinstance(found := self.fuser.follow(node, index), Access):
+            return self.steps.load(found)
+        node, index = found
+        for earlier, result in self._visits[node]:
+            if list(map(atoms, earlier)) == list(map(atoms, index)):
+                return result
+        if contraction := self._latest_contraction(node):
+            is_repeated = self._visits[node] or len(atoms(*index)) < len(atoms(*self.index))
+            if is_repeated or contraction is not self._latest_contraction(self.root):
+                self.obstacles.append(node)
+                return ACC
+        result = self._compute(node, index)
+        self._visits[node].append((index, result))
+        return result
+
+    def _compute(self, node: Node, index: Index) -> Argument:
+        match node:
+            case Map():
+                return self.steps.apply(node.op, *(self._visit(arg, index) for arg in node.args))
+            case Cast(args=(source,)):
+                value = self._visit(source, index)
+                is_implied = is_widening(node) and source.dtype.is_float == node.dtype.is_float
+                return value if is_implied else self.steps.apply(node.dtype.name, value)
+            case _:
+                self.contraction = node, index
+                return ACC
+
+    def emit(self) -> Node:
+        """The root as a view of the kernel's result."""
+        origin = (self.contraction[0] if self.contraction else self.root).origin
+        with blaming(origin):
+            self.fuser.emitter.origin = origin
+            result = self._emit_contraction(*self.contraction) if self.contraction else self._emit_elementwise()
+        axes, order = atoms(*self.index), result.order
+        if not isinstance(result.source, SSAValue):
+            array = result.source.reshape([axis.size.extent for axis in order])
+            placed = constant(array, result.dtype)
+        else:
+            placed = Buffer(tuple(axis.size for axis in order), result.dtype, (), result.source)
+        sorted_axes = rearrange(placed, [axes.index(axis) for axis in order], tuple(axis.size for axis in axes))
+        return reshape(sorted_axes, self.root.shape)
+
+    def _emit_elementwise(self) -> Access:
+        inputs, dtype = self.steps.inputs, self.root.dtype
+        if self.result == "in0" and inputs[0].dtype == dtype:
+            return inputs[0]
+        axes = [axis for axis in atoms(*self.index) if any(axis in access.order for access in inputs)]
+        groups = group_elementwise(axes, inputs).result
+        return self.fuser.emitter.elementwise(inputs, self.steps.epilogue(self.result, dtype), dtype, groups)
+
+    def _emit_contraction(self, node: Node, index: Index) -> Access:
+        if not isinstance(node, Product):
+            return self._emit_convolution(node, index)
+        emitter, inputs = self.fuser.emitter, self.steps.inputs
+        summed = new_index(node.args[0].shape[len(node.shape) :])
+        a, b = (self.fuser.access(factor, [*index, *summed]) for factor in node.args)
+        axes = atoms(*self.index)
+        grouping = group_product(axes, atoms(*summed), a, b, inputs)
+        return emitter.contraction(
+            MatmulOp,
+            self.steps.epilogue(self.result, self.root.dtype),
+            self.root.dtype,
+            grouping.result,
+            layout_of(axes, grouping.result) or Layout.ROW,
+            a=emitter.operand(a, grouping.of_a(a), least_rank=2),
+            b=emitter.operand(b, grouping.of_b(b), least_rank=2),
+            inputs=emitter.inputs(inputs, grouping.result),
+        )
+
+    def _emit_convolution(self, node: Node, index: Index) -> Access:
+        raise UnsupportedError("cubeline cannot compile a convolution")

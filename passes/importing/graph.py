@@ -1,0 +1,310 @@
+"""What a program computes, whichever dialect said it. The functions that build nodes also fold them."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from xdsl.dialects import builtin
+from xdsl.dialects.builtin import DYNAMIC_INDEX
+from xdsl.ir import Operation, SSAValue
+
+from ...dialects.errors import InputError, LimitError, UnsupportedError
+from ...dialects.machine import BF16, DTYPES, F16, F32, I8, I32, DType
+from .sizes import ONE, Shape, extents, require_shape, static, volume
+
+F64 = DType("f64", 64, builtin.f64, "float64")
+I64 = DType("i64", 64, builtin.i64, "int64", is_float=False)
+"""Like f64, a type of constants only."""
+
+MAX_FOLDED_ELEMENTS = 2**28
+
+Array = NDArray[Any]
+
+
+@dataclass(eq=False)
+class Node:
+    shape: Shape
+    dtype: DType
+    args: "tuple[Node, ...]"
+    age: int = field(default_factory=count().__next__, init=False)
+    """Greater than that of its arguments."""
+    origin: Operation | None = field(default=None, init=False)
+
+
+@dataclass(eq=False)
+class Buffer(Node):
+    """The bytes of a tensor, in row-major order."""
+
+    value: SSAValue
+
+
+@dataclass(eq=False)
+class Constant(Node):
+    array: Array
+    """Its size is 1 in each dimension that it is repeated along."""
+
+
+class View(Node):
+    """The elements of its argument in other places."""
+
+
+class Reshape(View):
+    pass
+
+
+@dataclass(eq=False)
+class Rearrange(View):
+    """A transpose and a broadcast."""
+
+    dims: tuple[int | None, ...]
+    """Where each dimension of the argument goes; nowhere if its size is 1."""
+
+
+class Cast(Node):
+    """A conversion as the chip does it: to nearest even, and saturating if it is to an integer."""
+
+
+@dataclass(eq=False)
+class Map(Node):
+    """An epilogue step on arguments of one shape."""
+
+    op: str
+
+
+class Contraction(Node):
+    """Work for the cube unit, in its accumulator's type."""
+
+
+class Product(Contraction):
+    """The product of two factors of one shape, summed over the trailing dimensions that the result lacks."""
+
+
+@dataclass(frozen=True)
+class Window:
+    stride: tuple[int, ...]
+    dilation: tuple[int, ...]
+    padding: tuple[int, ...]
+    """Top, bottom, left and right."""
+
+
+@dataclass(eq=False)
+class Convolution(Contraction):
+    """Of an NCHW image with FCHW weights."""
+
+    window: Window
+
+
+def constant(array: Array | float, dtype: DType, shape: Shape | None = None) -> Constant:
+    with np.errstate(all="ignore"):
+        array = np.asarray(array).astype(dtype.numpy, copy=False)
+    shape = static(array.shape) if shape is None else shape
+    return Constant(shape, dtype, (), array if array.ndim else array.reshape((1,) * len(shape)))
+
+
+def scalar_of(node: Node) -> float | None:
+    """The value of a constant that is the same everywhere."""
+    return float(node.array.item()) if isinstance(node, Constant) and node.array.size == 1 else None
+
+
+def reshape(node: Node, shape: Shape) -> Node:
+    volume(node.shape).require(volume(shape))
+    if shape == node.shape:
+        return node
+    match node:
+        case Buffer():
+            return Buffer(shape, node.dtype, (), node.value)
+        case Constant() if node.array.size == 1:
+            return constant(node.array.reshape(()), node.dtype, shape)
+        case Constant() if node.array.shape == extents(node.shape):
+            return constant(node.array.reshape(extents(shape)), node.dtype)
+        case Reshape():
+            return reshape(node.args[0], shape)
+        case _:
+            return Reshape(shape, node.dtype, (node,))
+
+
+def rearrange(node: Node, dims: Sequence[int | None], shape: Shape) -> Node:
+    """`node` with each of its dimensions moved to `dims`, and repeated along the other dimensions of `shape`."""
+    if len(dims) != len(node.shape) or any(dim is not None and not 0 <= dim < len(shape) for dim in dims):
+        raise InputError(f"the dimensions {list(dims)} do not fit a tensor of rank {len(node.shape)}")
+    dims = tuple(None if size == ONE else dim for dim, size in zip(dims, node.shape, strict=True))
+    require_shape(node.shape, tuple(ONE if dim is None else shape[dim] for dim in dims))
+    kept = [dim for dim in dims if dim is not None]
+    if len(set(kept)) < len(kept):
+        raise UnsupportedError("cubeline cannot take a diagonal")
+    if shape == node.shape and all(dim in (None, own) for own, dim in enumerate(dims)):
+        return node
+    match node:
+        case Constant():
+            array = node.array.squeeze(tuple(own for own, dim in enumerate(dims) if dim is None))
+            repeated = tuple(dim for dim in range(len(shape)) if dim not in kept)
+            return constant(np.expand_dims(array.transpose(np.argsort(kept)), repeated), node.dtype, shape)
+        case Rearrange():
+            return rearrange(node.args[0], [dim if dim is None else dims[dim] for dim in node.dims], shape)
+        case _:
+            return Rearrange(shape, node.dtype, (node,), dims)
+
+
+def transpose(node: Node, permutation: Sequence[int]) -> Node:
+    if sorted(permutation) != list(range(len(node.shape))):
+        raise InputError(f"{list(permutation)} is not a permutation of {len(node.shape)} dimensions")
+    dims = [permutation.index(dim) for dim in range(len(permutation))]
+    return rearrange(node, dims, tuple(node.shape[dim] for dim in permutation))
+
+
+def viewed_as(view: Node, source: Node) -> Node:
+    """The same view of another source."""
+    return rearrange(source, view.dims, view.shape) if isinstance(view, Rearrange) else reshape(source, view.shape)
+
+
+def is_exact(source: DType, target: DType) -> bool:
+    """Whether `target` holds every value of `source`."""
+    return source == target or (source.bits < target.bits and (target.is_float or not source.is_float))
+
+
+def is_widening(node: Node) -> bool:
+    return isinstance(node, Cast) and is_exact(node.args[0].dtype, node.dtype)
+
+
+def narrowed(node: Node) -> Node:
+    """The same values, from before any widening."""
+    if is_widening(node):
+        return narrowed(node.args[0])
+    if isinstance(node, View) and (source := narrowed(node.args[0])) is not node.args[0]:
+        return viewed_as(node, source)
+    return node
+
+
+def _require_on_chip(*dtypes: DType) -> None:
+    for dtype in dtypes:
+        if dtype.name not in DTYPES:
+            raise UnsupportedError(f"the chip does not compute in {dtype}; the types are {', '.join(DTYPES)}")
+
+
+def cast(node: Node, dtype: DType) -> Node:
+    if node.dtype == dtype:
+        return node
+    source = narrowed(node)
+    if source.dtype == dtype:
+        return source
+    # Weights stay narrow, since a product is likely to want them so.
+    if isinstance(source, Constant) and (
+        source.array.size == 1 or dtype.bits > 32 or not is_exact(source.dtype, dtype)
+    ):
+        array = source.array
+        if not dtype.is_float and not is_exact(source.dtype, dtype):
+            limits = np.iinfo(dtype.numpy)
+            array = np.clip(np.rint(array.astype(np.float64)), limits.min, limits.max)
+        return constant(array, dtype, node.shape)
+    _require_on_chip(dtype)
+    return Cast(node.shape, dtype, (source,))
+
+
+_FOLDS: dict[str, Callable[..., Array]] = {
+    "neg": np.negative,
+    "abs": np.abs,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "tanh": np.tanh,
+    "erf": np.vectorize(math.erf, otypes=[np.float64]),
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "max": np.maximum,
+    "min": np.minimum,
+    "if_gt": lambda x, y, p, q: np.where(x > y, p, q),
+    "if_ge": lambda x, y, p, q: np.where(x >= y, p, q),
+    "if_eq": lambda x, y, p, q: np.where(x == y, p, q),
+}
+
+
+def step(op: str, dtype: DType, *operands: Node | float) -> Node:
+    """An epilogue step whose result `dtype` holds. Numbers and tensors of rank 0 broadcast."""
+    nodes = [operand if isinstance(operand, Node) else constant(operand, dtype) for operand in operands]
+    shape = max((node.shape for node in nodes), key=len)
+    args = [node if node.shape else rearrange(node, (), shape) for node in nodes]
+    for arg in args:
+        require_shape(arg.shape, shape)
+    arrays = [source.array for arg in args if isinstance(source := narrowed(arg), Constant)]
+    if len(arrays) < len(args):
+        _require_on_chip(*(arg.dtype for arg in args))
+        return Map(shape, dtype, tuple(args), op)
+    require_foldable(np.broadcast_shapes(*(array.shape for array in arrays)))
+    wide = np.result_type(*(arg.dtype.accumulator.numpy if arg.dtype.bits < 32 else arg.dtype.numpy for arg in args))
+    with np.errstate(all="ignore"):
+        return constant(_FOLDS[op](*(array.astype(wide) for array in arrays)), dtype, shape)
+
+
+def require_foldable(shape: Sequence[int]) -> None:
+    if math.prod(shape) > MAX_FOLDED_ELEMENTS:
+        raise LimitError(f"a constant of {math.prod(shape):,} elements is past the limit of {MAX_FOLDED_ELEMENTS:,}")
+
+
+def holds(dtype: DType, node: Node) -> bool:
+    """Whether `dtype` has every value that `node` can take."""
+    if is_exact(node.dtype, dtype):
+        return True
+    return isinstance(node, Constant) and np.array_equal(constant(node.array, dtype).array, node.array)
+
+
+def factors(a: Node, b: Node) -> tuple[Node, Node]:
+    """Both in the narrowest type of the cube unit that changes no value."""
+    choices = (F16, BF16, F32) if a.dtype.is_float or b.dtype.is_float else (I8,)
+    a, b = narrowed(a), narrowed(b)
+    own = [node.dtype for node in (a, b) if node.dtype in choices]
+    for dtype in sorted((*own, *choices), key=lambda dtype: dtype.bits):
+        if holds(dtype, a) and holds(dtype, b):
+            return _factor(a, dtype), _factor(b, dtype)
+    raise UnsupportedError(f"the cube unit cannot multiply {a.dtype} by {b.dtype}; it takes f16, bf16, f32 or i8")
+
+
+def _factor(node: Node, dtype: DType) -> Node:
+    if isinstance(node, Constant):
+        return constant(node.array, dtype, node.shape)
+    if isinstance(node, View) and node.dtype != dtype:
+        return viewed_as(node, _factor(node.args[0], dtype))
+    return cast(node, dtype)
+
+
+def product(a: Node, b: Node, rank: int) -> Node:
+    """The sum of `a * b` over all but the first `rank` dimensions."""
+    a, b = factors(a, b)
+    return Product(a.shape[:rank], a.dtype.accumulator, (a, b))
+
+
+def total(node: Node, rank: int) -> Node:
+    """The sum over all but the first `rank` dimensions. The cube unit does it, with ones if there is no product."""
+    return product(*(_as_factors(node) or (node, constant(1, node.dtype, node.shape))), rank)
+
+
+def _as_factors(node: Node) -> tuple[Node, Node] | None:
+    match node:
+        case Map(op="mul", args=(a, b)) if node.dtype in (F32, I32):
+            return a, b
+        case Cast(args=(source,)) if node.dtype.is_float and source.dtype.is_float:
+            return _as_factors(source)
+        case View(args=(source,)) if pair := _as_factors(source):
+            return viewed_as(node, pair[0]), viewed_as(node, pair[1])
+        case _:
+            return None
+
+
+def convolution(image: Node, weights: Node, window: Window) -> Node:
+    if DYNAMIC_INDEX in extents((*image.shape[1:], *weights.shape)):
+        raise UnsupportedError("only the batch of a convolution may be ?")
+    if min(*window.stride, *window.dilation) < 1 or min(window.padding) < 0:
+        raise UnsupportedError("a convolution needs positive strides and dilations, and padding that is not negative")
+    image, weights = factors(image, weights)
+    image.shape[1].require(weights.shape[1])
+    padded = [size.extent + sum(window.padding[2 * i : 2 * i + 2]) for i, size in enumerate(image.shape[2:])]
+    reach = [
+        (size.extent - 1) * dilation + 1 for size, dilation in zip(weights.shape[2:], window.dilation, strict=True)
+    ]
+    places = static(max((p - r) // s + 1, 0) for p, r, s in zip(padded, reach, window.stride, strict=True))
+    return Convolution((image.shape[0], weights.shape[0], *places), image.dtype.accumulator, (image, weights), window)

@@ -1,0 +1,141 @@
+"""Reads linalg ops by their indexing and their bodies."""
+
+from collections.abc import Callable, Sequence
+
+from xdsl.dialects.builtin import MemRefType
+from xdsl.ir import Block, Operation
+from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr
+
+from ...dialects.errors import UnsupportedError
+from ...dialects.frontend.linalg import CONTRACTIONS, CONVOLUTIONS, ELEMENTWISE
+from ...dialects.locations import name_of
+from . import arithmetic
+from .common_ops import iota, short_name
+from .contractions import Labels, accumulated, convolved, over_loops
+from .graph import Node, Window, product, rearrange, scalar_of, total, transpose
+from .reader import Reader, Rule, Value, field_of, integers
+from .sizes import require_shape
+
+
+def _writing(compute: Callable[[Reader, Operation], Node]) -> Rule:
+    """The rule of an op whose last operand is its destination."""
+
+    def read(reader: Reader, op: Operation) -> Value:
+        if "unsigned" in str(field_of(op, "cast")):
+            raise UnsupportedError("the chip has no unsigned integers")
+        result = compute(reader, op)
+        require_shape(result.shape, reader.node(op.operands[-1]).shape)
+        if isinstance(op.operands[-1].type, MemRefType):
+            reader.values[op.operands[-1]] = result
+        return result
+
+    return read
+
+
+def _label(expression: AffineExpr) -> int | None:
+    if isinstance(expression, AffineDimExpr):
+        return expression.position
+    if expression == AffineConstantExpr(0):
+        return None
+    raise UnsupportedError(f"cubeline cannot compile the index {expression}")
+
+
+def _indexing(op: Operation) -> list[Labels] | None:
+    maps = field_of(op, "indexing_maps")
+    return maps and [[_label(result) for result in attribute.data.results] for attribute in maps]
+
+
+def read_contraction(reader: Reader, op: Operation) -> Node:
+    labels = _indexing(op) or CONTRACTIONS[short_name(op)].replace("->", ",").split(",")
+    operands = reader.nodes(op.operands)
+    if any(scalar_of(zero_point) != 0 for zero_point in operands[2:-1]):
+        raise UnsupportedError("cubeline takes only zero points of 0")
+    initial = operands[-1]
+    (a, b, *_), _ = over_loops(operands, labels, labels[-1])
+    a, b = (arithmetic.convert(factor, initial.dtype) for factor in (a, b))
+    return accumulated(product(a, b, len(initial.shape)), initial)
+
+
+def read_convolution(reader: Reader, op: Operation) -> Node:
+    image, weights = short_name(op).split("_")[-2:]
+    window = Window(tuple(integers(op, "strides", (1, 1))), tuple(integers(op, "dilations", (1, 1))), (0, 0, 0, 0))
+    layouts = (image, weights, image.replace("c", "f"))
+    result = convolved(reader.value(op.operands[0]), reader.node(op.operands[1]), layouts, window)
+    return accumulated(result, reader.node(op.operands[2]))
+
+
+def read_generic(reader: Reader, op: Operation) -> Node:
+    if integers(op, "operandSegmentSizes")[-1] != 1:
+        raise UnsupportedError("cubeline takes a generic with one result, which is elementwise or a sum")
+    return _evaluate(reader, op, _indexing(op) or ())
+
+
+def read_reduce(reader: Reader, op: Operation) -> Node:
+    dims = range(len(reader.node(op.operands[0]).shape))
+    return _evaluate(reader, op, [dims, [dim for dim in dims if dim not in integers(op, "dimensions")]])
+
+
+def _evaluate(reader: Reader, op: Operation, labels: Sequence[Labels]) -> Node:
+    """The op's body over whole tensors. Loops that the result lacks must be sums."""
+    operands, body = reader.nodes(op.operands), op.regions[0].block
+    initial, rank = operands[-1], len(labels[-1])
+    arguments, loops = over_loops(operands, labels, labels[-1])
+    reader.loops, reader.loop_shape = loops, arguments[-1].shape
+    reader.values.update(zip(body.args, arguments, strict=True))
+    *ops, terminator = body.ops
+    addition = _addition(body) if len(loops) > rank else None
+    for inner in ops:
+        if inner is not addition:
+            reader.read(inner)
+    results = addition.operands if addition else terminator.operands
+    (result,) = reader.nodes([value for value in results if not addition or value is not body.args[-1]])
+    result = result if result.shape else rearrange(result, (), arguments[-1].shape)
+    return accumulated(total(result, rank), initial) if addition else result
+
+
+def _addition(body: Block) -> Operation:
+    """The op that adds a term to the running sum."""
+    last = body.ops.last.operands[0].owner if body.ops.last else None
+    if last is not body.args[-1].get_user_of_unique_use() or not isinstance(last, Operation):
+        raise UnsupportedError("cubeline cannot compile a reduction other than a sum")
+    if name_of(last) not in ("arith.addf", "arith.addi") or not last.results[0].has_one_use():
+        raise UnsupportedError(f"cubeline cannot compile a reduction by {name_of(last)}, only sums")
+    return last
+
+
+def read_index(reader: Reader, op: Operation) -> Value:
+    return iota(reader.loops.index(*integers(op, "dim")), reader.loop_shape, op)
+
+
+def read_named_elementwise(reader: Reader, op: Operation) -> Node:
+    operands = reader.nodes(op.operands)
+    if labels := _indexing(op):
+        operands, _ = over_loops(operands, labels, labels[-1])
+    *inputs, result = operands
+    name = kind.data if (kind := field_of(op, "kind")) else short_name(op).replace("fill", "copy")
+    if name not in arithmetic.OPERATIONS:
+        raise UnsupportedError(f"cubeline cannot compile {name}")
+    value = arithmetic.convert(arithmetic.OPERATIONS[name](*inputs), result.dtype)
+    return value if value.shape else rearrange(value, (), result.shape)
+
+
+def read_transpose(reader: Reader, op: Operation) -> Node:
+    return transpose(reader.node(op.operands[0]), integers(op, "permutation"))
+
+
+def read_broadcast(reader: Reader, op: Operation) -> Node:
+    source, result = reader.nodes(op.operands)
+    dims = [dim for dim in range(len(result.shape)) if dim not in integers(op, "dimensions")]
+    return rearrange(source, dims, result.shape)
+
+
+_COMPUTATIONS = {
+    **dict.fromkeys(CONTRACTIONS, read_contraction),
+    **dict.fromkeys(CONVOLUTIONS, read_convolution),
+    **dict.fromkeys(ELEMENTWISE, read_named_elementwise),
+    "generic": read_generic,
+    "reduce": read_reduce,
+    "transpose": read_transpose,
+    "broadcast": read_broadcast,
+}
+RULES = {f"linalg.{name}": _writing(compute) for name, compute in _COMPUTATIONS.items()} | {"linalg.index": read_index}

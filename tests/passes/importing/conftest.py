@@ -1,0 +1,98 @@
+"""A NumPy evaluator of host ops, so that these tests judge the import alone."""
+
+import math
+import operator
+
+import numpy as np
+import pytest
+from xdsl.dialects import func
+
+from cubeline.compiler.parsing import new_context, parse
+from cubeline.dialects import host
+from cubeline.dialects.attributes import storage_of
+from cubeline.dialects.errors import InputError
+from cubeline.dialects.machine import DTYPES, dtype_named
+from cubeline.passes.importing import ImportPass
+
+STEPS = {
+    **{name: getattr(np, name) for name in ("abs", "exp", "log", "sqrt", "tanh", "add")},
+    **{"neg": np.negative, "sub": np.subtract, "mul": np.multiply, "div": np.divide},
+    **{"max": np.maximum, "min": np.minimum, "erf": np.vectorize(math.erf, otypes=[np.float32])},
+    "if_gt": lambda x, y, p, q: np.where(x > y, p, q),
+    "if_ge": lambda x, y, p, q: np.where(x >= y, p, q),
+    "if_eq": lambda x, y, p, q: np.where(x == y, p, q),
+}
+INDEX_OPS = {"arith.muli": operator.mul, "arith.divsi": operator.floordiv, "arith.cmpi": operator.eq}
+
+
+def convert(array, dtype):
+    if not dtype.is_float:
+        limits = np.iinfo(dtype.numpy)
+        array = np.clip(np.rint(np.asarray(array, np.float64)), limits.min, limits.max)
+    return np.asarray(array).astype(dtype.numpy)
+
+
+def compute(op, operands):
+    problem = op.problem_for([storage_of(v.type, x.shape) for v, x in zip(op.operands, operands, strict=True)])
+    wide = [x.astype(problem.accumulator.numpy) for x in operands[:2]]
+    acc = wide[0] @ wide[1] if isinstance(op, host.MatmulOp) else np.zeros(())
+    inputs = operands[len(operands) - len(op.inputs) :]
+    values = {"acc": acc} | {f"in{i}": x for i, x in enumerate(inputs)}
+    types = op.steps.types(problem.accumulator, [dtype_named(v.type.element_type) for v in op.inputs])
+    for i, step in enumerate(op.steps.steps):
+        args, dtype = [values.get(arg, arg) for arg in step.args], types[f"t{i}"]
+        is_conversion = step.op in DTYPES
+        values[f"t{i}"] = (
+            convert(args[0], dtype)
+            if is_conversion
+            else STEPS[step.op](*(np.asarray(x).astype(dtype.numpy) for x in args))
+        )
+    shape = op.result_storage([np.broadcast_shapes(acc.shape, *(x.shape for x in inputs))]).shape
+    return np.broadcast_to(convert(values[op.steps.result], problem.c.dtype), shape)
+
+
+def execute(op, operands):
+    if isinstance(op, host.ComputeOp):
+        return compute(op, operands)
+    if isinstance(op, host.ReinterpretOp):
+        source, *sizes = operands
+        shape = tuple(sizes.pop(0) if extent < 0 else extent for extent in op.result.type.get_shape())
+        assert math.prod(shape) == source.size
+        return storage_of(op.result.type, shape).unpack(storage_of(op.source.type, source.shape).pack(source))
+    if op.name == "arith.constant" and hasattr(op.value, "get_shape"):
+        return np.frombuffer(op.value.data.data, storage_of(op.result.type).dtype.numpy).reshape(op.value.get_shape())
+    if op.name == "arith.constant":
+        return op.value.value.data
+    if op.name == "tensor.dim":
+        return operands[0].shape[operands[1]]
+    if op.name == "cf.assert":
+        if not operands[0]:
+            raise InputError(op.msg.data)
+        return None
+    return INDEX_OPS[op.name](*operands)
+
+
+class Imported:
+    """A program after the import, printed and parsed again."""
+
+    def __init__(self, text, **options):
+        module = parse(text)
+        ImportPass(**options).apply(new_context(), module)
+        self.module = parse(str(module))
+        self.kernels = [op for op in self.module.walk() if isinstance(op, host.ComputeOp)]
+
+    def __call__(self, *arrays):
+        (function,) = (op for op in self.module.walk() if isinstance(op, func.FuncOp))
+        values = dict(zip(function.args, arrays, strict=True))
+        *ops, terminator = function.body.ops
+        for op in ops:
+            with np.errstate(all="ignore"):
+                result = execute(op, [values[operand] for operand in op.operands])
+            values.update(dict.fromkeys(op.results, result))
+        results = [values[operand] for operand in terminator.operands]
+        return results[0] if len(results) == 1 else results
+
+
+@pytest.fixture(scope="session")
+def imported():
+    return Imported
