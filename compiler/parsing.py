@@ -6,7 +6,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Generator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,12 @@ MAX_CODE_BYTES = 8 * 2**20
 MAX_CONSTANT_BYTES = 2**30
 MAX_NESTING = 64
 
-_FRONTEND = {"linalg": ("linalg", "Linalg"), "stablehlo": ("stablehlo", "StableHLO"), "chlo": ("stablehlo", "CHLO")}
+_FRONTEND = {
+    "linalg": ("linalg", "Linalg"),
+    "tensor": ("tensor", "Tensor"),
+    "stablehlo": ("stablehlo", "StableHLO"),
+    "chlo": ("stablehlo", "CHLO"),
+}
 _HEX = re.compile(r'"0x([0-9A-Fa-f]*+)"')
 _RESOURCE = re.compile(r'(?<![\w.$"])("[^"\n]*+"|[\w.$]++)\s*+:\s*+"0x([0-9A-Fa-f]*+)"')
 _ONE_LITERAL = re.compile(r'<\s*(?:"0x(?P<hex>[0-9A-Fa-f]*+)"|(?P<bits>0x[0-9A-Fa-f]+)|[-+.\w]+)\s*>\s*:')
@@ -58,7 +63,7 @@ def new_context() -> Context:
         return getattr(import_module(f"..dialects.frontend.{module}", __package__), name)
 
     context = Context()
-    overrides = {name: lambda place=place: frontend(*place) for name, place in _FRONTEND.items()}
+    overrides = {name: partial(frontend, *place) for name, place in _FRONTEND.items()}
     for name, factory in (get_all_dialects() | overrides).items():
         context.register_dialect(name, factory)
     register(context)

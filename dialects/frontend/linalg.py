@@ -3,11 +3,12 @@
 xDSL lacks most named contractions, refuses widening ones, and drops `indexing_maps` when it prints.
 """
 
-from typing import Self
+from typing import Any, Self
 
 from xdsl.dialects import linalg
 from xdsl.dialects.builtin import DenseArrayBase, i32
-from xdsl.ir import Dialect, Operation, SSAValue
+from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
+from xdsl.ir import Attribute, Dialect, Operation, SSAValue, TypeAttribute
 from xdsl.irdl import traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
@@ -56,7 +57,7 @@ class NamedOp(Operation):
         attributes |= parser.parse_optional_attr_dict()
         ins, outs = _parse_operands(parser, "ins"), _parse_operands(parser, "outs")
         attributes |= parser.parse_optional_attr_dict()
-        results = [parser.parse_type()] if parser.parse_optional_punctuation("->") else []
+        results = _parse_results(parser)
         if len(outs) != 1:
             parser.raise_error(f"{cls.name} takes one operand in outs")
         properties = {"operandSegmentSizes": DenseArrayBase.from_list(i32, [len(ins), 1])}
@@ -75,8 +76,35 @@ class NamedOp(Operation):
             printer.print_attribute(result)
 
 
+class GenericOp(linalg.ops.GenericOp):
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        """As xDSL does, but several result types come in parentheses."""
+        attributes: dict[str, Any] = parser.parse_optional_attr_dict()
+        if not {"indexing_maps", "iterator_types"} <= attributes.keys():
+            parser.raise_error("linalg.generic needs indexing_maps and iterator_types")
+        kinds = [IteratorTypeAttr(IteratorType(kind.data)) for kind in attributes["iterator_types"]]
+        ins, outs = _parse_operands(parser, "ins"), _parse_operands(parser, "outs")
+        extra: dict[str, Attribute] = {}
+        if parser.parse_optional_keyword("attrs"):
+            parser.parse_punctuation("=")
+            extra = parser.parse_optional_attr_dict()
+        op = cls(ins, outs, parser.parse_region(), attributes["indexing_maps"], kinds, _parse_results(parser))
+        op.attributes |= extra
+        return op
+
+
+def _parse_results(parser: Parser) -> list[TypeAttribute]:
+    if not parser.parse_optional_punctuation("->"):
+        return []
+    return parser.parse_optional_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type) or [
+        parser.parse_type()
+    ]
+
+
 def _parse_operands(parser: Parser, keyword: str) -> list[SSAValue]:
-    parser.parse_keyword(keyword)
+    if not parser.parse_optional_keyword(keyword):
+        return []
     with parser.in_parens():
         operands = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_unresolved_operand)
         parser.parse_punctuation(":")
@@ -85,10 +113,10 @@ def _parse_operands(parser: Parser, keyword: str) -> list[SSAValue]:
 
 
 _NAMED = [type(name, (NamedOp,), {"name": f"linalg.{name}"}) for name in (*CONTRACTIONS, *CONVOLUTIONS, *ELEMENTWISE)]
-_KEPT = ("linalg.generic", "linalg.yield", "linalg.index", "linalg.transpose", "linalg.broadcast", "linalg.reduce")
+_KEPT = ("linalg.yield", "linalg.index", "linalg.transpose", "linalg.broadcast", "linalg.reduce")
 
 Linalg = Dialect(
     "linalg",
-    [*_NAMED, *(op for op in linalg.Linalg.operations if op.name in _KEPT)],
+    [GenericOp, *_NAMED, *(op for op in linalg.Linalg.operations if op.name in _KEPT)],
     [*linalg.Linalg.attributes, verbatim("linalg.type_fn"), verbatim("linalg.elementwise_kind")],
 )

@@ -4,12 +4,12 @@ Each gives its result before rounding, and `convert` then takes it to the op's t
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from ...dialects.errors import UnsupportedError
 from ...dialects.machine import F32, I32, DType
-from .graph import Constant, Map, Node, cast, constant, is_exact, scalar_of, step
+from .graph import Constant, Map, Node, cast, constant, is_exact, narrowed, scalar_of, step
 
 Operand = Node | float
 
@@ -139,6 +139,7 @@ def _wrap(x: Node, dtype: DType) -> Node:
 
 def convert(x: Node, dtype: DType) -> Node:
     """As IR converts, where the chip does otherwise: a float to an integer towards zero, and integers wrap."""
+    x = narrowed(x)
     if dtype.is_float or is_exact(x.dtype, dtype):
         return cast(x, dtype)
     if isinstance(x, Constant):
@@ -180,23 +181,13 @@ def _sign(x: Node) -> Node:
     return select(greater(x, 0), constant(1, x.dtype), select(greater(0, x), constant(-1, x.dtype), x))
 
 
-_OPERATIONS: dict[str, Callable[..., Node]] = {
-    "add addf addi": add,
-    "sub subf subi subtract": sub,
-    "mul mulf muli multiply": mul,
-    "div divf divide": div,
-    "max maximum maximumf maxsi max_signed": maximum,
-    "min minimum minimumf minsi min_signed": minimum,
-    "maxnumf": partial(_ignoring_nan, maximum),
-    "minnumf": partial(_ignoring_nan, minimum),
-    "clamp": lambda low, x, high: minimum(maximum(x, low), high),
+_UNARY: dict[str, Callable[[Node], Node]] = {
+    "convert copy extf truncf extsi trunci sitofp fptosi index_cast": lambda x: x,
     "negf negate": negate,
     "abs absf absi": absolute,
     "sign": _sign,
     "square": lambda x: mul(x, x),
     "reciprocal": lambda x: div(1, x),
-    "fma": lambda x, y, z: add(mul(x, y), z),
-    "powf fpowi power": power,
     "sqrt": sqrt,
     "rsqrt": lambda x: div(1, sqrt(x)),
     "exp exponential": exp,
@@ -211,18 +202,43 @@ _OPERATIONS: dict[str, Callable[..., Node]] = {
     "roundeven round_nearest_even": round_even,
     "floor": floor,
     "ceil": ceil,
-    "select": select,
-    "convert copy extf truncf extsi trunci sitofp fptosi index_cast": lambda x: x,
 }
-OPERATIONS = {name: operation for names, operation in _OPERATIONS.items() for name in names.split()}
+_BINARY: dict[str, Callable[[Node, Node], Node]] = {
+    "add addf addi": add,
+    "sub subf subi subtract": sub,
+    "mul mulf muli multiply": mul,
+    "div divf divide": div,
+    "max maximum maximumf maxsi max_signed": maximum,
+    "min minimum minimumf minsi min_signed": minimum,
+    "maxnumf": partial(_ignoring_nan, maximum),
+    "minnumf": partial(_ignoring_nan, minimum),
+    "powf fpowi power": power,
+}
+_TERNARY: dict[str, Callable[[Node, Node, Node], Node]] = {
+    "select": select,
+    "clamp": lambda low, x, high: minimum(maximum(x, low), high),
+    "fma": lambda x, y, z: add(mul(x, y), z),
+}
+
+
+def _by_name(*tables: Mapping[str, Callable[..., Node]]) -> dict[str, Callable[..., Node]]:
+    return {name: operation for table in tables for names, operation in table.items() for name in names.split()}
+
+
+def _differ(x: Node, y: Node) -> Node:
+    return absolute(sub(x, y))
+
+
+OPERATIONS = _by_name(_UNARY, _BINARY, _TERNARY)
 """By the op's name without its dialect: arith, math, linalg, stablehlo and chlo agree wherever they share one."""
 
-_LOGIC: dict[str, Callable[..., Node]] = {
-    "and andi multiply": minimum,
-    "or ori add": maximum,
-    "xor xori": lambda x, y: absolute(sub(x, y)),
-    "not": invert,
-    "convert uitofp extui": lambda x: x,
-}
-LOGIC = {name: operation for names, operation in _LOGIC.items() for name in names.split()}
+LOGIC = _by_name(
+    {
+        "and andi multiply": minimum,
+        "or ori add": maximum,
+        "xor xori": _differ,
+        "not": invert,
+        "convert uitofp extui": OPERATIONS["copy"],
+    }
+)
 """The operations on truth values."""

@@ -8,12 +8,22 @@ from xdsl.dialect_interfaces.op_asm import OpAsmDialectInterface
 from xdsl.dialects import arith, func
 from xdsl.dialects.builtin import DYNAMIC_INDEX, Builtin, DenseIntOrFPElementsAttr, DenseResourceAttr, i1
 from xdsl.ir import Operation, SSAValue
+from xdsl.ir.affine import (
+    AffineBinaryOpExpr,
+    AffineBinaryOpKind,
+    AffineConstantExpr,
+    AffineDimExpr,
+    AffineExpr,
+    AffineMap,
+    AffineSymExpr,
+)
 from xdsl.traits import SymbolTable
 
 from ...dialects.errors import InputError, UnsupportedError
 from ...dialects.locations import name_of
+from ...dialects.machine import F32
 from . import arithmetic
-from .graph import Array, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of
+from .graph import Array, Constant, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of
 from .reader import (
     Deferred,
     Padded,
@@ -55,10 +65,10 @@ def read_constant(reader: Reader, op: Operation) -> Value:
     return constant(array[0] if is_repeated else array.reshape(shape), dtype, static(shape))
 
 
-def iota(dim: int, shape: Shape, op: Operation) -> Node:
+def iota(dim: int, shape: Shape, op: Operation) -> Value:
     """Each element's place along `dim`."""
     if shape[dim].extent == DYNAMIC_INDEX:
-        raise UnsupportedError("cubeline cannot count along a ? dimension")
+        return Deferred(op)
     require_foldable([shape[dim].extent])
     return rearrange(constant(np.arange(shape[dim].extent), dtype_of(op.result_types[0])), [dim], shape)
 
@@ -89,14 +99,37 @@ def read_size_arithmetic(reader: Reader, op: Operation) -> Value:
             return Sizes(op, (a * b,))
         case "divsi" | "floordivsi" | "divui" | "divide", [a, b] if quotient := a.over(b):
             return Sizes(op, (quotient,))
+        case "apply", [*sizes] if size := _affine_size(field_of(op, "map").data, sizes):
+            return Sizes(op, (size,))
+        case "select", _ if isinstance(condition := reader.value(op.operands[0]), Constant):
+            return reader.value(op.operands[1 if condition.array.all() else 2])
         case _:
             return Deferred(op)
+
+
+def _affine_size(function: AffineMap, sizes: Sequence[Size]) -> Size | None:
+    def evaluate(expression: AffineExpr) -> Size | None:
+        match expression:
+            case AffineConstantExpr():
+                return Size(expression.value)
+            case AffineDimExpr():
+                return sizes[expression.position]
+            case AffineSymExpr():
+                return sizes[function.num_dims + expression.position]
+            case AffineBinaryOpExpr() if (a := evaluate(expression.lhs)) and (b := evaluate(expression.rhs)):
+                return {AffineBinaryOpKind.Mul: a * b, AffineBinaryOpKind.FloorDiv: a.over(b)}.get(expression.kind)
+            case _:
+                return None
+
+    return evaluate(function.results[0])
 
 
 def comparison(reader: Reader, op: Operation, predicate: str) -> Value:
     if not any(isinstance(reader.value(operand), Deferred) for operand in op.operands):
         return arithmetic.compare(predicate, *reader.nodes(op.operands))
     left, right = (reader.sizes(operand) for operand in op.operands)
+    if left and right == (Size(0),) and predicate in ("olt", "oge") and left[0].factor >= 0:
+        return constant(predicate == "oge", F32)
     return SizeTest(op, (left, right)) if left and right and predicate == "oeq" else Deferred(op)
 
 
@@ -198,13 +231,6 @@ def read_dim(reader: Reader, op: Operation) -> Value:
     return dimension(reader, op, *extents(known(reader.sizes(op.operands[1]))))
 
 
-def read_extract(reader: Reader, op: Operation) -> Value:
-    source = reader.node(op.operands[0])
-    if volume(source.shape) != ONE:
-        raise UnsupportedError("cubeline cannot look up single elements of a tensor")
-    return reshape(source, ())
-
-
 def padded(op: Operation, source: Node, filler: Value, low: Sequence[int], high: Sequence[int]) -> Value:
     if not any((*low, *high)):
         return source
@@ -233,6 +259,7 @@ RULES: dict[str, Rule] = {
         for name in (*arithmetic.OPERATIONS, *arithmetic.LOGIC)
     },
     **dict.fromkeys(("arith.divsi", "arith.divui", "arith.floordivsi", "arith.remsi"), read_size_arithmetic),
+    "affine.apply": read_size_arithmetic,
     "tensor.from_elements": read_size_arithmetic,
     "arith.constant": read_constant,
     "arith.cmpf": read_cmpf,
@@ -244,7 +271,6 @@ RULES: dict[str, Rule] = {
     "tensor.dim": read_dim,
     "tensor.empty": read_empty,
     "tensor.expand_shape": read_expand,
-    "tensor.extract": read_extract,
     "tensor.pad": read_pad,
     "tensor.reshape": read_reshape,
     "tensor.splat": read_splat,

@@ -8,7 +8,15 @@ from typing import cast
 
 import numpy as np
 from xdsl.dialects import arith, cf, tensor
-from xdsl.dialects.builtin import DYNAMIC_INDEX, BytesAttr, DenseIntOrFPElementsAttr, IntegerAttr, NoneAttr, TensorType
+from xdsl.dialects.builtin import (
+    DYNAMIC_INDEX,
+    AnyDenseElement,
+    BytesAttr,
+    DenseIntOrFPElementsAttr,
+    IntegerAttr,
+    NoneAttr,
+    TensorType,
+)
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
@@ -88,7 +96,7 @@ class Emitter:
 
     def constant(self, array: Array, dtype: DType) -> SSAValue:
         require_foldable(array.shape)
-        kind = TensorType(dtype.mlir, array.shape)
+        kind = TensorType(cast(AnyDenseElement, dtype.mlir), array.shape)
         return self.add(arith.ConstantOp(DenseIntOrFPElementsAttr(kind, BytesAttr(array.tobytes()))))
 
     def operand(self, access: Access, groups: Groups, least_rank: int = 0) -> SSAValue:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -18,7 +19,7 @@ from .sizes import ONE, Shape, extents, require_shape, static, volume
 
 F64 = DType("f64", 64, builtin.f64, "float64")
 I64 = DType("i64", 64, builtin.i64, "int64", is_float=False)
-"""Like f64, a type of constants only."""
+"""Like f64, a type for constants, and for values that are narrowed again before any arithmetic."""
 
 MAX_FOLDED_ELEMENTS = 2**28
 
@@ -200,8 +201,13 @@ def cast(node: Node, dtype: DType) -> Node:
             limits = np.iinfo(dtype.numpy)
             array = np.clip(np.rint(array.astype(np.float64)), limits.min, limits.max)
         return constant(array, dtype, node.shape)
-    _require_on_chip(dtype)
+    if not is_exact(source.dtype, dtype):
+        _require_on_chip(dtype)
     return Cast(node.shape, dtype, (source,))
+
+
+def _choose(test: np.ufunc, x: Array, y: Array, p: Array, q: Array) -> Array:
+    return np.where(test(x, y), p, q)
 
 
 _FOLDS: dict[str, Callable[..., Array]] = {
@@ -218,9 +224,9 @@ _FOLDS: dict[str, Callable[..., Array]] = {
     "div": np.divide,
     "max": np.maximum,
     "min": np.minimum,
-    "if_gt": lambda x, y, p, q: np.where(x > y, p, q),
-    "if_ge": lambda x, y, p, q: np.where(x >= y, p, q),
-    "if_eq": lambda x, y, p, q: np.where(x == y, p, q),
+    "if_gt": partial(_choose, np.greater),
+    "if_ge": partial(_choose, np.greater_equal),
+    "if_eq": partial(_choose, np.equal),
 }
 
 

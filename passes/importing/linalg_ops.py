@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from xdsl.dialects.builtin import MemRefType
-from xdsl.ir import Block, Operation
+from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr
 
 from ...dialects.errors import UnsupportedError
@@ -13,8 +13,8 @@ from . import arithmetic
 from .common_ops import iota, short_name
 from .contractions import Labels, accumulated, convolved, over_loops
 from .graph import Node, Window, product, rearrange, scalar_of, total, transpose
-from .reader import Reader, Rule, Value, field_of, integers
-from .sizes import require_shape
+from .reader import Reader, Rule, SizeTest, Value, field_of, integers
+from .sizes import ONE, Size, require_shape
 
 
 def _writing(compute: Callable[[Reader, Operation], Node]) -> Rule:
@@ -107,6 +107,28 @@ def read_index(reader: Reader, op: Operation) -> Value:
     return iota(reader.loops.index(*integers(op, "dim")), reader.loop_shape, op)
 
 
+def read_extract(reader: Reader, op: Operation) -> Value:
+    """A lookup by the loops of the enclosing generic, which is how PyTorch broadcasts along a `?`."""
+    source = reader.node(op.operands[0])
+    dims = [_dimension_of(reader, index) for index in op.operands[1:]]
+    if any(dim is None and size != ONE for dim, size in zip(dims, source.shape, strict=True)):
+        raise UnsupportedError("cubeline cannot look up single elements of a tensor")
+    return rearrange(source, dims, reader.loop_shape if set(dims) - {None} else ())
+
+
+def _dimension_of(reader: Reader, index: SSAValue) -> int | None:
+    if reader.sizes(index) == (Size(0),):
+        return None
+    if isinstance(op := index.owner, Operation):
+        if name_of(op) == "linalg.index":
+            return reader.loops.index(*integers(op, "dim"))
+        # `size == 1 ? 0 : i` is `i`, once the size is required to be the loop's.
+        test = name_of(op) == "arith.select" and reader.value(op.operands[0])
+        if isinstance(test, SizeTest) and test.sides[1] == (ONE,) and _dimension_of(reader, op.operands[1]) is None:
+            return _dimension_of(reader, op.operands[2])
+    raise UnsupportedError("cubeline cannot look up single elements of a tensor")
+
+
 def read_named_elementwise(reader: Reader, op: Operation) -> Node:
     operands = reader.nodes(op.operands)
     if labels := _indexing(op):
@@ -138,4 +160,5 @@ _COMPUTATIONS = {
     "transpose": read_transpose,
     "broadcast": read_broadcast,
 }
-RULES = {f"linalg.{name}": _writing(compute) for name, compute in _COMPUTATIONS.items()} | {"linalg.index": read_index}
+RULES = {f"linalg.{name}": _writing(compute) for name, compute in _COMPUTATIONS.items()}
+RULES |= {"linalg.index": read_index, "tensor.extract": read_extract}

@@ -66,6 +66,10 @@ def blaming(op: Operation | None) -> Generator[None]:
         raise blamed from None
 
 
+def is_shaped(kind: Attribute) -> bool:
+    return isinstance(kind, TensorType | MemRefType)
+
+
 def element_of(kind: Attribute) -> Attribute:
     return cast(TensorType, kind).element_type if isinstance(kind, TensorType | MemRefType) else kind
 
@@ -175,7 +179,7 @@ class Reader:
         if not op.results:
             return
         for result, value in zip(op.results, values, strict=True):
-            if isinstance(value, Node) and isinstance(result.type, TensorType | MemRefType):
+            if isinstance(value, Node) and is_shaped(result.type):
                 require_type(value, result.type)
             self.values[result] = value
 

@@ -8,6 +8,7 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType, MemRefType, ModuleOp, NoneAttr, StringAttr, TensorType
 from xdsl.ir import Attribute, Block, BlockArgument, Operation, SSAValue
 from xdsl.rewriter import Rewriter
+from xdsl.utils.hints import isa
 
 from ...dialects.errors import UnsupportedError
 from ...dialects.host import ComputeOp, LaunchOp, ReinterpretOp
@@ -17,8 +18,8 @@ from ...dialects.registry import DIALECTS
 from . import common_ops, linalg_ops, stablehlo_ops
 from .emitter import Emitter
 from .fusion import Fuser
-from .graph import Buffer, Constant, Contraction, Node, View, is_widening
-from .reader import Reader, blaming, buffer_of, element_of, extents_of
+from .graph import Buffer, Constant, Contraction, Node, View, is_widening, scalar_of
+from .reader import Reader, blaming, buffer_of, element_of, extents_of, is_shaped
 
 _RULES = common_ops.RULES | linalg_ops.RULES | stablehlo_ops.RULES
 _OWN_OPS = frozenset(op for dialect in DIALECTS for op in dialect.operations)
@@ -64,7 +65,7 @@ def _import_function(function: func.FuncOp) -> None:
     *ops, terminator = block.ops
     with blaming(function):
         arguments = {old: buffer_of(_as_tensor(old)) for old in list(block.args) if _is_plain(old.type)}
-    reader.values.update(arguments)
+    reader.values.update(arguments.items())
     imported = [op for op in ops if not isinstance(op, _HOST_OPS)]
     for op in imported:
         reader.read(op)
@@ -92,11 +93,11 @@ def _is_plain(kind: Attribute) -> bool:
 
 def _as_tensor(argument: BlockArgument) -> SSAValue:
     """The argument, or a tensor after it that will take a memref's place."""
-    if not isinstance(kind := argument.type, MemRefType):
+    if not isa(kind := argument.type, MemRefType):
         return argument
     if not isinstance(kind.layout, NoneAttr):
         raise UnsupportedError(f"cubeline takes only dense memrefs, not {kind}")
-    return argument.block.insert_arg(TensorType(element_of(argument.type), kind.get_shape()), argument.index + 1)
+    return argument.block.insert_arg(TensorType(kind.element_type, kind.get_shape()), argument.index + 1)
 
 
 def _replace(fuser: Fuser, reader: Reader, uses: Sequence[tuple[Operation, SSAValue]]) -> None:
@@ -109,7 +110,7 @@ def _replace(fuser: Fuser, reader: Reader, uses: Sequence[tuple[Operation, SSAVa
 
 
 def _emit(fuser: Fuser, plan: deque[Node], node: Node, kind: Attribute, before: Operation) -> SSAValue:
-    if not isinstance(kind, TensorType | MemRefType):
+    if not is_shaped(kind):
         raise UnsupportedError(f"cubeline returns tensors, not {kind}")
     dtype_named(element_of(kind))
     fuser.emitter.before = before
@@ -119,7 +120,7 @@ def _emit(fuser: Fuser, plan: deque[Node], node: Node, kind: Attribute, before: 
 
 
 def import_contractions(module: ModuleOp) -> None:
-    pending = [block for block in module.body.blocks]
+    pending = list(module.body.blocks)
     while pending:
         block = pending.pop()
         _import_block(block)
@@ -139,11 +140,14 @@ def _import_block(block: Block) -> None:
         for result in op.results:
             if not isinstance(node := reader.values[result], Node):
                 continue
-            if _follows_contraction(node, op, ours) and _is_on_chip(result.type):
+            if _follows_contraction(node, op, ours):
                 ours.add(node)
                 fused.add(op)
             elif not isinstance(node, View | Buffer | Constant) and not is_widening(node) and _is_on_chip(result.type):
                 hosts.setdefault(node, Buffer(node.shape, node.dtype, (), result))
+    for op in reversed(read):
+        if any(use.operation not in fused for v in op.results if not _is_on_chip(v.type) for use in v.uses):
+            fused.discard(op)
     if not fused:
         return
     escaping = [
@@ -165,7 +169,7 @@ def _import_block(block: Block) -> None:
 
 
 def _is_on_chip(kind: Attribute) -> bool:
-    return isinstance(kind, TensorType) and any(kind.element_type == dtype.mlir for dtype in DTYPES.values())
+    return isa(kind, TensorType) and any(kind.element_type == dtype.mlir for dtype in DTYPES.values())
 
 
 def _try_to_read(reader: Reader, op: Operation) -> bool:
@@ -185,7 +189,7 @@ def _follows_contraction(result: Node, op: Operation, ours: set[Node]) -> bool:
     pending, seen = [result], {result}
     while pending:
         node = pending.pop()
-        if node in ours or (isinstance(node, Contraction) and node.origin is op):
+        if node in ours or (isinstance(node, Contraction) and node.origin is op and scalar_of(node.args[1]) != 1):
             return True
         if node.origin is op:
             pending += set(node.args) - seen

@@ -5,14 +5,13 @@ import operator
 
 import numpy as np
 import pytest
-from xdsl.dialects import func
-
 from cubeline.compiler.parsing import new_context, parse
 from cubeline.dialects import host
 from cubeline.dialects.attributes import storage_of
 from cubeline.dialects.errors import InputError
 from cubeline.dialects.machine import DTYPES, dtype_named
 from cubeline.passes.importing import ImportPass
+from xdsl.dialects import func
 
 STEPS = {
     **{name: getattr(np, name) for name in ("abs", "exp", "log", "sqrt", "tanh", "add")},
