@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import product
 from typing import Any
 
-from ..dialects.machine import Chip, Memory
+from ..dialects.machine import Chip, CoreKind, Memory, Pipe
 from ..dialects.problem import Problem
 from ..dialects.schedule import Schedule
 from ..runtime.launch import Launch
 from ..runtime.profile import PipeUse, Profile, TimedInstruction
+from .views.listing import Listing
 
 FORMAT_VERSION = 1
+"""Of `as_dict`. It rises when a field goes or changes its meaning, not when one is added."""
+PIPE_ORDER = (Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.V, Pipe.FIX, Pipe.MTE3, Pipe.S)
+"""As data flows through a core."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,18 @@ class KindUse:
     count: int
     cycles: float
     bytes: int
+
+
+@dataclass(frozen=True)
+class MeanPipeUse:
+    """One pipe's cycles, averaged over the cores of a kind that gave it work."""
+
+    kind: CoreKind
+    pipe: Pipe
+    cores: int
+    busy: float
+    stalled: float
+    busiest: float
 
 
 @dataclass(frozen=True)
@@ -51,6 +69,15 @@ class KernelReport:
         return self.profile.pipes
 
     @property
+    def mean_pipes(self) -> list[MeanPipeUse]:
+        means: list[MeanPipeUse] = []
+        for kind, pipe in product(CoreKind, PIPE_ORDER):
+            if uses := [use for use in self.pipes if (use.core.kind, use.pipe) == (kind, pipe)]:
+                busy, stalled = [use.busy for use in uses], sum(use.stalled for use in uses)
+                means.append(MeanPipeUse(kind, pipe, len(uses), sum(busy) / len(uses), stalled / len(uses), max(busy)))
+        return means
+
+    @property
     def kinds(self) -> dict[str, KindUse]:
         """Totals by the name of the instruction."""
         kinds: dict[str, KindUse] = {}
@@ -72,8 +99,13 @@ class KernelReport:
     def instructions(self) -> Iterator[TimedInstruction]:
         return self.profile.instructions()
 
-    def as_dict(self) -> dict[str, Any]:
-        return {
+    @cached_property
+    def listing(self) -> Listing:
+        """The kernel's IR, with the line numbers that all views cite."""
+        return Listing(self.launch.kernel)
+
+    def as_dict(self, *, instructions: bool = False) -> dict[str, Any]:
+        fields = {
             "name": self.name,
             "schedule": self.schedule and asdict(self.schedule),
             "cycles": self.cycles,
@@ -84,6 +116,11 @@ class KernelReport:
             "paths": self.paths,
             "buffers": self.buffers,
         }
+        return fields | {"instructions": list(map(self._entry, self.instructions()))} if instructions else fields
+
+    def _entry(self, timed: TimedInstruction) -> dict[str, Any]:
+        names = {"core": str(timed.core), "op": timed.op.name, "cause": timed.cause and str(timed.cause)}
+        return vars(timed) | names | {"line": self.listing[timed.op].number}
 
 
 @dataclass(frozen=True)
@@ -109,7 +146,7 @@ class Report:
         """Kernel by kernel. Each one's times start from zero."""
         return (instruction for kernel in self.kernels for instruction in kernel.instructions())
 
-    def as_dict(self) -> dict[str, Any]:
+    def as_dict(self, *, instructions: bool = False) -> dict[str, Any]:
         return {
             "version": FORMAT_VERSION,
             "simulated": True,
@@ -118,8 +155,13 @@ class Report:
             "cycles": self.cycles,
             "time_us": self.time_us,
             "cube_utilization": self.cube_utilization,
-            "kernels": [kernel.as_dict() for kernel in self.kernels],
+            "kernels": [kernel.as_dict(instructions=instructions) for kernel in self.kernels],
         }
+
+    def __str__(self) -> str:
+        from .views.terminal import as_text
+
+        return as_text(self)
 
 
 def _share(part: float, whole: float) -> float:

@@ -1,0 +1,1 @@
+"""Ways to look at a report: a terminal, a Chrome trace and a web page."""

@@ -1,0 +1,130 @@
+"""The report in a terminal: the verdict, then the schedule, the pipes and the buffers."""
+
+from collections.abc import Iterator
+from io import StringIO
+from typing import IO
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from ...dialects.machine import Memory
+from ..report import KernelReport, Report
+from .words import counted, duration, percent, printable, schedule_rows, size
+
+_BAR_WIDTH = 30
+_PLAIN_WIDTH = 110
+
+
+def show(report: Report, file: IO[str], *, per_core: bool = False) -> None:
+    """In colour on a terminal, and plain anywhere else."""
+    console = Console(file=file, markup=False, emoji=False, highlight=False, force_jupyter=False)
+    if not console.is_terminal:
+        console.width = _PLAIN_WIDTH
+    with console.capture() as capture:
+        console.print(renderable(report, per_core=per_core))
+    file.writelines(f"{line.rstrip()}\n" for line in capture.get().splitlines())
+
+
+def as_text(report: Report, *, per_core: bool = False) -> str:
+    text = StringIO()
+    show(report, text, per_core=per_core)
+    return text.getvalue().rstrip()
+
+
+def renderable(report: Report, *, per_core: bool = False) -> RenderableType:
+    setting = f" on {printable(report.chip.name)}, {report.cache} L2 (simulated)"
+    if len(report.kernels) == 1:
+        return Group(*_kernel(report.kernels[0], "", setting, per_core))
+    parts = [Text.assemble((counted(len(report.kernels), "kernel"), "bold"), setting), _figures(report)]
+    if report.kernels:
+        parts += ["", _shares(report)]
+    for number, kernel in enumerate(report.kernels, 1):
+        parts += ["", *_kernel(kernel, f"Kernel {number}: ", "", per_core)]
+    return Group(*parts)
+
+
+def _kernel(kernel: KernelReport, prefix: str, suffix: str, per_core: bool) -> Iterator[RenderableType]:
+    yield Text.assemble((prefix + printable(kernel.name), "bold"), suffix)
+    yield _figures(kernel)
+    for table in (_schedule(kernel), _pipes(kernel, per_core), _buffers(kernel), _paths(kernel), _kinds(kernel)):
+        if table.row_count:
+            yield Padding(table, (1, 0, 0, 0), expand=False)
+
+
+def _figures(report: Report | KernelReport) -> Text:
+    rest = f", {report.cycles:,} cycles, cube utilisation {percent(report.cube_utilization)}"
+    return Text.assemble((duration(report.time_us), "bold green"), " with launch", rest)
+
+
+def _shares(report: Report) -> Table:
+    table = _table("Kernels", "", right=("time", "share", "cube"))
+    for number, kernel in enumerate(report.kernels, 1):
+        share = kernel.time_us / report.time_us if report.time_us else 0
+        figures = duration(kernel.time_us), percent(share), percent(kernel.cube_utilization)
+        table.add_row(f"{number} {printable(kernel.name)}", _bar(share, width=_BAR_WIDTH // 2), *figures)
+    return table
+
+
+def _schedule(kernel: KernelReport) -> Table:
+    rows = schedule_rows(kernel.schedule) if kernel.schedule else {}
+    table = _table("Schedule", printable(rows.pop("Template", "")))
+    for label, text in rows.items():
+        table.add_row(label.lower(), text)
+    return table
+
+
+def _pipes(kernel: KernelReport, per_core: bool) -> Table:
+    legend = Text.assemble(("█", "cyan"), " busy  ", ("░", "yellow"), " stalled  · idle")
+    cycles = kernel.profile.cycles or 1
+    if per_core:
+        table = _table("Pipes", legend, right=("busy", "stalled", "busy cycles", "stalled cycles"))
+        rows = [(f"{x.core} {x.pipe}", x, (f"{x.busy:,.0f}", f"{x.stalled:,.0f}")) for x in kernel.pipes]
+    else:
+        table = _table("Pipes", legend, right=("busy", "stalled", "busiest", "cores"))
+        rows = [(f"{x.kind} {x.pipe}", x, (percent(x.busiest / cycles), str(x.cores))) for x in kernel.mean_pipes]
+    for name, use, more in rows:
+        busy, stalled = use.busy / cycles, use.stalled / cycles
+        table.add_row(name, _bar(busy, stalled), percent(busy), percent(stalled), *more)
+    return table
+
+
+def _buffers(kernel: KernelReport) -> Table:
+    table, capacity = _table("Buffers", "", right=("peak", "capacity")), kernel.launch.chip.capacity
+    for memory in (memory for memory in capacity if memory in kernel.buffers):
+        peak = kernel.buffers[memory]
+        table.add_row(memory.name, _bar(peak / capacity[memory]), size(peak), size(capacity[memory]))
+    if workspace := kernel.buffers.get(Memory.GM):
+        table.add_row("workspace", "in GM", size(workspace))
+    return table
+
+
+def _paths(kernel: KernelReport) -> Table:
+    table = _table("Traffic", right=("moved",))
+    for (source, destination), moved in kernel.profile.paths.items():
+        table.add_row(f"{source.name}→{destination.name}", size(moved))
+    return table
+
+
+def _kinds(kernel: KernelReport) -> Table:
+    table = _table("Instructions", right=("count", "pipe cycles", "moved"))
+    for name, use in sorted(kernel.kinds.items(), key=lambda item: -item[1].cycles):
+        table.add_row(name, f"{use.count:,}", f"{use.cycles:,.0f}", size(use.bytes) if use.bytes else "")
+    return table
+
+
+def _table(title: str, *left: str | Text, right: tuple[str, ...] = ()) -> Table:
+    columns = (
+        Column(title, header_style="bold", min_width=15, overflow="fold"),
+        *(Column(header) for header in left),
+        *(Column(header, header_style="dim", justify="right", no_wrap=True) for header in right),
+    )
+    return Table(*columns, box=None, pad_edge=False, header_style="")
+
+
+def _bar(share: float, second: float = 0, width: int = _BAR_WIDTH) -> Text:
+    first, both = (min(round(part * width), width) for part in (share, share + second))
+    bar = Text.assemble(("█" * first, "cyan"), ("░" * (both - first), "yellow"), ("·" * (width - both), "dim"))
+    bar.no_wrap, bar.overflow = True, "crop"
+    return bar

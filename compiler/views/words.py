@@ -1,0 +1,53 @@
+"""Figures and schedules in the words that every view uses."""
+
+from ...dialects.schedule import NO_PADDING, Engine, Resident, Schedule
+
+
+def printable(name: str) -> str:
+    """A user's name, with the characters that would steer a terminal spelled out."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in name)
+
+
+def size(count: float) -> str:
+    power = min(max(int(count).bit_length() - 1, 0) // 10, 4)
+    return f"{count / 1024**power:.4g} {('B', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
+
+
+def duration(microseconds: float) -> str:
+    return f"{microseconds:,.2f} µs"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def schedule_rows(schedule: Schedule) -> dict[str, str]:
+    """What the schedule does, under the names that pin it. What is switched off is left out."""
+    head = f"{schedule.template} on {counted(schedule.cores, f'{schedule.engine} core')}"
+    options = {
+        f"split_k {schedule.split_k}": schedule.split_k > 1,
+        f"pad {_joined(schedule.pad)}": schedule.pad != NO_PADDING,
+        f"region {_joined(schedule.region, '×')}": schedule.region != (1, 1),
+        f"k_depth {_joined(schedule.k_depth)}": schedule.k_depth != (1, 1),
+        f"resident {schedule.resident}": schedule.resident is not Resident.NONE,
+        **{name: getattr(schedule, name) for name in ("stream_k", "local_c", "transposed")},
+    }
+    if schedule.engine is Engine.VECTOR:
+        tiles = f"l1 {_joined(schedule.l1[:2], '×')}"
+    else:
+        tiles = f"l1 {_joined(schedule.l1, '×')}, l0 {_joined(schedule.l0, '×')}, stages {_joined(schedule.stages)}"
+        options[f"swizzle {_joined(schedule.swizzle)}"] = True
+        options |= {name: getattr(schedule, name) for name in ("shuffle_k", "preload", "unit_flag")}
+    return {
+        "Template": head,
+        "Tiles": tiles,
+        "Options": ", ".join(name for name, on in options.items() if on) or "none",
+    }
+
+
+def _joined(values: tuple[object, ...], separator: str = ",") -> str:
+    return separator.join(map(str, values))
