@@ -7,13 +7,14 @@ demo: $(BIN)/cubeline
 	$(BIN)/cubeline run 16x16x10240
 
 test: $(BIN)/cubeline
-	$(BIN)/lit -sv .
+	$(BIN)/lit -sv tests
 	$(BIN)/pytest -q -n auto
 
 lint: $(BIN)/cubeline
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/basedpyright
+	$(BIN)/lint-imports
 
 docs: $(BIN)/cubeline
 	$(BIN)/python docs/generate.py

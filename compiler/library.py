@@ -129,7 +129,7 @@ class KernelLibrary:
         for key in self.keys:
             kernel, name = self.kernel(key).clone(), f"{TilingKey.unpack(key).template}_{key:016x}"
             kernel.sym_name = StringAttr(name)
-            write_text(folder / f"{name}.mlir", f"{ModuleOp([kernel], {TargetAttr.name: TargetAttr(self.chip)})}\n")
+            write_text(folder / f"{name}.mlir", f"{ModuleOp([kernel], {TargetAttr.name: TargetAttr(self.chip)})!s}\n")
             entries.append({"key": f"{key:#018x}", "name": name, "file": f"{name}.mlir"})
         target = {"soc": self.chip.soc, "overrides": dict(self.chip.overrides)}
         launch_map = {"version": FORMAT_VERSION, "target": target, "kernels": entries}

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    text = f"{program_of(arguments).module_after(arguments.after, generic=arguments.generic)}\n"
+    text = f"{program_of(arguments).module_after(arguments.after, generic=arguments.generic)!s}\n"
     if arguments.output:
         write_text(arguments.output, text)
     if arguments.json:
