@@ -13,12 +13,19 @@ from xdsl.xdsl_opt_main import xDSLOptMain
 from ..dialects.errors import CubelineError, InputError
 from ..passes.importing import ImportPass
 from ..passes.specialize import SpecializePass
+from .embedding import LowerMatmulsPass
 from .files import write_text
 from .lowering import LOWERING_PASSES
 from .parsing import LocatingParser, new_context, read_source, verify
 from .selection import SelectPass
 
-PASSES: tuple[type[ModulePass], ...] = (ImportPass, SelectPass, *map(type, LOWERING_PASSES), SpecializePass)
+PASSES: tuple[type[ModulePass], ...] = (
+    ImportPass,
+    SelectPass,
+    *map(type, LOWERING_PASSES),
+    SpecializePass,
+    LowerMatmulsPass,
+)
 _SPLIT = "// -----"
 
 

@@ -1,0 +1,82 @@
+"""Lets a host's `xdsl.interpreter` execute our ops, with their kernels on our runtime."""
+
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from xdsl.dialects.builtin import DYNAMIC_INDEX, PackableType, TensorType
+from xdsl.interpreter import Interpreter, InterpreterFunctions, PythonValues, impl, register_impls
+from xdsl.interpreters.shaped_array import ShapedArray
+from xdsl.interpreters.utils.ptr import RawPtr, TypedPtr
+from xdsl.ir import Attribute, Operation
+
+from ..dialects import host
+from ..dialects.attributes import storage_of, target_of
+from ..dialects.errors import UnsupportedError
+from ..dialects.machine import DTYPES, DType
+from ..dialects.storage import Storage
+from .embedding import alone
+from .program import Program
+from .report import Report
+from .selection import DEFAULT_POLICY, Policy, Selector
+
+
+def to_numpy(value: ShapedArray[Any], tensor: Attribute | None = None) -> NDArray[Any]:
+    """An interpreter's tensor as an array. It is taken as row-major, unless its type says otherwise."""
+    tensor = tensor or TensorType(cast(Attribute, value.element_type), value.shape)
+    return storage_of(tensor, tuple(value.shape)).unpack(np.frombuffer(value.data_ptr.raw.memoryview, np.uint8))
+
+
+def from_numpy(array: NDArray[Any], tensor: Attribute | None = None) -> ShapedArray[Any]:
+    storage = storage_of(tensor, array.shape) if tensor else Storage(array.shape, _dtype_of(array))
+    raw = RawPtr(bytearray(storage.pack(array).data))
+    return ShapedArray(TypedPtr(raw, xtype=cast(PackableType[Any], storage.dtype.mlir)), list(array.shape))
+
+
+def _dtype_of(array: NDArray[Any]) -> DType:
+    found = next((dtype for dtype in DTYPES.values() if dtype.numpy_name == array.dtype.name), None)
+    if found is None:
+        raise UnsupportedError(f"no element type holds {array.dtype}; the types are {', '.join(DTYPES)}")
+    return found
+
+
+@register_impls
+@dataclass
+class CubelineFunctions(InterpreterFunctions):
+    """For `Interpreter.register_implementations`. `policy` schedules the ops that have `?` dimensions."""
+
+    policy: str | Policy = DEFAULT_POLICY
+    reports: list[Report] = field(default_factory=list[Report])
+    """The simulated cycles of each kernel that has run, in order."""
+    _programs: dict[Operation, Program] = field(default_factory=dict[Operation, Program], repr=False)
+
+    def _run(self, op: host.ComputeOp | host.LaunchOp, args: PythonValues) -> PythonValues:
+        if op not in self._programs:
+            self._programs[op] = alone(op, target_of(op), Selector.of(self.policy, {}))
+        arrays = [to_numpy(value, tensor) for value, tensor in zip(args, op.operand_types, strict=True)]
+        results = self._programs[op].run(*arrays)
+        self.reports.append(self._programs[op].profile(shapes=[array.shape for array in arrays]))
+        return tuple(map(from_numpy, [results] if len(op.results) == 1 else results, op.result_types))
+
+    @impl(host.LaunchOp)
+    def run_launch(self, interpreter: Interpreter, op: host.LaunchOp, args: PythonValues) -> PythonValues:
+        return self._run(op, args)
+
+    @impl(host.MatmulOp)
+    def run_matmul(self, interpreter: Interpreter, op: host.MatmulOp, args: PythonValues) -> PythonValues:
+        return self._run(op, args)
+
+    @impl(host.Conv2dOp)
+    def run_conv2d(self, interpreter: Interpreter, op: host.Conv2dOp, args: PythonValues) -> PythonValues:
+        return self._run(op, args)
+
+    @impl(host.ElementwiseOp)
+    def run_elementwise(self, interpreter: Interpreter, op: host.ElementwiseOp, args: PythonValues) -> PythonValues:
+        return self._run(op, args)
+
+    @impl(host.ReinterpretOp)
+    def run_reinterpret(self, interpreter: Interpreter, op: host.ReinterpretOp, args: PythonValues) -> PythonValues:
+        source, sizes = args[0], iter(args[1:])
+        shape = [next(sizes).value.data if size == DYNAMIC_INDEX else size for size in host.shape_of(op.result.type)]
+        return (source.with_shape(shape),)
