@@ -14,6 +14,7 @@ from ..dialects.machine import Chip, chip_named
 from ..dialects.registry import register
 from ..dialects.schedule import Schedule
 from .api import compile, explain, select
+from .embedding import LowerMatmulsPass, cost, passes
 from .library import KernelLibrary, Tiling
 from .matmul import Matmul
 from .policies.catlass import TilingKey
@@ -31,6 +32,7 @@ __all__ = [
     "KernelLibrary",
     "KernelReport",
     "LimitError",
+    "LowerMatmulsPass",
     "Matmul",
     "Program",
     "Report",
@@ -42,7 +44,9 @@ __all__ = [
     "UnsupportedError",
     "chip_named",
     "compile",
+    "cost",
     "explain",
+    "passes",
     "register",
     "select",
 ]
