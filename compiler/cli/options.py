@@ -9,6 +9,8 @@ from enum import StrEnum
 from types import UnionType
 from typing import Any, get_args, get_origin
 
+from xdsl.dialects.builtin import ModuleOp
+
 from ...dialects.attributes import field_types
 from ...dialects.errors import InputError
 from ...dialects.machine import DEFAULT_TARGET, DTYPES
@@ -65,17 +67,23 @@ def add_shapes(parser: argparse.ArgumentParser) -> None:
 
 
 def program_of(arguments: argparse.Namespace) -> Program:
+    return compile(source_of(arguments), arguments.target, arguments.policy, **pins_of(arguments))
+
+
+def pins_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    return _given(arguments, Schedule)
+
+
+def source_of(arguments: argparse.Namespace) -> Matmul | ModuleOp:
     source, problem = arguments.source, _given(arguments, Matmul)
     if _LOOKS_LIKE_SHAPE.fullmatch(source):
         sizes = _SEPARATOR.split(source.strip())
         if len(sizes) != 3 or not all(re.fullmatch(r"\d{1,20}", size) for size in sizes):
             raise InputError(f"a shape is three whole numbers, as in 128x256x512, not {source}")
-        source = Matmul(*map(int, sizes), **problem)
-    elif problem:
+        return Matmul(*map(int, sizes), **problem)
+    if problem:
         raise InputError(f"{_flag(next(iter(problem)))} describes an MxNxK problem; an MLIR file has its own types")
-    else:
-        source = parse(read_source(source), "<stdin>" if source == "-" else source)
-    return compile(source, arguments.target, arguments.policy, **_given(arguments, Schedule))
+    return parse(read_source(source), "<stdin>" if source == "-" else source)
 
 
 def _options_of(record: type) -> list[str]:
