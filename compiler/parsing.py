@@ -26,8 +26,7 @@ from xdsl.dialects.builtin import (
     UnknownLoc,
 )
 from xdsl.ir import Dialect, Operation
-from xdsl.parser import Parser, ParserState
-from xdsl.traits import NoTerminator
+from xdsl.parser import AttrParser, Parser, ParserState
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRLexer, MLIRTokenKind
@@ -51,7 +50,7 @@ _FRONTEND = {
 }
 _HEX = re.compile(r'"0x([0-9A-Fa-f]*+)"')
 _RESOURCE = re.compile(r'(?<![\w.$"])("[^"\n]*+"|[\w.$]++)\s*+:\s*+"0x([0-9A-Fa-f]*+)"')
-_ONE_LITERAL = re.compile(r'<\s*(?:"0x(?P<hex>[0-9A-Fa-f]*+)"|(?P<bits>0x[0-9A-Fa-f]+)|[-+.\w]+)\s*>\s*:')
+_ONE_LITERAL = re.compile(r'<\s*(?:"0x(?P<hex>[0-9A-Fa-f]*+)"|[-+.\w]+)\s*>\s*:')
 _ALIGNMENT_DIGITS = 8
 """A resource starts with its alignment, in four bytes."""
 
@@ -98,17 +97,12 @@ def verify(module: ModuleOp) -> None:
     for op in module.walk(region_first=True):
         try:
             op.verify(verify_nested_ops=False)
-            for block in (block for region in op.regions for block in region.blocks):
-                _verify_terminator(op, block.last_op)
+            for block in (block for region in op.regions for block in region.blocks if block.is_empty):
+                block.verify()  # A block with ops has its terminator checked through them.
         except CubelineError as error:
             raise type(error)(f"{describe(op)}: {error}") from None
         except (DiagnosticException, AssertionError, LookupError, ValueError) as error:
             raise InputError(f"{describe(op)}: {_first_line(error)}") from None
-
-
-def _verify_terminator(parent: Operation, last: Operation | None) -> None:
-    if last is None and not parent.has_trait(NoTerminator):
-        raise InputError("a block is empty, and needs a terminator")
 
 
 def _first_line(error: Exception) -> str:
@@ -123,6 +117,15 @@ def _check_size(place: str, what: str, size: int, limit: int) -> None:
 class _Lexer(MLIRLexer):
     # xDSL's pattern takes exponential time on a string that is cut off.
     _unescaped_characters_regex = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
+
+
+class _Bits(Parser._TensorLiteralElement):  # pyright: ignore[reportPrivateUsage]
+    """A hexadecimal element. For a float it is the bit pattern, which xDSL would take as a whole number."""
+
+    def to_type(self, parser: AttrParser, type: Any) -> Any:
+        if isinstance(type, AnyFloat) and isinstance(self.value, int):
+            return next(type.iter_unpack(self.value.to_bytes(type.compile_time_size, "little")))
+        return super().to_type(parser, type)
 
 
 class LocatingParser(Parser):
@@ -174,12 +177,14 @@ class LocatingParser(Parser):
         tensor, end = self._parse_constant_type(), self.pos
         if literal["hex"] is not None:
             return self._dense(tensor, bytes.fromhex(literal["hex"]))
-        if literal["bits"] and isinstance(tensor.element_type, AnyFloat):
-            return self._dense(tensor, int(literal["bits"], 16).to_bytes(tensor.element_type.size, "little"))
         self._resume_from(literal.start())
         element = super().parse_dense_int_or_fp_elements_attr(TensorType(tensor.element_type, []))
         self._resume_from(end)
         return self._dense(tensor, element.data.data)
+
+    def _parse_tensor_literal_element(self) -> Any:
+        element = super()._parse_tensor_literal_element()
+        return _Bits(element.is_negative, element.value, element.span) if element.span.text[:2] == "0x" else element
 
     def _parse_builtin_dense_resource_attr(self) -> Any:
         """Gives a plain dense constant, because xDSL keeps resources in one table for the whole process."""

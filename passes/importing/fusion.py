@@ -148,6 +148,8 @@ class _Kernel:
 
     def _latest_contraction(self, node: Node) -> Node | None:
         """The one to fuse, since the others may feed it."""
+        while isinstance(node, View) and not self.fuser.is_leaf(node):
+            (node,) = node.args
         if self.fuser.is_leaf(node):
             return None
         if isinstance(node, Contraction):

@@ -62,9 +62,9 @@ def _import_function(function: func.FuncOp) -> None:
         if len(function.body.blocks) != 1:
             raise UnsupportedError("cubeline cannot compile a function with branches")
     block, reader = function.body.block, Reader(_RULES)
-    *ops, terminator = block.ops
+    originals, (*ops, terminator) = block.args, block.ops
     with blaming(function):
-        arguments = {old: buffer_of(_as_tensor(old)) for old in list(block.args) if _is_plain(old.type)}
+        arguments = {old: buffer_of(_as_tensor(old)) for old in originals if _is_plain(old.type)}
     reader.values.update(arguments.items())
     imported = [op for op in ops if not isinstance(op, _HOST_OPS)]
     for op in imported:
@@ -73,7 +73,7 @@ def _import_function(function: func.FuncOp) -> None:
     fuser = Fuser(Emitter(ops[0] if ops else terminator))
     for old, buffer in arguments.items():
         for symbol in (symbol for size in buffer.shape for symbol in size.symbols):
-            fuser.emitter.check(symbol, f"argument {old.index}")
+            fuser.emitter.check(symbol, f"argument {originals.index(old)}")
     written = [old for old, buffer in arguments.items() if reader.values[old] is not buffer]
     terminator.operands = [*terminator.operands, *(old for old in written if old not in terminator.operands)]
     users = [*(op for op in ops if isinstance(op, _HOST_OPS)), terminator]
@@ -83,6 +83,7 @@ def _import_function(function: func.FuncOp) -> None:
         Rewriter.erase_op(op)
     for old, buffer in arguments.items():
         if buffer.value is not old:
+            buffer.value.name_hint = old.name_hint
             block.erase_arg(old)
     function.function_type = FunctionType.from_lists(block.arg_types, terminator.operand_types)
 

@@ -1,0 +1,53 @@
+"""Programs as torch-mlir 20261001 and JAX 0.10 print them, each with its inputs and the framework's own result."""
+
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+from cubeline.compiler import compile
+from cubeline.dialects.errors import InputError
+
+INPUTS = Path(__file__).parent / "inputs"
+TOLERANCE = {"int8": 0, "float32": 1e-5, "float16": 3e-3, "bfloat16": 2e-2}
+
+
+def load(name):
+    case = np.load(INPUTS / f"{name}.npz")
+    dtypes = [str(dtype) for dtype in case["dtypes"]]
+    arrays = [case[f"arg{i}"].astype(getattr(ml_dtypes, dtype, dtype)) for i, dtype in enumerate(dtypes)]
+    return (INPUTS / f"{name}.mlir").read_text(), arrays, case["expected"], TOLERANCE[dtypes[0]]
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in INPUTS.glob("*.mlir")))
+def test_the_chip_gives_the_frameworks_result(name):
+    text, arrays, expected, tolerance = load(name)
+    result = compile(text, policy="catlass").run(*arrays).astype(np.float64)
+    assert result.shape == expected.shape
+    assert np.abs(result - expected).max() <= tolerance * np.abs(expected).max()
+
+
+@pytest.mark.parametrize(
+    ("name", "factors"),
+    [
+        ("jax_erf32", ["f32"]),
+        ("jax_swiglu", ["f16"] * 3),
+        ("torch_addmm", ["f16"]),
+        ("torch_gelu_bf16", ["bf16"]),
+        ("torch_i8i32", ["i8"]),
+        ("torch_lin_t", ["f16"]),
+        ("torch_matvec", ["f16"]),
+        ("torch_mm2x3", ["f16"]),
+        ("torch_res3d", ["f16"]),
+        ("torch_seq", ["bf16"] * 2),
+        ("torch_swiglu", ["f16"] * 3),
+    ],
+)
+def test_each_product_is_one_kernel_on_the_narrow_type(imported, name, factors):
+    assert [str(kernel.a.type.element_type) for kernel in imported(load(name)[0]).kernels] == factors
+
+
+def test_dynamic_sizes_that_must_agree_are_checked(imported):
+    text, (x, w, y), _, _ = load("jax_dyn2")
+    with pytest.raises(InputError, match="dimension 0 of argument 2"):
+        imported(text)(x, w, y.reshape(24, 3, 32))

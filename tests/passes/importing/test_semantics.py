@@ -1,0 +1,216 @@
+"""Random and hand-picked programs against NumPy."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+from cubeline.dialects.errors import LimitError
+from cubeline.passes.importing import ImportPass
+from xdsl.context import Context
+from xdsl.dialects import get_all_dialects
+from xdsl.parser import Parser
+
+NAMES = {"float16": "f16", "float32": "f32", "int8": "i8", "int32": "i32", "bool": "i1"}
+
+
+def type_of(array):
+    return f"tensor<{''.join(f'{size}x' for size in array.shape)}{NAMES[array.dtype.name]}>"
+
+
+class Program:
+    """Writes StableHLO, and computes each value with NumPy on the side."""
+
+    def __init__(self):
+        self.arguments, self.lines, self.arrays = [], [], {}
+
+    def _define(self, array):
+        self.arrays[name := f"%{len(self.arrays)}"] = np.asarray(array)
+        return name
+
+    def argument(self, array):
+        self.arguments.append(self._define(array))
+        return self.arguments[-1]
+
+    def constant(self, array):
+        self.lines.append(f'{(name := self._define(array))} = stablehlo.constant dense<"0x{array.tobytes().hex()}">')
+        self.lines[-1] += f" : {type_of(array)}"
+        return name
+
+    def op(self, op, operands, result, *fields):
+        types = ", ".join(type_of(self.arrays[operand]) for operand in operands)
+        name = self._define(result)
+        self.lines.append(f"{name} = stablehlo.{op} {', '.join([*operands, *fields])} : ({types}) -> {type_of(result)}")
+        return name
+
+    def text(self, *results):
+        arguments = ", ".join(f"{name}: {type_of(self.arrays[name])}" for name in self.arguments)
+        types = ", ".join(type_of(self.arrays[name]) for name in results)
+        body = "\n".join(self.lines)
+        return f"func.func @main({arguments}) -> ({types}) {{\n{body}\nreturn {', '.join(results)} : {types}\n}}"
+
+    def check(self, imported, *results):
+        program = imported(self.text(*results))
+        got = program(*(self.arrays[name] for name in self.arguments))
+        for array, name in zip(got if len(results) > 1 else [got], results, strict=True):
+            np.testing.assert_array_equal(array, self.arrays[name], strict=True)
+        return program
+
+
+class RandomProgram(Program):
+    """On small whole numbers, so that every order of summation gives the same."""
+
+    def __init__(self, seed):
+        super().__init__()
+        self.random, self.numbers = random.Random(seed), np.random.default_rng(seed)
+
+    def shape(self, most):
+        return [self.random.choice((1, 2, 3, 4, 6)) for _ in range(self.random.randint(0, most))]
+
+    def operand(self, shape):
+        """An earlier value, or a new one behind a broadcast, a transpose and a reshape."""
+        earlier = [name for name, array in self.arrays.items() if array.size == math.prod(shape)]
+        dims = [dim for dim in range(len(shape)) if self.random.random() < 0.8]
+        self.random.shuffle(dims)
+        if earlier and self.random.random() < 0.5:
+            name, dims = self.random.choice(earlier), self.random.sample(range(len(shape)), len(shape))
+        else:
+            array = np.asarray(self.numbers.integers(-2, 3, [shape[dim] for dim in dims]), np.float32)
+            name = self.random.choice((self.argument, self.argument, self.constant))(array)
+        name = self.op("reshape", [name], self.arrays[name].reshape([shape[dim] for dim in dims]))
+        array = self.arrays[name].transpose(np.argsort(dims))
+        array = np.expand_dims(array, [dim for dim in range(len(shape)) if dim not in dims])
+        return self.op("broadcast_in_dim", [name], np.broadcast_to(array, shape), f"dims = {dims}")
+
+    def grow(self, x):
+        array, kind = self.arrays[x], self.random.choice(("dot", "dot", "binary", "binary", "transpose", "reshape"))
+        dims = self.random.sample(range(array.ndim), array.ndim)
+        if kind == "transpose":
+            return self.op(kind, [x], array.transpose(dims), f"dims = {dims}")
+        if kind == "reshape":
+            sizes = [array.shape[dim] for dim in dims]
+            return self.op(kind, [x], array.reshape([math.prod(sizes[:2]), *sizes[2:]]))
+        if kind == "binary":
+            y, (op, function) = (
+                self.operand(array.shape),
+                self.random.choice([("add", np.add), ("maximum", np.maximum)]),
+            )
+            return self.op(op, [x, y], function(array, self.arrays[y]))
+        batch, summed = dims[: self.random.randint(0, 1)], dims[1 : self.random.randint(1, 3)]
+        sizes = dict(enumerate([*array.shape, *self.shape(2 if array.size < 200 else 0)]))
+        right = [*batch, *summed, *range(array.ndim, len(sizes))]
+        self.random.shuffle(right)
+        y = self.operand([sizes[label] for label in right])
+        result = [
+            *batch,
+            *(d for d in range(array.ndim) if d not in batch + summed),
+            *(d for d in right if d >= array.ndim),
+        ]
+        fields = [
+            f"{key}_dims = {own} x {[right.index(dim) for dim in own]}"
+            for key, own in (("batching", batch), ("contracting", summed))
+        ]
+        return self.op(
+            "dot_general", [x, y], np.einsum(array, range(array.ndim), self.arrays[y], right, result), *fields
+        )
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_random_contractions_views_and_broadcasts(imported, seed):
+    program = RandomProgram(seed)
+    values = [program.operand(program.shape(4))]
+    for _ in range(5):
+        values.append(program.grow(values[-1]))
+    program.check(imported, values[-1], *program.random.sample(values, seed % 2))
+
+
+FLOATS = np.array([-1e9, -300.5, -2.5, -1.5, -0.5, -0.3, 0, 0.3, 0.5, 1.5, 2.5, 2.7, 8388607.5, 1e9], np.float32)
+INTEGERS = np.array([-(2**31), -(2**30) - 1, -129, -128, -1, 0, 127, 128, 384, 2**24 + 1, 2**31 - 1], np.int32)
+
+
+@pytest.mark.parametrize(
+    ("op", "array", "function"),
+    [
+        ("floor", np.append(FLOATS, np.float32([np.inf, np.nan, 1e20])), np.floor),
+        ("ceil", FLOATS, np.ceil),
+        ("round_nearest_even", FLOATS, np.rint),
+        ("sign", np.append(FLOATS, np.float32(np.nan)), np.sign),
+        ("convert", FLOATS, lambda x: x.astype(np.int32)),
+        ("convert", INTEGERS, lambda x: x.astype(np.int8)),
+        ("negate", INTEGERS, np.negative),
+        ("abs", INTEGERS, np.abs),
+    ],
+)
+@pytest.mark.parametrize("source", [Program.argument, Program.constant])
+def test_exact_operations_that_the_chip_lacks(imported, op, array, function, source):
+    program = Program()
+    program.check(imported, program.op(op, [source(program, array)], function(array)))
+
+
+@pytest.mark.parametrize("direction", ["GT", "GE", "LT", "LE", "EQ", "NE"])
+@pytest.mark.parametrize("values", [np.float32([np.nan, -1, 0, 2]), np.int32([-(2**31), 2**24, 2**24 + 1, 2**31 - 1])])
+def test_comparisons_with_nan_and_large_integers(imported, direction, values):
+    program, (left, right) = Program(), np.meshgrid(values, values)
+    x, y = program.argument(left), program.argument(right)
+    holds = getattr(left, f"__{direction.lower()}__")(right)
+    condition = program.op(f"compare {direction},", [x, y], holds)
+    chosen = program.op("select", [condition, x, program.constant(np.full_like(left, 7))], np.where(holds, left, 7))
+    program.check(imported, chosen)
+
+
+def test_a_narrowing_before_a_product_is_kept(imported):
+    program, array = Program(), np.float32([[1 + 2**-12]])
+    narrow = program.op("convert", [program.argument(array)], array.astype(np.float16))
+    wide = program.op("convert", [narrow], np.float32([[1]]))
+    product = program.op("dot_general", [wide, program.argument(array)], array, "contracting_dims = [1] x [0]")
+    program.check(imported, product)
+
+
+def test_a_long_chain_is_cut_into_kernels(imported):
+    program = Program()
+    x = total = program.argument(np.float32([1, 2]))
+    for _ in range(1000):
+        total = program.op("add", [total, x], program.arrays[total] + program.arrays[x])
+    assert 1 < len(program.check(imported, total).kernels) < 20
+
+
+def test_a_memref_matmul_returns_what_it_accumulates_into(imported):
+    a, b, c = np.random.default_rng(0).integers(-100, 100, (3, 16, 16))
+    result = imported("""
+        func.func @main(%a: memref<16x16xi8>, %b: memref<16x16xi8>, %c: memref<16x16xi32>) {
+          linalg.matmul_transpose_a ins(%a, %b : memref<16x16xi8>, memref<16x16xi8>) outs(%c : memref<16x16xi32>)
+          linalg.matmul ins(%a, %b : memref<16x16xi8>, memref<16x16xi8>) outs(%c : memref<16x16xi32>)
+          return
+        }""")(a.astype(np.int8), b.astype(np.int8), c.astype(np.int32))
+    np.testing.assert_array_equal(result, c + a.T @ b + a @ b)
+
+
+def test_calls_that_multiply_are_refused(imported, monkeypatch):
+    monkeypatch.setattr("cubeline.passes.importing.reader.MAX_OPS", 1000)
+    signature, call = "(%x: tensor<f32>) -> tensor<f32>", "(%x) : (tensor<f32>) -> tensor<f32>"
+    text = f"func.func private @f40{signature} {{ return %x : tensor<f32> }}"
+    for i in range(40):
+        calls = f"%y = call @f{i + 1}{call} %z = call @f{i + 1}{call}"
+        text += f"func.func {'private' * (i > 0)} @f{i}{signature} {{ {calls} return %z : tensor<f32> }}"
+    with pytest.raises(LimitError, match="more ops than the limit"):
+        imported(text)
+
+
+def test_a_host_module_of_stock_ops_needs_no_verifying():
+    context = Context()
+    for name, factory in get_all_dialects().items():
+        context.register_dialect(name, factory)
+    module = Parser(
+        context,
+        """
+        func.func @f(%a: tensor<1x2xf16>, %c: tensor<1x1xf32>) -> tensor<1x1xf32> {
+          %b = arith.constant dense_resource<weights> : tensor<2x1xf16>
+          %d = linalg.matmul ins(%a, %b : tensor<1x2xf16>, tensor<2x1xf16>) outs(%c : tensor<1x1xf32>) -> tensor<1x1xf32>
+          return %d : tensor<1x1xf32>
+        }
+        {-# dialect_resources: { builtin: { weights: "0x02000000003C0040" } } #-}""",
+    ).parse_module()
+    ImportPass(embedded=True).apply(context, module)
+    module.verify()
+    (matmul,) = (op for op in module.walk() if op.name == "tile.matmul")
+    assert matmul.b.owner.value.get_values() == (1, 2)
