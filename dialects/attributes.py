@@ -17,6 +17,7 @@ from xdsl.parser import AttrParser
 from xdsl.printer import Printer
 from xdsl.utils import str_enum
 
+from .convolution import Sliding
 from .epilogue import Epilogue, Step
 from .errors import CubelineError, InputError
 from .machine import DEFAULT_TARGET, Chip, DType, Layout, Memory, chip_named, dtype_named
@@ -141,6 +142,14 @@ class StructureAttr(RecordAttr[Structure]):
 
     name = "tile.structure"
     record = Structure
+
+
+@irdl_attr_definition
+class SlidingAttr(RecordAttr[Sliding]):
+    """How a filter moves: `#tile.sliding<stride = [2, 2], padding = [1, 1, 1, 1], dilation = [1, 1]>`."""
+
+    name = "tile.sliding"
+    record = Sliding
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from xdsl.irdl import operand_def, opt_prop_def, prop_def, result_def, traits_de
 from xdsl.traits import Pure, SymbolTable
 from xdsl.utils.exceptions import VerifyException
 
-from .attributes import EpilogueAttr, ParametersAttr, ScheduleAttr, buffer_type, storage_of
+from .attributes import EpilogueAttr, ParametersAttr, ScheduleAttr, SlidingAttr, buffer_type, storage_of
 from .epilogue import Epilogue
 from .errors import CubelineError, InputError
 from .instruction import require
@@ -91,6 +91,31 @@ class MatmulOp(ComputeOp):
         a, b, *inputs = operands
         c = self.result_storage([(*a.shape[:-2], a.rows, 1), (*b.shape[:-2], 1, b.cols)])
         return Problem(a, b, c, tuple(inputs), self.steps)
+
+
+@operation("$image `,` $weights", "type($image) `,` type($weights) `->` type($result)")
+class Conv2dOp(ComputeOp):
+    """`epilogue(conv(image, weights), inputs...)`, for an NCHW image and FCHW weights. The result is NFHW.
+
+    Inputs broadcast as in NumPy, over H and W together or over neither.
+
+        %y = tile.conv2d %x, %w sliding(<stride = [2, 2], padding = [1, 1, 1, 1]>)
+          : tensor<1x16x14x14xf16>, tensor<32x16x3x3xf16> -> tensor<1x32x7x7xf16>
+    """
+
+    name = "tile.conv2d"
+    image = operand_def(TensorType)
+    weights = operand_def(TensorType)
+    inputs = var_operand_def(TensorType)
+    sliding = prop_def(SlidingAttr)
+
+    def problem_for(self, operands: Sequence[Storage]) -> Problem:
+        image, weights, *inputs = operands
+        declared = storage_of(self.result.type, ())
+        problem = Problem.convolving(image, weights, declared.dtype, self.sliding.data, inputs, self.steps)
+        if self.result_storage([problem.result.shape]) != problem.result:
+            raise InputError(f"the convolution gives a dense {problem.result}, not {self.result.type}")
+        return problem
 
 
 @operation("$inputs", "type($inputs) `->` type($result)")

@@ -1,10 +1,13 @@
 """What one kernel computes."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from .convolution import Convolution, Sliding
 from .epilogue import Epilogue
-from .errors import InputError
+from .errors import InputError, UnsupportedError
 from .machine import DType, Layout
 from .storage import Storage
 
@@ -38,6 +41,7 @@ class Problem:
     c: Storage
     inputs: tuple[Storage, ...] = ()
     epilogue: Epilogue = field(default_factory=Epilogue)
+    convolution: Convolution | None = None
 
     def __post_init__(self) -> None:
         a, b, c = self.a, self.b, self.c
@@ -57,6 +61,40 @@ class Problem:
     def elementwise(cls, c: Storage, inputs: tuple[Storage, ...], epilogue: Epilogue) -> "Problem":
         """An epilogue alone, which is a product with nothing to sum."""
         return cls(Storage((c.rows, 0), c.dtype), Storage((0, c.cols), c.dtype), c, inputs, epilogue)
+
+    @classmethod
+    def convolving(
+        cls,
+        image: Storage,
+        weights: Storage,
+        out_dtype: DType,
+        sliding: Sliding,
+        inputs: Sequence[Storage],
+        epilogue: Epilogue,
+    ) -> "Problem":
+        """The product that a convolution is. Each image is one of the batch, and its pixels are C's columns."""
+        if len(image.shape) != 4 or len(weights.shape) != 4 or image.shape[1] != weights.shape[1]:
+            raise InputError(f"a convolution takes an N×C×H×W image and F×C×H×W weights, not {image} and {weights}")
+        if any(x != Storage(x.shape, x.dtype) for x in (image, weights, *inputs)):
+            raise UnsupportedError("a convolution's operands must be dense and row-major")
+        (images, channels), filters = image.shape[:2], weights.shape[0]
+        convolution = Convolution(channels, (image.rows, image.cols), (weights.rows, weights.cols), sliding)
+        depth, pixels = convolution.depth(image.dtype.c0), math.prod(convolution.out_size)
+
+        def by_pixel(operand: Storage) -> Storage:
+            shape = (1,) * (4 - len(operand.shape)) + operand.shape
+            if shape[2:] not in ((1, 1), convolution.out_size):
+                raise UnsupportedError(f"the epilogue input {operand} must span both H and W of the result, or neither")
+            return Storage((*shape[:2], math.prod(shape[2:])), operand.dtype)
+
+        a, b = Storage((filters, depth), weights.dtype), Storage((images, depth, pixels), image.dtype, Layout.ZN)
+        c = Storage((images, filters, pixels), out_dtype)
+        return cls(a, b, c, tuple(map(by_pixel, inputs)), epilogue, convolution=convolution)
+
+    @property
+    def result(self) -> Storage:
+        """C in the shape that the user sees."""
+        return replace(self.c, shape=(self.batch, self.m, *self.convolution.out_size)) if self.convolution else self.c
 
     @property
     def batch(self) -> int:

@@ -25,7 +25,7 @@ from . import attributes
 from .attributes import EpilogueAttr, MatrixKind, MatrixType
 from .epilogue import Epilogue
 from .errors import CubelineError
-from .host import ElementwiseOp, LaunchOp, MatmulOp, ReinterpretOp
+from .host import Conv2dOp, ElementwiseOp, LaunchOp, MatmulOp, ReinterpretOp
 from .instruction import MOVE, dtype_of, memory_of, require
 from .machine import DType, Memory
 from .syntax import INDEX, SEGMENTS, KeywordOp, operation
@@ -269,13 +269,14 @@ class PublishOp(KeywordOp):
 Tile = Dialect(
     "tile",
     [
-        *(MatmulOp, ElementwiseOp, ReinterpretOp, LaunchOp),
+        *(MatmulOp, Conv2dOp, ElementwiseOp, ReinterpretOp, LaunchOp),
         *(ParamOp, ViewOp, SliceOp, SwizzleOp, GemmOp, ProductOp, MmaOp, StoreOp, CopyOp, MapOp, PublishOp),
     ],
     [
         attributes.TargetAttr,
         attributes.StorageAttr,
         attributes.EpilogueAttr,
+        attributes.SlidingAttr,
         attributes.ScheduleAttr,
         attributes.StructureAttr,
         attributes.ParametersAttr,
