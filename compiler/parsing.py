@@ -25,8 +25,8 @@ from xdsl.dialects.builtin import (
     TensorType,
     UnknownLoc,
 )
-from xdsl.ir import Dialect, Operation
-from xdsl.parser import AttrParser, Parser, ParserState
+from xdsl.ir import AttributeInvT, Dialect, Operation, SSAValue
+from xdsl.parser import AttrParser, Parser, ParserState, UnresolvedOperand
 from xdsl.utils.exceptions import DiagnosticException, ParseError
 from xdsl.utils.lexer import Input
 from xdsl.utils.mlir_lexer import MLIRLexer, MLIRTokenKind
@@ -160,6 +160,12 @@ class LocatingParser(Parser):
         self._depth -= 1
         op.location = self._location(start)
         return op
+
+    def resolve_operand(self, operand: UnresolvedOperand, type: AttributeInvT) -> SSAValue[AttributeInvT]:
+        # Only a branch can make a later definition come first, and xDSL never checks.
+        if operand.operand_name not in self.ssa_values and len(self.blocks) < 2:
+            self.raise_error(f"%{operand.operand_name} is used before it is defined", operand.span)
+        return super().resolve_operand(operand, type)
 
     def parse_optional_location(self) -> LocationAttr | None:
         """Skips `loc(...)`, whose aliases may come later: messages cite this text, not the framework's source."""

@@ -1,10 +1,13 @@
 """What linalg's and StableHLO's contractions have in common."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
+from ...dialects.attributes import convert_fields
+from ...dialects.convolution import Sliding
 from ...dialects.errors import InputError, UnsupportedError
 from . import arithmetic
-from .graph import Node, Window, cast, convolution, rearrange, scalar_of, transpose
+from .graph import Node, cast, convolution, rearrange, scalar_of, transpose
 from .reader import Padded, Value
 from .sizes import ONE, Shape, Size
 
@@ -33,16 +36,22 @@ def accumulated(total: Node, initial: Node) -> Node:
     return arithmetic.convert(total, initial.dtype)
 
 
-def convolved(image: Value, weights: Node, layouts: Sequence[str], window: Window) -> Node:
+def sliding_of(stride: Sequence[int], dilation: Sequence[int], padding: Sequence[int] = ()) -> Sliding:
+    """Each list that is empty has its default."""
+    given = {"stride": stride, "dilation": dilation, "padding": padding}
+    return Sliding(**convert_fields(Sliding, {name: values for name, values in given.items() if values}))
+
+
+def convolved(image: Value, weights: Node, layouts: Sequence[str], sliding: Sliding) -> Node:
     """A 2-D convolution. `layouts` spell the image's, the weights' and the result's, as `nhwc`, `hwcf` and `nhwf`."""
     if isinstance(image, Padded):
         pads = {letter: pair for letter, *pair in zip(layouts[0], image.low, image.high, strict=True)}
         if any(pads["n"] + pads["c"]):
             raise UnsupportedError("cubeline pads only the height and width of a convolution's input")
-        padding = tuple(map(sum, zip(window.padding, pads["h"] + pads["w"], strict=True)))
-        image, window = image.source, Window(window.stride, window.dilation, padding)
+        top, bottom, left, right = map(sum, zip(sliding.padding, pads["h"] + pads["w"], strict=True))
+        image, sliding = image.source, replace(sliding, padding=(top, bottom, left, right))
     if not isinstance(image, Node):
         raise InputError("a convolution's input is not a tensor")
     image = transpose(image, [layouts[0].index(letter) for letter in "nchw"])
     weights = transpose(weights, [layouts[1].index(letter) for letter in "fchw"])
-    return transpose(convolution(image, weights, window), ["nfhw".index(letter) for letter in layouts[2]])
+    return transpose(convolution(image, weights, sliding), ["nfhw".index(letter) for letter in layouts[2]])

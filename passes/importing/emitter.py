@@ -23,7 +23,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from ...dialects.attributes import EpilogueAttr, Placement, StorageAttr
 from ...dialects.epilogue import Epilogue, Step
 from ...dialects.errors import UnsupportedError
-from ...dialects.host import ComputeOp, ElementwiseOp, MatmulOp, ReinterpretOp
+from ...dialects.host import ComputeOp, ElementwiseOp, MatmulOp, ReinterpretOp, is_static
 from ...dialects.machine import DType, Layout, dtype_named
 from ...dialects.syntax import INDEX
 from .graph import Array, require_foldable
@@ -56,6 +56,8 @@ class Emitter:
 
     def _insert(self, op: Operation) -> None:
         op.location = (self.origin or self.before).location
+        if isinstance(op, ComputeOp) and is_static(op.operands):
+            _ = op.problem  # What the op refuses is then blamed on its origin.
         Rewriter.insert_op(op, InsertPoint.before(self.before))
 
     def _integer(self, value: int) -> SSAValue:
@@ -107,6 +109,12 @@ class Emitter:
         while not (layout := layout_of(access.order, groups)):
             access = self._copy_towards(access, atoms(*groups))
         return self.view(cast(SSAValue, access.source), shape, layout)
+
+    def row_major(self, access: Access, groups: Groups) -> SSAValue:
+        """A tensor of `groups`, for an op that takes no other layout."""
+        if not isinstance(access.source, SSAValue):
+            return self.operand(access, groups, len(groups))
+        return self.view(self.dense(access, atoms(*groups)), _shape(groups, len(groups)))
 
     def dense(self, access: Access, order: Sequence[Axis]) -> SSAValue:
         """A tensor of some shape, whose bytes are in `order`."""

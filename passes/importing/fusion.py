@@ -7,9 +7,9 @@ from heapq import heappop, heappush
 
 from xdsl.ir import SSAValue
 
+from ...dialects.attributes import SlidingAttr
 from ...dialects.epilogue import ACC, Argument
-from ...dialects.errors import UnsupportedError
-from ...dialects.host import MatmulOp
+from ...dialects.host import Conv2dOp, MatmulOp
 from ...dialects.machine import Layout
 from .emitter import Emitter
 from .graph import (
@@ -17,9 +17,9 @@ from .graph import (
     Cast,
     Constant,
     Contraction,
+    Convolution,
     Map,
     Node,
-    Product,
     Rearrange,
     Reshape,
     View,
@@ -29,7 +29,7 @@ from .graph import (
     reshape,
     scalar_of,
 )
-from .layouts import Access, group_elementwise, group_product, layout_of
+from .layouts import Access, group_elementwise, group_product, layout_of, touched
 from .reader import blaming
 from .sizes import Index, atoms, new_index, regroup
 from .steps import Steps
@@ -213,7 +213,7 @@ class _Kernel:
         return self.fuser.emitter.elementwise(inputs, self.steps.epilogue(self.result, dtype), dtype, groups)
 
     def _emit_contraction(self, node: Node, index: Index) -> Access:
-        if not isinstance(node, Product):
+        if isinstance(node, Convolution):
             return self._emit_convolution(node, index)
         emitter, inputs = self.fuser.emitter, self.steps.inputs
         summed = new_index(node.args[0].shape[len(node.shape) :])
@@ -231,5 +231,24 @@ class _Kernel:
             inputs=emitter.inputs(inputs, grouping.result),
         )
 
-    def _emit_convolution(self, node: Node, index: Index) -> Access:
-        raise UnsupportedError("cubeline cannot compile a convolution")
+    def _emit_convolution(self, node: Convolution, index: Index) -> Access:
+        emitter, groups = self.fuser.emitter, [atoms(axes) for axes in index]
+        factors: list[SSAValue] = []
+        for factor in node.args:
+            own = new_index(factor.shape)
+            factors.append(emitter.row_major(self.fuser.access(factor, own), own))
+        inputs: list[SSAValue] = []
+        for access in self.steps.inputs:
+            images, filters, pixels = touched(access, [*groups[:2], atoms(*groups[2:])])
+            inputs.append(emitter.row_major(access, [images, filters, *(groups[2:] if pixels else [(), ()])]))
+        return emitter.contraction(
+            Conv2dOp,
+            self.steps.epilogue(self.result, self.root.dtype),
+            self.root.dtype,
+            groups,
+            Layout.ROW,
+            image=factors[0],
+            weights=factors[1],
+            inputs=inputs,
+            sliding=SlidingAttr(node.sliding),
+        )

@@ -13,6 +13,8 @@ from xdsl.dialects import builtin
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Operation, SSAValue
 
+from ...dialects.convolution import Convolution as Geometry
+from ...dialects.convolution import Sliding
 from ...dialects.errors import InputError, LimitError, UnsupportedError
 from ...dialects.machine import BF16, DTYPES, F16, F32, I8, I32, DType
 from .sizes import ONE, Shape, extents, require_shape, static, volume
@@ -84,19 +86,11 @@ class Product(Contraction):
     """The product of two factors of one shape, summed over the trailing dimensions that the result lacks."""
 
 
-@dataclass(frozen=True)
-class Window:
-    stride: tuple[int, ...]
-    dilation: tuple[int, ...]
-    padding: tuple[int, ...]
-    """Top, bottom, left and right."""
-
-
 @dataclass(eq=False)
 class Convolution(Contraction):
     """Of an NCHW image with FCHW weights."""
 
-    window: Window
+    sliding: Sliding
 
 
 def constant(array: Array | float, dtype: DType, shape: Shape | None = None) -> Constant:
@@ -301,16 +295,12 @@ def _as_factors(node: Node) -> tuple[Node, Node] | None:
             return None
 
 
-def convolution(image: Node, weights: Node, window: Window) -> Node:
+def convolution(image: Node, weights: Node, sliding: Sliding) -> Node:
     if DYNAMIC_INDEX in extents((*image.shape[1:], *weights.shape)):
         raise UnsupportedError("only the batch of a convolution may be ?")
-    if min(*window.stride, *window.dilation) < 1 or min(window.padding) < 0:
-        raise UnsupportedError("a convolution needs positive strides and dilations, and padding that is not negative")
     image, weights = factors(image, weights)
     image.shape[1].require(weights.shape[1])
-    padded = [size.extent + sum(window.padding[2 * i : 2 * i + 2]) for i, size in enumerate(image.shape[2:])]
-    reach = [
-        (size.extent - 1) * dilation + 1 for size, dilation in zip(weights.shape[2:], window.dilation, strict=True)
-    ]
-    places = static(max((p - r) // s + 1, 0) for p, r, s in zip(padded, reach, window.stride, strict=True))
-    return Convolution((image.shape[0], weights.shape[0], *places), image.dtype.accumulator, (image, weights), window)
+    (channels, height, width), (filter_height, filter_width) = extents(image.shape[1:]), extents(weights.shape[2:])
+    size = Geometry(channels, (height, width), (filter_height, filter_width), sliding).out_size
+    shape = (image.shape[0], weights.shape[0], *static(size))
+    return Convolution(shape, image.dtype.accumulator, (image, weights), sliding)

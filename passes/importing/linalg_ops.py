@@ -11,8 +11,8 @@ from ...dialects.frontend.linalg import CONTRACTIONS, CONVOLUTIONS, ELEMENTWISE
 from ...dialects.locations import name_of
 from . import arithmetic
 from .common_ops import iota, short_name
-from .contractions import Labels, accumulated, convolved, over_loops
-from .graph import Node, Window, product, rearrange, scalar_of, total, transpose
+from .contractions import Labels, accumulated, convolved, over_loops, sliding_of
+from .graph import Node, product, rearrange, scalar_of, total, transpose
 from .reader import Reader, Rule, SizeTest, Value, field_of, integers
 from .sizes import ONE, Size, require_shape
 
@@ -58,9 +58,9 @@ def read_contraction(reader: Reader, op: Operation) -> Node:
 
 def read_convolution(reader: Reader, op: Operation) -> Node:
     image, weights = short_name(op).split("_")[-2:]
-    window = Window(tuple(integers(op, "strides", (1, 1))), tuple(integers(op, "dilations", (1, 1))), (0, 0, 0, 0))
+    sliding = sliding_of(integers(op, "strides"), integers(op, "dilations"))
     layouts = (image, weights, image.replace("c", "f"))
-    result = convolved(reader.value(op.operands[0]), reader.node(op.operands[1]), layouts, window)
+    result = convolved(reader.value(op.operands[0]), reader.node(op.operands[1]), layouts, sliding)
     return accumulated(result, reader.node(op.operands[2]))
 
 
@@ -160,5 +160,8 @@ _COMPUTATIONS = {
     "transpose": read_transpose,
     "broadcast": read_broadcast,
 }
-RULES = {f"linalg.{name}": _writing(compute) for name, compute in _COMPUTATIONS.items()}
-RULES |= {"linalg.index": read_index, "tensor.extract": read_extract}
+RULES: dict[str, Rule] = {
+    **{f"linalg.{name}": _writing(compute) for name, compute in _COMPUTATIONS.items()},
+    "linalg.index": read_index,
+    "tensor.extract": read_extract,
+}

@@ -88,9 +88,9 @@ def field_of(op: Operation, name: str) -> Any:
     return op.properties.get(name, op.attributes.get(name))
 
 
-def integers(op: Operation, name: str, default: Sequence[int] = ()) -> list[int]:
+def integers(op: Operation, name: str) -> list[int]:
     if (attribute := field_of(op, name)) is None:
-        return list(default)
+        return []
     if isinstance(attribute, ArrayAttr):
         return [item.value.data for item in cast(Any, attribute)]
     return list(attribute.get_values()) if hasattr(attribute, "get_values") else [attribute.value.data]
@@ -160,7 +160,7 @@ class Reader:
                 raise LimitError("calls or views nest too deeply") from None
             except CubelineError:
                 raise
-            except (ValueError, TypeError, LookupError, AttributeError) as error:
+            except (ValueError, TypeError, LookupError, AttributeError, StopIteration) as error:
                 # Nothing has verified the op: it is a host's, or one that we only know how to parse.
                 raise InputError("its operands or attributes are malformed") from error
 

@@ -9,8 +9,8 @@ from xdsl.ir import Operation
 from ...dialects.errors import UnsupportedError
 from ...dialects.locations import name_of
 from . import arithmetic, common_ops
-from .contractions import accumulated, convolved, over_loops
-from .graph import Node, Window, cast, product, rearrange, total, transpose
+from .contractions import accumulated, convolved, over_loops, sliding_of
+from .graph import Node, cast, product, rearrange, total, transpose
 from .reader import Reader, Rule, Value, dtype_of, extents_of, field_of, integers
 from .sizes import static
 
@@ -58,9 +58,8 @@ def read_convolution(reader: Reader, op: Operation) -> Value:
             raise UnsupportedError(f"cubeline cannot compile a convolution with a {name}")
     letters = [("bf01", "nchw"), ("oi01", "fchw"), ("bf01", "nfhw")]
     layouts = [layout.translate(str.maketrans(*pair)) for layout, pair in zip(layouts, letters, strict=True)]
-    stride, dilation = (tuple(integers(op, name) or (1, 1)) for name in ("window_strides", "rhs_dilation"))
-    window = Window(stride, dilation, tuple(integers(op, "padding") or (0, 0, 0, 0)))
-    result = convolved(reader.value(op.operands[0]), reader.node(op.operands[1]), layouts, window)
+    sliding = sliding_of(*(integers(op, name) for name in ("window_strides", "rhs_dilation", "padding")))
+    result = convolved(reader.value(op.operands[0]), reader.node(op.operands[1]), layouts, sliding)
     return arithmetic.convert(result, dtype_of(op.result_types[0]))
 
 

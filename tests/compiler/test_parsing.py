@@ -75,6 +75,7 @@ def test_every_truncation_is_refused_with_a_place():
     [
         (" // nothing\n", InputError, "f is empty"),
         ("a\0b", InputError, "not UTF-8 text"),
+        ("%a = arith.negf %a : f32", InputError, "f:1:17: %a is used before it is defined"),
         ("Dear reader", InputError, "f:1:1: expected an op"),
         ('"builtin.module"() {a = "' + "x" * 5000, InputError, "f:1:25: "),
         ("module {" * 10_000, LimitError, "nesting is deeper than the limit of 64"),

@@ -31,10 +31,20 @@ def convert(array, dtype):
     return np.asarray(array).astype(dtype.numpy)
 
 
+def convolve(image, weights, sliding):
+    padded = np.pad(image, [(0, 0), (0, 0), sliding.padding[:2], sliding.padding[2:]])
+    (down, across), (gap_h, gap_w) = sliding.stride, sliding.dilation
+    reach = [(size - 1) * gap + 1 for size, gap in zip(weights.shape[2:], sliding.dilation, strict=True)]
+    windows = np.lib.stride_tricks.sliding_window_view(padded, reach, axis=(2, 3))
+    return np.einsum("nchwij,fcij->nfhw", windows[:, :, ::down, ::across, ::gap_h, ::gap_w], weights)
+
+
 def compute(op, operands):
     problem = op.problem_for([storage_of(v.type, x.shape) for v, x in zip(op.operands, operands, strict=True)])
     wide = [x.astype(problem.accumulator.numpy) for x in operands[:2]]
     acc = wide[0] @ wide[1] if isinstance(op, host.MatmulOp) else np.zeros(())
+    if isinstance(op, host.Conv2dOp):
+        acc = convolve(*wide, op.sliding.data)
     inputs = operands[len(operands) - len(op.inputs) :]
     values = {"acc": acc} | {f"in{i}": x for i, x in enumerate(inputs)}
     types = op.steps.types(problem.accumulator, [dtype_named(v.type.element_type) for v in op.inputs])

@@ -19,10 +19,12 @@ def load(name):
     return (INPUTS / f"{name}.mlir").read_text(), arrays, case["expected"], TOLERANCE[dtypes[0]]
 
 
+@pytest.mark.parametrize("on_chip", [False, True], ids=["numpy", "chip"])
 @pytest.mark.parametrize("name", sorted(path.stem for path in INPUTS.glob("*.mlir")))
-def test_the_chip_gives_the_frameworks_result(name):
+def test_the_result_is_the_frameworks(imported, name, on_chip):
     text, arrays, expected, tolerance = load(name)
-    result = compile(text, policy="catlass").run(*arrays).astype(np.float64)
+    run = compile(text, policy="catlass").run if on_chip else imported(text)
+    result = run(*arrays).astype(np.float64)
     assert result.shape == expected.shape
     assert np.abs(result - expected).max() <= tolerance * np.abs(expected).max()
 

@@ -115,13 +115,18 @@ class RandomProgram(Program):
         )
 
 
-@pytest.mark.parametrize("seed", range(150))
-def test_random_contractions_views_and_broadcasts(imported, seed):
+def random_program(seed):
     program = RandomProgram(seed)
     values = [program.operand(program.shape(4))]
     for _ in range(5):
         values.append(program.grow(values[-1]))
-    program.check(imported, values[-1], *program.random.sample(values, seed % 2))
+    return program, [values[-1], *program.random.sample(values, seed % 2)]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_random_contractions_views_and_broadcasts(imported, seed):
+    program, results = random_program(seed)
+    program.check(imported, *results)
 
 
 FLOATS = np.array([-1e9, -300.5, -2.5, -1.5, -0.5, -0.3, 0, 0.3, 0.5, 1.5, 2.5, 2.7, 8388607.5, 1e9], np.float32)
@@ -166,6 +171,14 @@ def test_a_narrowing_before_a_product_is_kept(imported):
     program.check(imported, product)
 
 
+@pytest.mark.parametrize("seed", range(150, 180))
+def test_embedding_leaves_a_program_that_computes_the_same(imported, seed):
+    program, results = random_program(seed)
+    embedded = imported(program.text(*results), embedded=True).module
+    assert "dot_general" not in str(embedded)
+    program.check(lambda _: imported(str(embedded)), *results)
+
+
 def test_a_long_chain_is_cut_into_kernels(imported):
     program = Program()
     x = total = program.argument(np.float32([1, 2]))
@@ -205,7 +218,8 @@ def test_a_host_module_of_stock_ops_needs_no_verifying():
         """
         func.func @f(%a: tensor<1x2xf16>, %c: tensor<1x1xf32>) -> tensor<1x1xf32> {
           %b = arith.constant dense_resource<weights> : tensor<2x1xf16>
-          %d = linalg.matmul ins(%a, %b : tensor<1x2xf16>, tensor<2x1xf16>) outs(%c : tensor<1x1xf32>) -> tensor<1x1xf32>
+          %d = linalg.matmul ins(%a, %b : tensor<1x2xf16>, tensor<2x1xf16>)
+            outs(%c : tensor<1x1xf32>) -> tensor<1x1xf32>
           return %d : tensor<1x1xf32>
         }
         {-# dialect_resources: { builtin: { weights: "0x02000000003C0040" } } #-}""",
