@@ -53,6 +53,18 @@ def any_lane(condition: Lanes) -> bool:
     return bool(cast(Array, condition).any() if isinstance(condition, np.ndarray) else condition)
 
 
+def first_lane(condition: Lanes) -> int | None:
+    return int(np.argmax(condition)) if any_lane(condition) else None
+
+
+def in_lane(value: Lanes, lane: int) -> int:
+    return int(cast(Array, value)[lane] if isinstance(value, np.ndarray) else value)
+
+
+def in_lanes(value: Lanes, lanes: Array | slice) -> Lanes:
+    return cast(Array, value)[lanes] if isinstance(value, np.ndarray) else value
+
+
 def _collapsed(value: Lanes) -> Lanes:
     """Most tiles are not at an edge, and all that follows from an int is free."""
     if isinstance(value, np.ndarray):

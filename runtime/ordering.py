@@ -1,34 +1,45 @@
 """An order in which a launch's instructions can run, or the deadlock that rules one out."""
 
 from collections import Counter
-from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from ..dialects import sync
-from ..dialects.errors import KernelError
+from ..dialects.errors import KernelError, LimitError
 from ..dialects.location import located
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind
-from .lanes import Array
+from .lanes import Array, in_lane
 from .trace import Core, Trace
 from .wiring import Role, Wiring, tag_of
 
+MAX_CROSSINGS = 2**20
+"""Sets of cross-core flags, and waits for them. Each takes a hundred times the memory of another instruction."""
 
-@dataclass(frozen=True)
-class Meeting:
-    """One increment of a cross-core counter: the `nth`, of this flag, for these cores."""
+
+class Channel(NamedTuple):
+    """A cross-core flag, and the cores whose counters it raises."""
 
     group: sync.Group
     flag: int
-    audience: Hashable
+    kind: CoreKind
+    numbers: range
+
+    @property
+    def audience(self) -> list[Core]:
+        return [Core(self.kind, number) for number in self.numbers]
+
+
+class Meeting(NamedTuple):
+    """The `nth` increment of a channel's counters."""
+
+    channel: Channel
     nth: int
     sets_needed: int
 
 
-@dataclass(frozen=True)
-class Crossing:
+class Crossing(NamedTuple):
     position: int
     is_wait: bool
     meeting: Meeting
@@ -44,17 +55,28 @@ class Stream:
     crossings: list[Crossing]
 
 
+def awaited(trace: Trace, row: int) -> str:
+    """What the instruction in this row waits for."""
+    site, lane = trace.site_and_lane(row)
+    match site.op:
+        case sync.WaitOp(event=event, source=source):
+            return f"event {in_lane(site.scope[event], lane)} from {source.data} to {site.pipe}"
+        case sync.CrossWaitOp(flag=flag):
+            return f"cross-core flag {in_lane(site.scope[flag], lane)}"
+        case sync.BarrierOp():
+            return "the pipes to drain"
+        case _:
+            return "its turn at L0C under the unit flag"
+
+
 class DeadlockError(KernelError):
     def __init__(self, trace: Trace, stuck: list[tuple[Core, int]]) -> None:
         self.stuck = stuck
         """Each core that waits for ever, and the row at which it does."""
         core, row = stuck[0]
-        site, lane = trace.site_and_lane(row)
-        op, what = site.op, "its turn at L0C under the unit flag"
-        if isinstance(op, sync.WaitOp | sync.CrossWaitOp):
-            flag = np.broadcast_to(site.scope[op.operands[0]], site.scope.size)[lane]
-            what = f"event {flag} from {op.source.data}" if isinstance(op, sync.WaitOp) else f"cross-core flag {flag}"
-        super().__init__(located(op, f"deadlock: pipe {site.pipe} of {core} waits for ever for {what}"))
+        site, _ = trace.site_and_lane(row)
+        message = f"deadlock: pipe {site.pipe} of {core} waits for ever for {awaited(trace, row)}"
+        super().__init__(located(site.op, message))
 
     def __reduce__(self) -> tuple[type[KernelError], tuple[str]]:
         return KernelError, (str(self),)
@@ -64,6 +86,10 @@ class Ordering:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.streams: list[Stream] = []
+        if sum(site.scope.size for site in trace.sites if isinstance(site.op, sync.CrossCoreOp)) > MAX_CROSSINGS:
+            raise LimitError(
+                f"the kernel sets or waits for cross-core flags more than {MAX_CROSSINGS:,} times, which is the limit"
+            )
         tags = trace.column(tag_of, np.int64)
         shared: dict[tuple[bytes, bytes], tuple[Wiring, Array | slice]] = {}
         for core, rows in trace.programs.items():
@@ -87,22 +113,26 @@ class Ordering:
 
     def _crossings(self, core: Core, wiring: Wiring) -> list[Crossing]:
         crossings: list[Crossing] = []
-        seen = Counter[Hashable]()
-        is_cube = core.kind is CoreKind.CUBE
-        family = core.number if is_cube else core.number // VECTOR_CORES_PER_CUBE
+        seen = Counter[tuple[Channel, bool]]()
         for position in np.flatnonzero(wiring.role >= Role.CROSS_SET).tolist():
             op = cast(sync.CrossCoreOp, self.trace.sites[int(wiring.site[position])].op)
-            group, flag, is_wait = op.group.data, int(wiring.tag[position]), isinstance(op, sync.CrossWaitOp)
-            if group is sync.Group.ALL:
-                audience, needed = core.kind, self.trace.launched(core.kind)
-            else:
-                is_from_cube = group is sync.Group.PARTNERS and is_cube != is_wait
-                audience, needed = (family, is_from_cube), 1 if is_from_cube else VECTOR_CORES_PER_CUBE
-            crossings.append(
-                Crossing(position, is_wait, Meeting(group, flag, audience, seen[group, flag, is_wait], needed))
-            )
-            seen[group, flag, is_wait] += 1
+            group, is_wait = op.group.data, isinstance(op, sync.CrossWaitOp)
+            kind, numbers, needed = self._parties(core, group, is_wait)
+            channel = Channel(group, int(wiring.tag[position]), kind, numbers)
+            crossings.append(Crossing(position, is_wait, Meeting(channel, seen[channel, is_wait], needed)))
+            seen[channel, is_wait] += 1
         return crossings
+
+    def _parties(self, core: Core, group: sync.Group, is_wait: bool) -> tuple[CoreKind, range, int]:
+        """The kind and the numbers of the cores that wait, and how many cores must set."""
+        if group is sync.Group.ALL:
+            return core.kind, range(self.trace.launched(core.kind)), self.trace.launched(core.kind)
+        is_cube = core.kind is CoreKind.CUBE
+        family = core.number if is_cube else core.number // VECTOR_CORES_PER_CUBE
+        if group is sync.Group.PARTNERS and is_cube == is_wait:
+            return CoreKind.CUBE, range(family, family + 1), VECTOR_CORES_PER_CUBE
+        vectors = range(family * VECTOR_CORES_PER_CUBE, (family + 1) * VECTOR_CORES_PER_CUBE)
+        return CoreKind.VECTOR, vectors, 1 if group is sync.Group.PARTNERS else VECTOR_CORES_PER_CUBE
 
     def _interleave(self) -> list[tuple[Stream, int, int]]:
         segments: list[tuple[Stream, int, int]] = []

@@ -1,0 +1,59 @@
+"""Proves a launch free of races, hangs and overflows, whatever the data and the timing. One file has each check."""
+
+from collections.abc import Iterable, Iterator
+
+from ..launch import Launch
+from ..ordering import DeadlockError, awaited
+from ..trace import Site
+from .addresses import check_addresses, check_allocations, check_destinations
+from .arguments import check_argument
+from .clocks import Clocks
+from .fields import check_fields
+from .finding import CheckError, Fault, Finding, Place, Span
+from .flags import check_flags
+from .races import Races
+from .spaces import spaces_of
+from .unwritten import UnwrittenReads, check_unwritten
+from .uses import Use, uses_of
+
+__all__ = ["CheckError", "Fault", "Finding", "Place", "Span", "check"]
+
+
+def check(launch: Launch) -> list[Finding]:
+    """One finding for each faulty op or pair of ops. It stops at the first stage to find any, as the rest would be echoes."""
+    launch.check_capacity()
+    uses = uses_of(launch.trace)
+    every_use = [use for group in uses.values() for use in group]
+    return (
+        _once_each([*check_allocations(launch), *check_fields(launch.trace)])
+        or _once_each(check_addresses(launch, every_use))
+        or _once_each([*check_destinations(every_use), *_check_order(launch, uses, every_use)])
+    )
+
+
+def _check_order(launch: Launch, uses: dict[Site, list[Use]], every_use: list[Use]) -> Iterator[Finding]:
+    try:
+        ordering = launch.ordering
+    except DeadlockError as deadlock:
+        for _, row in deadlock.stuck:
+            yield Finding(
+                Fault.DEADLOCK, Place.at(launch.trace, row), f"waits for ever for {awaited(launch.trace, row)}"
+            )
+        return
+    clocks, reads = Clocks(ordering), UnwrittenReads(ordering)
+    races, found = Races(clocks), list[Finding]()
+    for space in spaces_of(launch, every_use):
+        yield from check_argument(launch, space)
+        for history in space.histories(clocks):
+            found += races.within(space, history)
+            reads.note(space, history)
+    yield from found or check_unwritten(uses, reads)
+    yield from check_flags(clocks)
+
+
+def _once_each(findings: Iterable[Finding]) -> list[Finding]:
+    """Every core that runs an op tends to repeat its fault."""
+    first: dict[object, Finding] = {}
+    for x in findings:
+        first.setdefault((x.fault, x.place.op, x.other and x.other.op, x.place.core is None and x.message), x)
+    return list(first.values())

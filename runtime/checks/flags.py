@@ -1,0 +1,112 @@
+"""Flags that are set twice, counted too high, or left raised for the next kernel."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import cast
+
+import numpy as np
+
+from ...dialects import cube, dma, sync
+from ...dialects.machine import FRACTAL_BYTES, Memory, Pipe
+from ..lanes import Array, first_lane
+from ..ordering import Channel, Stream
+from ..trace import Core
+from ..wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring, unit_flag_fields
+from .clocks import Clocks
+from .finding import Fault, Finding, Place, Span, name_of
+
+_COUNTER_LIMIT = sync.CROSS_CORE_COUNTER_LIMIT
+
+
+def check_flags(clocks: Clocks) -> Iterator[Finding]:
+    seen: set[Wiring] = set()
+    for stream in clocks.ordering.streams:
+        if stream.crossings or stream.wiring not in seen:
+            yield from _events(clocks, stream)
+            yield from _unit_flags(clocks, stream)
+        seen.add(stream.wiring)
+    yield from _counters(clocks)
+
+
+def _place(clocks: Clocks, stream: Stream, position: int) -> Place:
+    return Place.at(clocks.ordering.trace, stream.rows[position])
+
+
+def _events(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
+    wiring = stream.wiring
+    all_sets, all_waits = (np.flatnonzero(wiring.role == role) for role in (Role.SET, Role.WAIT))
+    set_tags, wait_tags = wiring.tag[all_sets], wiring.tag[all_waits]
+    for tag in np.unique(set_tags).tolist():
+        sets, waits = all_sets[set_tags == tag], all_waits[wait_tags == tag]
+        event, pair = divmod(tag, len(PIPES) ** 2)
+        source, target = (PIPES[pipe] for pipe in divmod(pair, len(PIPES)))
+        flag = f"event {event} from {source} to {target}"
+        paired = min(len(sets) - 1, len(waits))
+        is_lowered = _is_lowered(clocks, stream, sets[:paired], waits[:paired], sets[1 : paired + 1])
+        if (nth := int(np.append(is_lowered, False).argmin())) < len(sets) - 1:
+            first = _place(clocks, stream, sets[nth])
+            message = f"sets {flag}, which may still be raised by {first}"
+            advice = f"Use another event, or make {source} wait for {target} in between."
+            yield Finding(Fault.FLAG, _place(clocks, stream, sets[nth + 1]), message, other=first, advice=advice)
+        elif len(sets) > len(waits):
+            advice = f"Add `sync.wait {source} to {target}` before the kernel ends."
+            yield Finding(Fault.FLAG, _place(clocks, stream, sets[-1]), f"leaves {flag} raised", advice=advice)
+
+
+def _is_lowered(clocks: Clocks, stream: Stream, sets: Array, waits: Array, next_sets: Array) -> Array:
+    """Whether each wait has lowered its flag by the next set.
+
+    It has if that set knows so. It also has if nothing else holds the wait up and work lies between the two sets,
+    which is how CATLASS hands both halves of L0 to Mmad with one event.
+    """
+    if not len(waits):
+        return np.zeros(0, bool)
+    wiring, core = stream.wiring, int(clocks.core[stream.rows[0]])
+    source, target = int(wiring.pipe[sets[0]]), int(wiring.pipe[waits[0]])
+    if target == SCALAR_PIPE:
+        return waits < next_sets
+    known = clocks.known(stream, next_sets, core, target)
+    if (is_known := known >= waits).all():
+        return is_known
+    holds = np.append(NOTHING, np.flatnonzero((wiring.pipe == target) & (wiring.role != Role.SET)))
+    work = np.flatnonzero((wiring.pipe == source) & (wiring.role == Role.WORK))
+    is_next = (known >= holds[np.searchsorted(holds, waits) - 1]) & (waits < next_sets)
+    return is_known | is_next & (np.searchsorted(work, sets) < np.searchsorted(work, next_sets))
+
+
+def _unit_flags(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
+    wiring = stream.wiring
+    flagged = np.flatnonzero((wiring.role == Role.WORK) & (wiring.tag & 3 == cube.UNIT_FLAG_FLIP))
+    _, first, stop = unit_flag_fields(wiring.tag[flagged])
+    fills = wiring.pipe[flagged] == PIPES.index(Pipe.M)
+    for block, end in pairwise(np.unique([first, stop]).tolist()):
+        here = (first <= block) & (block < stop)
+        if (here & fills).sum() > (here & ~fills).sum():
+            place = _place(clocks, stream, flagged[here & fills][-1])
+            name = name_of(dma.buffer_of(cast(cube.MmadOp, place.op).c))
+            span = Span(name, Memory.L0C, block * FRACTAL_BYTES, end * FRACTAL_BYTES)
+            advice = "A Fixpipe with unit_flag 3 must drain all that the Mmad wrote."
+            yield Finding(Fault.UNIT_FLAG, place, f"leaves {span} marked full", span, advice=advice)
+
+
+def _counters(clocks: Clocks) -> Iterator[Finding]:
+    streams = {stream.core: stream for stream in clocks.ordering.streams}
+    positions = defaultdict[tuple[Channel, Core, bool], list[int]](list)
+    for core, stream in streams.items():
+        for crossing in stream.crossings:
+            positions[crossing.meeting.channel, core, crossing.is_wait].append(crossing.position)
+    for (channel, core, is_wait), sets in positions.items():
+        for listener in () if is_wait else channel.audience:
+            setter, waits = streams[core], np.array(positions.get((channel, listener, True), ()))
+            flag = f"cross-core flag {channel.flag}"
+            if len(waits) < len(sets):
+                message = f"leaves {flag} raised: it is set {len(sets)} times, and {listener} waits {len(waits)} times"
+                yield Finding(Fault.FLAG, _place(clocks, setter, sets[-1]), message)
+            elif len(late := np.array(sets[_COUNTER_LIMIT:])):
+                known = clocks.known(setter, late, int(clocks.core[streams[listener].rows[0]]), SCALAR_PIPE)
+                needed = waits[: len(late)]
+                if (nth := first_lane(needed > (late if listener == core else known))) is not None:
+                    message = f"can count {flag} of {listener} past {_COUNTER_LIMIT}"
+                    advice = f"Hold {core} back with a flag in the other direction."
+                    yield Finding(Fault.FLAG, _place(clocks, setter, late[nth]), message, advice=advice)

@@ -1,0 +1,120 @@
+"""Who touches each byte of a memory, and in which order."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ...dialects.machine import Memory
+from ...dialects.storage import Storage
+from ..lanes import Array, in_lanes, spread
+from ..launch import Launch
+from .clocks import Clocks
+from .footprints import Atoms, Footprints, ranges
+from .uses import Use
+
+_CHUNK = 2**20
+"""Entries of history at a time."""
+
+
+@dataclass(eq=False)
+class Touches:
+    """The accesses to one core's memory, or to a buffer in GM, in an order that keeps every flag."""
+
+    row: Array
+    use: Array
+    footprint: Array
+    reads: Array
+
+
+@dataclass(eq=False)
+class History:
+    """For some atoms, each touch of each. Entries are in order of atom, and then of time."""
+
+    touches: Touches
+    atom: Array
+    touch: Array
+    writes: Array
+
+    @cached_property
+    def _neighbours(self) -> tuple[Array, Array]:
+        written = np.concatenate(([-1], np.flatnonzero(self.writes), [-1]))
+        so_far = self.writes.cumsum()
+        before, after = written[so_far - self.writes], written[so_far + 1]
+        return np.where(self.atom[before] == self.atom, before, -1), np.where(self.atom[after] == self.atom, after, -1)
+
+    @property
+    def last_write(self) -> Array:
+        """For each entry, the one that last wrote its atom, or -1."""
+        return self._neighbours[0]
+
+    @property
+    def next_write(self) -> Array:
+        return self._neighbours[1]
+
+
+class Space:
+    """What addresses count from: an argument, the workspace, or one kind of memory on the cores."""
+
+    def __init__(
+        self, uses: list[Use], storage: Storage | None = None, argument: int | None = None, is_output: bool = False
+    ) -> None:
+        self.uses, self.storage, self.argument, self.is_output = uses, storage, argument, is_output
+        self.is_input = storage is not None and not is_output
+        contents = [Footprints.of_contents(storage)] if storage else []
+        self.atoms = atoms = Atoms([*(use.footprints for use in uses), *contents])
+        self.is_content = atoms.within(np.arange(atoms.first_of_group[len(uses)], atoms.first_of_group[-1]))
+        """For each atom, whether it holds elements of the argument, and not filler."""
+
+    def touched_by(self, number: int) -> Array:
+        """For each atom, whether this use touches it."""
+        return self.atoms.within(np.arange(*self.atoms.first_of_group[number : number + 2]))
+
+    def histories(self, clocks: Clocks) -> Iterator[History]:
+        owners = [np.unique(use.owner) for use in self.uses]
+        writes = np.array([use.writes for use in self.uses])
+        for owner in np.unique(np.concatenate(owners)).tolist() if owners else ():
+            touches = self._touches(owner, clocks)
+            by_footprint = np.argsort(touches.footprint, kind="stable")
+            counts = np.bincount(touches.footprint, minlength=self.atoms.first_of_group[-1])
+            starts, sizes = (counts.cumsum() - counts)[self.atoms.footprint], counts[self.atoms.footprint]
+            ends = np.searchsorted(sizes.cumsum(), np.arange(0, sizes.sum(), _CHUNK), "right")
+            for first, stop in pairwise([*np.unique(np.searchsorted(self.atoms.atom, self.atoms.atom[ends])), None]):
+                pairs = slice(first, stop)
+                keys = (
+                    self.atoms.atom[pairs].repeat(sizes[pairs]) << 32
+                    | by_footprint[ranges(starts[pairs], sizes[pairs])]
+                )
+                keys.sort()
+                touch = keys & 2**32 - 1
+                yield History(touches, keys >> 32, touch, writes[touches.use[touch]])
+
+    def _touches(self, owner: int, clocks: Clocks) -> Touches:
+        parts: list[tuple[Array, ...]] = []
+        for number, use in enumerate(self.uses):
+            size = use.site.scope.size
+            lanes = np.flatnonzero(spread(use.owner == owner, size))
+            footprint = use.footprint_numbers[lanes] + self.atoms.first_of_group[number]
+            reads = spread(in_lanes(use.reads, lanes), len(lanes))
+            parts.append((lanes + use.site.first, np.full(len(lanes), number), footprint, reads))
+        row, use_number, footprint, reads = map(np.concatenate, zip(*parts, strict=True))
+        order = np.argsort(clocks.time[row], kind="stable")
+        return Touches(row[order], use_number[order], footprint[order], reads[order])
+
+
+def spaces_of(launch: Launch, uses: Iterable[Use]) -> Iterator[Space]:
+    """All but the inputs that are only read and have no filler, where nothing can go wrong."""
+    first_output = len(launch.buffers) - launch.outputs
+    groups = defaultdict[int | Memory, list[Use]](list)
+    for use in sorted(uses, key=lambda use: use.writes):  # An instruction reads before it writes.
+        groups[use.access.memory if use.argument is None else use.argument].append(use)
+    for number, storage in enumerate(launch.buffers):
+        group, is_output = groups.pop(number, []), number >= first_output
+        has_filler = storage.dtype.bytes(storage.batch * storage.rows * storage.cols) < storage.nbytes
+        if is_output or (group and has_filler) or any(use.writes for use in group):
+            yield Space(group, storage, number, is_output)
+    for group in groups.values():
+        yield Space(group)

@@ -1,0 +1,92 @@
+"""Every way in which a kernel's instructions touch memory."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from xdsl.ir import BlockArgument
+
+from ...dialects import cube
+from ...dialects.machine import Memory
+from ..access import Access
+from ..lanes import Array, Lanes, in_lane, in_lanes, spread
+from ..trace import Site, Trace
+from .finding import Span, name_of
+from .footprints import Footprints, distinct
+
+
+@dataclass(eq=False)
+class Use:
+    """One operand of one site."""
+
+    site: Site
+    access: Access
+    writes: bool
+
+    @property
+    def reads(self) -> Lanes:
+        op = self.site.op
+        return self.site.scope[op.accumulate] != 0 if self.writes and isinstance(op, cube.MmadOp) else not self.writes
+
+    @property
+    def address(self) -> Lanes:
+        return self.site.scope[self.access.pointer]
+
+    @property
+    def argument(self) -> int | None:
+        """Which of the kernel's arguments it points into."""
+        return self.access.buffer.index if isinstance(self.access.buffer, BlockArgument) else None
+
+    @property
+    def owner(self) -> Lanes:
+        """The number of the core whose memory it touches."""
+        return 0 if self.access.memory is Memory.GM else self.site.scope.core
+
+    @cached_property
+    def is_empty(self) -> Lanes:
+        """An instruction with any empty operand does nothing."""
+        assert self.site.effect
+        return sum(access.nbytes == 0 for access in self.site.effect.accesses) > 0
+
+    @cached_property
+    def _distinct(self) -> tuple[Array, Array]:
+        return distinct((self.address, self.is_empty, *self.access.shape, *self.access.strides), self.site.scope.size)
+
+    @property
+    def samples(self) -> Array:
+        """A lane for each of `footprints`."""
+        return self._distinct[0]
+
+    @property
+    def footprint_numbers(self) -> Array:
+        """For each lane, which of `footprints` it touches."""
+        return self._distinct[1]
+
+    @cached_property
+    def footprints(self) -> Footprints:
+        access, lanes = self.access, self.samples
+        shape, strides = ([in_lanes(axis, lanes) for axis in axes] for axes in (access.shape, access.strides))
+        shape[0] = shape[0] * (in_lanes(self.is_empty, lanes) == np.False_)
+        return Footprints.of(access.dtype, spread(in_lanes(self.address, lanes), len(lanes)), shape, strides)
+
+    def span(self, start: int, stop: int) -> Span:
+        return Span(name_of(self.access.buffer), self.access.memory, start, stop)
+
+    def span_in(self, lane: int) -> Span:
+        start = in_lane(self.address, lane)
+        return self.span(start, start + in_lane(self.access.extent, lane))
+
+    @property
+    def verb(self) -> str:
+        return "writes" if self.writes else "reads"
+
+
+def uses_of(trace: Trace) -> dict[Site, list[Use]]:
+    return {
+        site: [
+            Use(site, access, writes=number < getattr(site.effect, "written", 1))
+            for number, access in enumerate(site.effect.accesses)
+        ]
+        for site in trace.sites
+        if site.effect
+    }
