@@ -21,6 +21,7 @@ from .policies.catlass import TilingKey
 from .policies.decision import Decision
 from .program import Program
 from .report import KernelReport, Report
+from .sweeps import Layer, Sweep, SweepInterrupted, sweep
 
 __all__ = [
     "CapacityError",
@@ -31,6 +32,7 @@ __all__ = [
     "KernelError",
     "KernelLibrary",
     "KernelReport",
+    "Layer",
     "LimitError",
     "LowerMatmulsPass",
     "Matmul",
@@ -38,6 +40,8 @@ __all__ = [
     "Report",
     "Schedule",
     "ScheduleError",
+    "Sweep",
+    "SweepInterrupted",
     "TargetError",
     "Tiling",
     "TilingKey",
@@ -49,4 +53,5 @@ __all__ = [
     "passes",
     "register",
     "select",
+    "sweep",
 ]

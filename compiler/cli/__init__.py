@@ -13,6 +13,7 @@ COMMANDS = {
     "profile": "simulate cycles, without data",
     "compile": "print the IR, after any pass",
     "select": "show the schedule, and why it was chosen",
+    "sweep": "rank the matmuls of a table of shapes, a real profile or a model's config.json",
     "library": "write every kernel of the catlass policy, and the launch map",
     "targets": "list the chips",
 }

@@ -1,0 +1,144 @@
+"""`cubeline sweep`."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Callable, Generator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from ...dialects.errors import InputError
+from ...dialects.machine import DEFAULT_TARGET, DTYPES
+from ..files import write_text
+from ..selection import DEFAULT_POLICY, POLICIES
+from ..sweeps import Sweep, SweepInterrupted, sweep
+from ..sweeps.reading.models import DEFAULT_TOKENS
+from ..sweeps.results import writer_for
+from ..sweeps.terminal import show
+from ..views.words import printable
+
+_ERRORS_SHOWN = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    text = "a CSV table of shapes, a kernel_details.csv, a Hugging Face config.json, or - for standard input"
+    parser.add_argument("source", metavar="TABLE", help=text)
+    parser.add_argument("--cache", choices=("cold", "warm"), default="cold", help="warm: operands start in L2")
+
+    compared = parser.add_argument_group("what to compare: give several values, or repeat the option")
+    for flag, text in {
+        "--target": f"SoCs or TOML files (default: a profile's own chip, or {DEFAULT_TARGET})",
+        "--dtype": f"types for A and B: {', '.join(DTYPES)} (default: each row's own)",
+        "--policy": f"{', '.join(POLICIES)} (default: {DEFAULT_POLICY})",
+    }.items():
+        compared.add_argument(flag, nargs="+", action="extend", default=[], help=text)
+
+    model = parser.add_argument_group("for a config.json")
+    text = f"tokens in a forward pass (default: {' '.join(map(str, DEFAULT_TOKENS))})"
+    model.add_argument("--tokens", nargs="+", action="extend", type=_count, metavar="N", help=text)
+    model.add_argument("--tp", type=_count, metavar="N", help="the tensor-parallel size (default: 1)")
+
+    output = parser.add_argument_group("output")
+    printed = output.add_mutually_exclusive_group()
+    printed.add_argument("--json", action="store_true", help="print JSON, not the table")
+    printed.add_argument("--csv", action="store_true", help="print CSV, not the table")
+    printed.add_argument("--top", type=_count, metavar="N", help="print only the first rows of each table")
+    text = "also write a .csv, .json or .html file; may be repeated"
+    output.add_argument("-o", "--output", action="append", default=[], type=Path, metavar="FILE", help=text)
+    output.add_argument("--html", type=Path, metavar="FILE", help="also write a web page")
+
+    where = parser.add_argument_group("where to run").add_mutually_exclusive_group()
+    where.add_argument("--workers", type=_count, metavar="N", help="local processes (default: one for each core)")
+    where.add_argument("--dask", metavar="ADDRESS", help="a Dask scheduler, as in tcp://127.0.0.1:8786")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    files: dict[Path, Callable[[Sweep], str]] = {path: writer_for(path) for path in arguments.output}
+    files |= {arguments.html: Sweep.to_html} if arguments.html else {}
+    for path in files:
+        _check_can_write(path, Path(arguments.source))
+    try:
+        with _termination_as_interrupt(), _executor(arguments.dask) as executor:
+            result = sweep(
+                arguments.source,
+                _split(arguments.target),
+                _split(arguments.policy),
+                dtype=_split(arguments.dtype),
+                tokens=arguments.tokens,
+                tp=arguments.tp,
+                cache=arguments.cache,
+                executor=executor,
+                workers=arguments.workers,
+                progress=True,
+            )
+    except SweepInterrupted as interrupt:
+        _report(interrupt.sweep, files, arguments)
+        raise
+    _report(result, files, arguments)
+    return 1 if result.errors else 0
+
+
+def _report(result: Sweep, files: dict[Path, Callable[[Sweep], str]], arguments: argparse.Namespace) -> None:
+    try:
+        for path, writer in files.items():
+            write_text(path, writer(result))
+    finally:  # A full disk must not cost the results.
+        if arguments.json or arguments.csv:
+            sys.stdout.write(result.to_json() if arguments.json else result.to_csv())
+        else:
+            show(result, sys.stdout, arguments.top)
+    errors = result.errors
+    messages = errors[:_ERRORS_SHOWN]
+    if len(errors) > _ERRORS_SHOWN:
+        messages.append(f"and {len(errors) - _ERRORS_SHOWN:,} more errors; CSV, JSON and HTML list them all")
+    if arguments.csv:  # The other formats hold these themselves.
+        messages += result.workload.notes
+    sys.stdout.flush()
+    sys.stderr.writelines(f"cubeline: {printable(message)}\n" for message in messages)
+
+
+def _check_can_write(path: Path, source: Path) -> None:
+    """Before the sweep, which may take long."""
+    if os.path.isdir(path) or not os.path.isdir(path.parent):
+        raise InputError(f"cannot write {path}: it is a folder, or its folder does not exist")
+    if os.path.exists(path) and os.path.exists(source) and path.samefile(source):
+        raise InputError(f"{path} is the input, and would be overwritten")
+
+
+@contextmanager
+def _termination_as_interrupt() -> Generator[None]:
+    """`timeout` and batch schedulers stop a job with SIGTERM. Its rows are worth as much as after Ctrl-C."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+@contextmanager
+def _executor(dask_address: str | None) -> Generator[Executor | None]:
+    if dask_address is None:
+        yield None
+        return
+    try:
+        client = import_module("distributed").Client(dask_address)
+    except ImportError:
+        raise InputError("--dask needs Dask: pip install 'cubeline[dask]'") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {dask_address}: {error}") from None
+    with client:
+        yield client.get_executor()
+
+
+def _split(values: list[str]) -> list[str]:
+    """`a,b` is `a b`."""
+    return [part for value in values for part in ([value] if os.path.exists(value) else value.split(",")) if part]
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number above zero, not {text!r}")
+    return int(text)

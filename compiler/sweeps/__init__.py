@@ -1,0 +1,7 @@
+"""Many matmuls at once: a table of shapes, a profile from a real chip, or a model's configuration."""
+
+from .api import SweepInterrupted, sweep
+from .results import Row, Sweep
+from .workload import Layer
+
+__all__ = ["Layer", "Row", "Sweep", "SweepInterrupted", "sweep"]

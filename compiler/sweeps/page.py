@@ -1,0 +1,32 @@
+"""A sweep as one web page that works offline."""
+
+import html
+from importlib import resources
+
+import jinja2
+
+from ..views.page import asset
+from .results import Sweep
+from .sections import Cell, remarks, sections, setting
+
+
+def page(sweep: Sweep) -> str:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = (resources.files(__package__) / "assets" / "page.html").read_text(encoding="utf-8")
+    return environment.from_string(template).render(
+        name=sweep.workload.name,
+        setting=setting(sweep),
+        sections=list(sections(sweep)),
+        remarks=remarks(sweep),
+        errors=sweep.errors,
+        styles=asset("page.css"),
+        empty=Cell(),
+    )
+
+
+def fragment(sweep: Sweep) -> str:
+    """In a frame, so that the page's styles and script stay out of a notebook's."""
+    attributes = 'sandbox="allow-scripts" style="width: 100%; height: 600px; border: 0"'
+    return f'<iframe {attributes} srcdoc="{html.escape(page(sweep))}"></iframe>'

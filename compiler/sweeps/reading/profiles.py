@@ -1,0 +1,91 @@
+"""`kernel_details.csv`, as Huawei's profiler writes it: a row for each kernel that ran."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from statistics import fmean
+from typing import NamedTuple
+
+from ....dialects.errors import CubelineError, InputError, UnsupportedError
+from ...matmul import Matmul
+from ..workload import Layer, Workload
+from .cells import decimal_mark_of, duration
+from .chips import Clues
+from .kernels import matmul_of, tensors
+from .table import Form, Table
+
+_INPUTS = ("input_shapes", "input_data_types", "input_formats")
+_OUTPUTS = ("output_shapes", "output_data_types", "output_formats")
+COLUMNS = Form(
+    {
+        "type": ("op type",),
+        "duration_us": ("task duration us",),
+        "accelerator_core": ("task type",),
+        "block_dim": ("block num",),
+        "aic_total_cycles": ("total cycles",),
+        **dict.fromkeys(("aicore_time_us", "hf32_eligible", *_INPUTS, *_OUTPUTS), ()),
+    },
+    required=[{"type", "duration_us", "accelerator_core"}, {"type", "duration_us", "input_shapes"}],
+)
+_PLAIN_MATMUL = re.compile(r"(?P<quantized>quant)?(batch)?matmul(v[23])?", re.IGNORECASE)
+_OTHER_MATMUL = re.compile(r"matmul|gemm|attention|conv\dd|ffn", re.IGNORECASE)
+
+
+class _Call(NamedTuple):
+    line: int
+    type: str
+    note: str
+    duration: str
+
+
+def read_profile(name: str, table: Table, needs_chip: bool) -> Workload:
+    if not {*_INPUTS[:2], *_OUTPUTS[:2]} <= table.columns.keys():
+        raise InputError("this profile has no shapes and types; record it again with ProfilerLevel.Level1 or higher")
+    workload, clues = Workload(name, is_model=True), Clues()
+    calls: dict[Matmul, list[_Call]] = {}
+    for line, cells in table.records(workload.bad_rows):
+        clues.add(cells)
+        try:
+            problem, note = _matmul_in(cells)
+            calls.setdefault(problem, []).append(_Call(line, cells["type"], note, cells["duration_us"]))
+        except UnsupportedError as error:
+            workload.skipped[str(error)] += 1
+        except CubelineError as error:
+            workload.bad_rows.append((line, str(error)))
+
+    decimal_mark = decimal_mark_of({call.duration for each in calls.values() for call in each}, table.delimiter)
+    for problem, each in calls.items():
+        _add_layer(workload, problem, each, decimal_mark)
+    workload.bad_rows.sort()
+    if needs_chip:
+        workload.chip, how = clues.chip(decimal_mark)
+        workload.notes.append(how)
+    return workload
+
+
+def _matmul_in(cells: Mapping[str, str]) -> tuple[Matmul, str]:
+    kind = cells["type"]
+    if not (match := _PLAIN_MATMUL.fullmatch(kind)):
+        raise UnsupportedError(f"{kind} is not a plain matmul" if _OTHER_MATMUL.search(kind) else "not a matmul")
+    inputs, outputs = (tuple(cells.get(column, "") for column in side) for side in (_INPUTS, _OUTPUTS))
+    problem, note = _matmul_with(inputs, outputs, bool(match["quantized"]))
+    if cells.get("hf32_eligible", "").upper() == "YES" and problem.dtype == "f32":
+        note = "; ".join(filter(None, (note, "measured in HF32, and simulated in f32")))
+    return problem, note
+
+
+@cache
+def _matmul_with(inputs: tuple[str, ...], outputs: tuple[str, ...], is_quantized: bool) -> tuple[Matmul, str]:
+    return matmul_of(tensors(*inputs), tensors(*outputs)[0], is_quantized=is_quantized)
+
+
+def _add_layer(workload: Workload, problem: Matmul, calls: list[_Call], decimal_mark: str | None) -> None:
+    times: list[float] = []
+    for call in calls:
+        try:
+            times.append(duration("the duration", call.duration, decimal_mark))
+        except InputError as error:
+            workload.bad_rows.append((call.line, str(error)))
+    if times:
+        name, note = "/".join(dict.fromkeys(call.type for call in calls)), max(call.note for call in calls)
+        workload.layers.append(Layer(name, problem, len(times), fmean(times), calls[0].line, note=note))

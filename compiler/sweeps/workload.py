@@ -1,0 +1,53 @@
+"""The matmuls to sweep, whichever kind of file they came from."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from ...dialects.machine import DEFAULT_TARGET, Chip, chip_named, dtype_named
+from ..matmul import Matmul
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A matmul, and how often it runs."""
+
+    name: str
+    problem: Matmul
+    count: int = 1
+    measured_us: float | None = None
+    """The mean time of one call on a real chip."""
+    line: int | None = None
+    """Where the file first has it."""
+    tokens: int | None = None
+    """The size of the forward pass that it is part of. Times add up only within one pass."""
+    note: str = ""
+
+
+@dataclass
+class Workload:
+    name: str
+    layers: list[Layer] = field(default_factory=list[Layer])
+    bad_rows: list[tuple[int, str]] = field(default_factory=list[tuple[int, str]])
+    """Each unreadable row's line, and what is wrong with it."""
+    skipped: Counter[str] = field(default_factory=Counter[str])
+    """Sound rows that hold nothing to simulate, by reason."""
+    notes: list[str] = field(default_factory=list[str])
+    chip: Chip = field(default_factory=lambda: chip_named(DEFAULT_TARGET))
+    """The one to simulate unless the user names another."""
+    is_model: bool = False
+    """Whether each result feeds another layer, and so must stay a wide float."""
+
+    @property
+    def is_measured(self) -> bool:
+        return any(layer.measured_us is not None for layer in self.layers)
+
+    def retyped(self, problem: Matmul, dtype: str | None) -> Matmul:
+        """The problem with inputs of another type. A model's layer is quantized: scaled back to the type it had."""
+        if dtype in (None, problem.dtype):
+            return problem
+        output = problem.problem.c.dtype
+        if not self.is_model or not output.is_float:
+            return replace(problem, dtype=dtype, dtype_b=None)
+        if dtype_named(dtype).bits >= 16:
+            return replace(problem, dtype=dtype, dtype_b=None, out_dtype=None, scale=None)
+        return replace(problem, dtype=dtype, dtype_b=None, out_dtype=output.name, scale="token_channel")
