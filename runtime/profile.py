@@ -11,6 +11,7 @@ from ..dialects.instruction import Instruction, Move, memory_of
 from ..dialects.machine import CoreKind, Memory, Pipe
 from .lanes import total
 from .ordering import Ordering
+from .timing.critical import Expense, bottleneck_sentence, critical_path
 from .timing.memory import Cache, MemorySystem
 from .timing.scheduler import schedule
 from .timing.timeline import Cause, Timeline, timeline_of
@@ -60,11 +61,11 @@ class Profile:
         self.runs = schedule(ordering, self.memory)
         self.cycles: float = max([self.memory.drained, *(run.end for run in self.runs)])
         """From the first instruction to the last core's end."""
+        assert self.cycles >= self.bound_cycles * (1 - 1e-6), "the model gave a time below the physical bound"
 
     @property
     def launch_us(self) -> float:
-        is_mixed = all(self.trace.launched(kind) for kind in CoreKind)
-        return self.chip.timing.launch_us + self.chip.timing.mixed_launch_us * is_mixed
+        return self.chip.timing.launch_time_us(self.trace.launched(CoreKind.CUBE), self.trace.launched(CoreKind.VECTOR))
 
     @property
     def time_us(self) -> float:
@@ -75,6 +76,40 @@ class Profile:
         """Summed over the cores."""
         mmads = (site for site in self.trace.sites if site.pipe is Pipe.M)
         return sum(total(site.effect.cycles, site.scope.size) for site in mmads if site.effect)
+
+    @cached_property
+    def compulsory_bytes(self) -> int:
+        """What must cross HBM, however the kernel's transfers were ordered."""
+        return self.memory.traffic.compulsory_bytes(self.memory.cache.warm)
+
+    @property
+    def bound_cycles(self) -> float:
+        """The physical bound: the Mmads spread over all cube cores, or the compulsory bytes at HBM's nominal rate."""
+        return max(self.mmad_cycles / self.chip.cube_cores, self.compulsory_bytes / self.chip.hbm_bytes_per_cycle)
+
+    @property
+    def hbm_bytes(self) -> int:
+        """Fetched and written back."""
+        return self.memory.fetched_bytes + self.memory.written_back_bytes
+
+    @cached_property
+    def l2_hit_rate(self) -> float | None:
+        """The share of the bytes read that HBM did not have to send, or None if nothing was read."""
+        traffic = self.memory.traffic
+        read = int(traffic.size[~traffic.is_write].sum())
+        return 1 - self.memory.fetched_bytes / read if read else None
+
+    @cached_property
+    def critical_path(self) -> dict[str, float]:
+        """Cycles by cause, the largest first. With the launch among them, they add up to `time_us`."""
+        cycles = critical_path(self.runs, self.timelines, self.memory, self.cycles)
+        cycles[Expense.LAUNCH.value] = self.launch_us * self.chip.clock_mhz
+        return dict(sorted(cycles.items(), key=lambda entry: -entry[1]))
+
+    @property
+    def bottleneck(self) -> str:
+        """One sentence."""
+        return bottleneck_sentence(self.critical_path)
 
     @cached_property
     def timelines(self) -> list[Timeline]:

@@ -71,7 +71,7 @@ class Chip:
         return {
             memory: int(self.settings[f"{memory}_bytes"] - self.settings.get(f"{memory}_reserved_bytes", 0))
             for memory in Memory
-            if memory is not Memory.GM
+            if f"{memory}_bytes" in self.settings
         }
 
     @cached_property
@@ -96,7 +96,7 @@ class Chip:
             raise TargetError(f"{name} must be a number, zero or more, not {value!r}")
         if name.endswith(("_cores", "_bytes", "_depth")) and value != int(value):
             raise TargetError(f"{name} must be a whole number, not {value!r}")
-        if value == 0 and not name.endswith(("_latency", "_cycles", "_us", "_reserved_bytes")):
+        if value == 0 and not name.endswith(("_latency", "_cycles", "_us", "_share", "_reserved_bytes")):
             raise TargetError(f"{name} must be above zero")
         return value
 

@@ -5,25 +5,69 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Timing:
+    """Times are in the cube's cycles, unless their name ends in `_us`. docs/timing.md explains each mechanism."""
+
+    launch_us: float
+    core_launch_us: float
+    """Added for each cube core launched, or each two vector cores."""
+    mixed_launch_us: float
+    """Added for a kernel that uses both kinds of core."""
+
     queue_depth: float
     """Entries in each pipe's issue queue."""
     issue_cycles: float
-    """Scalar cycles to prepare and issue an instruction that does work."""
+    """Scalar time to prepare and issue an instruction that does work."""
     flag_issue_cycles: float
+    mmad_gap_cycles: float
+    """What each Mmad holds its pipe for, beyond the published formula."""
+    load_gap_cycles: float
+    """Likewise for each load from L1."""
+    l1_fill_bytes_per_cycle: float
+    """So many bytes written into L1 keep the loads out of it for one cycle."""
     mmad_latency: float
     load_latency: float
     """From the end of an on-chip copy until its data can be used."""
     vector_latency: float
     cross_core_latency: float
-    launch_us: float
-    mixed_launch_us: float
-    """Added to the launch of a kernel that uses both kinds of core."""
-    gm_latency: float
-    transfer_cycles: float
-    """The shortest time for which a GM transfer holds its pipe."""
-    core_read_bytes_per_cycle: float
-    core_write_bytes_per_cycle: float
+
+    copy_cycles: float
+    """The shortest time for which a plain copy to or from GM holds its pipe."""
+    convert_cycles: float
+    """Likewise for ND2NZ and Fixpipe."""
+    l1_read_bytes_per_cycle: float
+    """One core's rate from L2 to L1. The next three are its like."""
+    ub_read_bytes_per_cycle: float
+    ub_write_bytes_per_cycle: float
+    fixpipe_bytes_per_cycle: float
+    alignment_bytes: float
+    """The boundary on which a line of a transfer must start to run at full speed."""
+    request_cycles: float
+    """What ND2NZ and Fixpipe spend on each request to L2, beyond moving its bytes."""
+    ragged_read_cycles: float
+    """What ND2NZ spends on each sector of a line that starts inside a 32-byte block."""
+    ragged_write_cycles: float
+    """Likewise for Fixpipe."""
+    read_latency: float
+    """From the end of a read that hits L2 until its data can be used."""
+    write_latency: float
+    miss_latency: float
+    """Added for a read that misses L2."""
+    miss_slowdown: float
+    """A core has a fixed number of requests in flight, so it reads this many times slower from HBM."""
+
     l2_read_bytes_per_cycle: float
     """L2's bandwidth, for each cube core that the chip has."""
+    l2_write_bytes_per_cycle: float
+    same_address_cycles: float
+    """L2 serves the readers of one tile in turn. This is a turn's length, for each 512 bytes of each line."""
     hbm_efficiency: float
-    """The share of the nominal HBM bandwidth that transfers reach."""
+    """The share of the nominal HBM bandwidth that plain copies reach."""
+    nd2nz_hbm_efficiency: float
+    overfetch_share: float
+    """Of the unused bytes in the aligned blocks that a line straddles, the share that costs bandwidth."""
+
+    def launch_time_us(self, cube_cores: float, vector_cores: float) -> float:
+        is_mixed = cube_cores > 0 and vector_cores > 0
+        return (
+            self.launch_us + self.core_launch_us * max(cube_cores, vector_cores / 2) + self.mixed_launch_us * is_mixed
+        )

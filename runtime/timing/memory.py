@@ -1,16 +1,19 @@
 """The memory system that the cores share: L2 and HBM."""
 
+from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from enum import IntEnum
 
 import numpy as np
-from xdsl.ir import BlockArgument
 
-from ..lanes import Array, Lanes, maximum
+from ...dialects.machine import CoreKind
+from ..lanes import Array, Lanes
 from ..trace import Site, Trace
+from .traffic import Traffic
 
-Request = tuple[Any, ...]
+Request = tuple[int, int, int, bool, float, float, float, float]
+"""Its entry in `Traffic`, tile, writer, whether it writes, and cycles: of L2, of HBM, on a miss, and of its turn."""
 
 
 @dataclass(frozen=True)
@@ -21,51 +24,130 @@ class Cache:
     """The kernel's arguments that are in L2, by position."""
 
 
+class Limit(IntEnum):
+    """What decided how long a transfer took."""
+
+    PORT = 0
+    """The core's own rate."""
+    MISS = 1
+    """The lower rate at which one core reads from HBM, be it this core or one that asked first."""
+    L2 = 2
+    HBM = 3
+    SAME_ADDRESS = 4
+
+
+class _Channel:
+    """Bandwidth that all cores share. Work queues up, but a short transfer slips through at its fair share."""
+
+    def __init__(self, users: int) -> None:
+        self.users, self.free = users, 0.0
+
+    def take(self, now: float, cycles: float) -> float:
+        """How long it takes to be served."""
+        self.free = (self.free if self.free > now else now) + cycles
+        queued, shared = self.free - now, cycles * self.users
+        return queued if queued < shared else shared
+
+
 class MemorySystem:
-    """Serves transfers in order of their start. Each level is a queue that drains at its bandwidth."""
+    """Serves transfers in order of their start. L2 is write-back, and evicts the least recently used tile."""
 
     def __init__(self, trace: Trace, cache: Cache) -> None:
         self.trace, self.cache, self.timing = trace, cache, trace.chip.timing
+        self.traffic = traffic = Traffic(trace)
+        self.limits = bytearray(len(traffic.tile))
+        """A `Limit` for each entry of `traffic`."""
         self.l2_rate = self.timing.l2_read_bytes_per_cycle * trace.chip.cube_cores
-        self.hbm_rate = trace.chip.hbm_bytes_per_cycle * self.timing.hbm_efficiency
-        self.now = self.l2_free = self.hbm_free = self.fetched = 0.0
-        self.fetched_at: dict[int, float] = {}
-        self._bytes = trace.column(lambda site: site.gm_access.nbytes if site.gm_access else 0, np.int32)
-        self._keys = trace.column(self._key, np.int64)
+        """Bytes that all cores together can read in a cycle."""
+        self.fetched_bytes = self.written_back_bytes = 0
 
-    def _key(self, site: Site) -> Lanes:
-        """The address of a read that may miss, or else -1."""
-        access = site.gm_access
-        if access is None or access.pointer in site.op.writes or not isinstance(access.buffer, BlockArgument):
-            return -1
-        return -1 if access.buffer.index in self.cache.warm else site.scope[access.pointer] << 8 | access.buffer.index
+        users = sum(trace.launched(kind) for kind in CoreKind)
+        self._l2_reads, self._l2_writes, self._hbm = _Channel(users), _Channel(users), _Channel(users)
+        self._now = 0.0
+        self._sizes: list[int] = traffic.tiles.size.tolist()
+        self._turn_ends = [0.0] * len(self._sizes)
+        self._filled_at = OrderedDict[int, float]()
+        """The tiles in L2, least recently used first, and when each had come in."""
+        self._dirty: dict[int, float] = {}
+        """The cycles of HBM that it takes to write each changed tile back."""
+        self._room = trace.chip.l2_bytes
+        for tile in np.flatnonzero(traffic.in_arguments(cache.warm)).tolist():
+            self._admit(tile)
+            self._filled_at[tile] = -np.inf
 
     def port_cycles(self, site: Site) -> Lanes:
-        """How long a transfer holds its pipe, if nothing else uses the memory system."""
-        access, timing = site.gm_access, self.timing
-        assert access is not None
-        is_write = access.pointer in site.op.writes
-        rate = timing.core_write_bytes_per_cycle if is_write else timing.core_read_bytes_per_cycle
-        return maximum(access.nbytes / rate, timing.transfer_cycles)
+        """How long a transfer holds its pipe, if it stays in L2 and nothing else uses the memory system."""
+        return self.traffic.cost.cycles[self.traffic.shape[self.traffic.spans[site]]]
 
     def latency(self, site: Site) -> float:
-        return self.timing.gm_latency
+        assert site.gm_access is not None
+        return self.timing.write_latency if site.gm_access.pointer in site.op.writes else self.timing.read_latency
 
     def requests(self, rows: Array) -> Iterator[Request]:
-        return zip(self._bytes[rows].tolist(), self._keys[rows].tolist(), strict=True)
+        traffic, chip, timing = self.traffic, self.trace.chip, self.timing
+        entry = traffic.entry_of_row[rows]
+        tile, shape, is_write, cost = traffic.tile[entry], traffic.shape[entry], traffic.is_write[entry], traffic.cost
+        l2_rate = np.where(is_write, timing.l2_write_bytes_per_cycle * chip.cube_cores, self.l2_rate)
+        shared = cost.l2_bytes[shape] / l2_rate, cost.hbm_bytes[shape] / chip.hbm_bytes_per_cycle
+        own = cost.miss_cycles[shape], cost.turn_cycles[shape]
+        columns = entry, tile, traffic.tiles.writer[tile], is_write, *shared, *own
+        return zip(*(column.tolist() for column in columns), strict=True)
 
     def serve(self, request: Request, start: float, busy: float, latency: float) -> tuple[float, float]:
-        """When the transfer frees its pipe, and when its data has arrived."""
-        size, key = request
-        now = self.now = max(self.now, start)
-        served = self.l2_free = max(self.l2_free, now) + size / self.l2_rate
-        if key >= 0 and self.fetched - self.fetched_at.get(key, -np.inf) > self.trace.chip.l2_bytes:
-            self.fetched_at[key] = self.fetched = self.fetched + size
-            self.hbm_free = max(self.hbm_free, now) + size / self.hbm_rate
-            served = max(served, self.hbm_free)
-        free = start + max(busy, served - now)
-        return free, free + latency
+        """When the transfer frees its pipe, and when its data has arrived.
+
+        A core can ask a little late, as it reaches its pipes' transfers in program order. So waits count from `now`.
+        """
+        entry, tile, writer, is_write, l2_cycles, hbm_cycles, miss_cycles, turn_cycles = request
+        if start > self._now:
+            self._now = start
+        now, filled_at, limit, hbm_work = self._now, self._filled_at, Limit.PORT, 0.0
+        if (wait := (self._l2_writes if is_write else self._l2_reads).take(now, l2_cycles)) > busy:
+            busy, limit = wait, Limit.L2
+
+        if is_write:
+            hbm_work = 0.0 if filled_at.pop(tile, None) is not None else self._admit(tile)
+            filled_at[tile], self._dirty[tile] = -np.inf, hbm_cycles
+        else:
+            turn_end = self._turn_ends[tile] = max(self._turn_ends[tile], now) + turn_cycles
+            if turn_end - now > busy:
+                busy, limit = turn_end - now, Limit.SAME_ADDRESS
+            if (held := tile if tile in filled_at else writer) in filled_at:
+                filled_at.move_to_end(held)
+                if (wait := filled_at[held] - now) > busy:
+                    busy, limit = wait, Limit.MISS
+                latency += max(wait + self.timing.miss_latency - busy, 0)
+            else:
+                hbm_work = hbm_cycles + self._admit(tile)
+                self.fetched_bytes += self._sizes[tile]
+                latency += self.timing.miss_latency
+                if miss_cycles > busy:
+                    busy, limit = miss_cycles, Limit.MISS
+
+        if hbm_work and (wait := self._hbm.take(now, hbm_work)) > busy:
+            busy, limit = wait, Limit.HBM
+        if not is_write and tile not in filled_at and writer not in filled_at:
+            filled_at[tile] = now + busy
+        self.limits[entry] = limit
+        return start + busy, start + busy + latency
+
+    def _admit(self, tile: int) -> float:
+        """Makes room for a tile. Gives the cycles of HBM that go to writing others back."""
+        cycles = 0.0
+        self._room -= self._sizes[tile]
+        while self._room < 0 and self._filled_at:
+            evicted, _ = self._filled_at.popitem(last=False)
+            self._room += self._sizes[evicted]
+            if evicted in self._dirty:
+                cycles += self._dirty.pop(evicted)
+                self.written_back_bytes += self._sizes[evicted]
+        return cycles
 
     @property
     def drained(self) -> float:
-        return max(self.l2_free, self.hbm_free)
+        """When L2 and HBM have done all that they were asked to. What is still dirty in L2 stays there."""
+        return max(self._l2_reads.free, self._l2_writes.free, self._hbm.free)
+
+    @property
+    def drained_last(self) -> Limit:
+        return Limit.HBM if self._hbm.free == self.drained else Limit.L2

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..lanes import Lanes
 from ..ordering import Meeting, Ordering, Stream
-from ..trace import Site
 from ..wiring import PIPES, Wiring
+from .costs import busy_cycles, latency_of
 from .graph import Graph, Special
 from .memory import MemorySystem
 
@@ -46,15 +45,8 @@ def schedule(ordering: Ordering, memory: MemorySystem) -> list[CoreRun]:
 
 def _runs(ordering: Ordering, memory: MemorySystem) -> list[CoreRun]:
     trace = ordering.trace
-
-    def busy_cycles(site: Site) -> Lanes:
-        return memory.port_cycles(site) if site.gm_access else site.effect.cycles if site.effect else 0
-
-    def latency(site: Site) -> float:
-        return memory.latency(site) if site.gm_access else site.effect.latency if site.effect else 0
-
-    busy_by_row = trace.column(busy_cycles, np.float32)
-    latencies = np.array([latency(site) for site in trace.sites], float)
+    busy_by_row = busy_cycles(trace, memory)
+    latencies = np.array([latency_of(site, memory) for site in trace.sites], float)
     is_transfer = np.array([site.gm_access is not None for site in trace.sites], bool)
     graphs: dict[tuple[Wiring, bytes], Graph] = {}
     runs: list[CoreRun] = []

@@ -9,6 +9,9 @@ from ..lanes import Array
 from ..wiring import NOTHING, SCALAR_PIPE, Role
 from .scheduler import CoreRun
 
+ROUNDING = 1e-3
+"""Times that differ by less are taken as equal."""
+
 
 class Cause(IntEnum):
     """What an instruction waited for last."""
@@ -52,7 +55,7 @@ def timeline_of(run: CoreRun) -> Timeline:
         return node_done[graph.number[position]]
 
     start = node_start[graph.number[:-1]]
-    free = start + graph.busy
+    free = start + graph.busy.astype(float)
     free[graph.is_transfer] = run.transfer_free
 
     # The scalar unit's clock is its own cycles, plus the longest that anything has held it back.
@@ -73,14 +76,14 @@ def timeline_of(run: CoreRun) -> Timeline:
 
     # Work starts at the latest of three times: its pipe is free, it is issued, and what it waits for is done.
     hold = _latest_hold(run, end)
-    is_unit_flag = (wiring.source != NOTHING) & (done(graph.source) - graph.lead >= start - _ROUNDING)
+    is_unit_flag = (wiring.source != NOTHING) & (done(graph.source) - graph.lead >= start - ROUNDING)
     held_by = np.append(wiring.role, Role.WORK)[holder]
     cases = [
-        (pipe_free >= start - _ROUNDING, Cause.PIPE, last_work),
-        ((issued >= start - _ROUNDING) & (holder == NOTHING), Cause.ISSUE, NOTHING),
-        ((issued >= start - _ROUNDING) & (held_by == Role.WORK), Cause.QUEUE, graph.room[holder]),
-        ((issued >= start - _ROUNDING) & (held_by == Role.CROSS_WAIT), Cause.CROSS_CORE, holder),
-        (issued >= start - _ROUNDING, Cause.BARRIER, holder),
+        (pipe_free >= start - ROUNDING, Cause.PIPE, last_work),
+        ((issued >= start - ROUNDING) & (holder == NOTHING), Cause.ISSUE, NOTHING),
+        ((issued >= start - ROUNDING) & (held_by == Role.WORK), Cause.QUEUE, graph.room[holder]),
+        ((issued >= start - ROUNDING) & (held_by == Role.CROSS_WAIT), Cause.CROSS_CORE, holder),
+        (issued >= start - ROUNDING, Cause.BARRIER, holder),
         (is_unit_flag, Cause.UNIT_FLAG, graph.source),
         (wiring.role[hold] == Role.BARRIER, Cause.BARRIER, graph.source[hold]),
     ]
@@ -96,9 +99,6 @@ def timeline_of(run: CoreRun) -> Timeline:
         cause=np.where(graph.is_work, cause, Cause.PIPE.value),
         blocker=np.where(graph.is_work, blocker, NOTHING),
     )
-
-
-_ROUNDING = 1e-3
 
 
 def _latest_hold(run: CoreRun, end: Array) -> Array:

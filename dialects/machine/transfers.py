@@ -1,0 +1,108 @@
+"""What one transfer to or from GM costs. The runtime and a search's estimate share these formulas."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .layout import BLOCK_BYTES
+from .timing import Timing
+
+SECTOR_BYTES = 128
+"""The smallest request to L2. A request is one, two or four sectors."""
+CACHE_LINE_BYTES = 4 * SECTOR_BYTES
+
+Floats = NDArray[np.float64]
+_Integers = NDArray[Any]
+
+
+class TransferKind(IntEnum):
+    L1_READ = 0
+    """A plain copy to L1 or L0."""
+    ND2NZ = 1
+    UB_READ = 2
+    UB_WRITE = 3
+    """A plain copy from UB or L1."""
+    FIXPIPE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class TransferCost:
+    cycles: Floats
+    """For which it holds its pipe, if it stays in L2 and nothing else uses the memory system."""
+    miss_cycles: Floats
+    """The same for a read from HBM."""
+    l2_bytes: Floats
+    """What it takes of L2's bandwidth."""
+    hbm_bytes: Floats
+    """What it takes of HBM's nominal bandwidth, if it goes there."""
+    turn_cycles: Floats
+    """For which it keeps out other readers of the same addresses."""
+
+
+def transfer_cost(
+    timing: Timing,
+    kind: ArrayLike,
+    lines: ArrayLike,
+    line_bytes: ArrayLike,
+    stride_bytes: ArrayLike,
+    address: ArrayLike | None = None,
+) -> TransferCost:
+    """The cost of moving `lines` runs of GM, `stride_bytes` apart. Arguments are integers or arrays that broadcast.
+
+    With no `address`, it is the mean over tiles that lie side by side in a matrix.
+    """
+    kind, lines, length, stride = np.broadcast_arrays(*map(np.asarray, (kind, lines, line_bytes, stride_bytes)))
+    size, is_dense = lines * length, (stride == length) | (lines == 1)
+    converts = (kind == TransferKind.ND2NZ) | (kind == TransferKind.FIXPIPE)
+    is_one_run = is_dense & ~converts
+    lines, length = np.where(is_one_run, size > 0, lines), np.where(is_one_run, size, length)
+
+    step = np.gcd(np.where(lines > 1, stride, 0), CACHE_LINE_BYTES)
+    start = _line_starts(np.gcd(step, length), 0) if address is None else _line_starts(step, address)
+    end, alignment = start + length[..., None], max(int(timing.alignment_bytes), SECTOR_BYTES)
+    sectors = _blocks_touched(start, end, SECTOR_BYTES)
+    requests = (sectors - _sectors_merged(start, end, alignment)).mean(-1)
+    ragged_sectors = (sectors * (start % BLOCK_BYTES > 0)).mean(-1)
+    touched = _blocks_touched(start, end, alignment)
+    unused = np.where(touched > 1, np.minimum(touched * alignment - (end - start), end - start), 0).mean(-1)
+
+    read, write = timing.l1_read_bytes_per_cycle, timing.fixpipe_bytes_per_cycle
+    rate = np.array([read, read, timing.ub_read_bytes_per_cycle, timing.ub_write_bytes_per_cycle, write])[kind]
+    ragged_cycles = np.where(kind == TransferKind.FIXPIPE, timing.ragged_write_cycles, timing.ragged_read_cycles)
+    conversion = converts * (requests * timing.request_cycles + ragged_sectors * ragged_cycles)
+    streaming = lines * (sectors.mean(-1) * SECTOR_BYTES / rate + conversion)
+    shortest = np.where(converts, timing.convert_cycles, timing.copy_cycles)
+
+    traffic = size + np.where(is_dense, 0, lines * unused * timing.overfetch_share)
+    efficiency = np.where(kind == TransferKind.ND2NZ, timing.nd2nz_hbm_efficiency, timing.hbm_efficiency)
+    return TransferCost(
+        cycles=np.maximum(shortest, streaming),
+        miss_cycles=np.maximum(shortest, streaming * max(timing.miss_slowdown, 1)),
+        l2_bytes=traffic,
+        hbm_bytes=traffic / np.minimum(efficiency, 1),
+        turn_cycles=lines * -(-length // CACHE_LINE_BYTES) * timing.same_address_cycles,
+    )
+
+
+def _line_starts(step: _Integers, address: ArrayLike) -> _Integers:
+    """Along a new last axis, an even sample of the places in a cache line where lines start."""
+    first = np.where(step < BLOCK_BYTES, BLOCK_BYTES // 2, np.asarray(address) % step)
+    places = np.maximum(step, BLOCK_BYTES)[..., None] * np.arange(CACHE_LINE_BYTES // BLOCK_BYTES)
+    return (first[..., None] + places) % CACHE_LINE_BYTES
+
+
+def _blocks_touched(start: _Integers, end: _Integers, size: int) -> _Integers:
+    return np.where(end > start, -(-end // size) - start // size, 0)
+
+
+def _sectors_merged(start: _Integers, end: _Integers, alignment: int) -> _Integers:
+    """The requests saved: each whole, aligned pair of sectors is one request, and so is each pair of pairs."""
+    origin = -(-start // alignment) * alignment
+    pairs, quads = (
+        np.maximum((end - origin) // size + (origin - start) // size, 0)
+        for size in (2 * SECTOR_BYTES, 4 * SECTOR_BYTES)
+    )
+    return pairs + quads

@@ -1,0 +1,34 @@
+"""How long each instruction holds its pipe, and how much later its result can be used."""
+
+from ...dialects.machine import Memory, Pipe
+from ..lanes import Array, Lanes, total
+from ..trace import Site, Trace
+from .memory import MemorySystem
+
+
+def busy_cycles(trace: Trace, memory: MemorySystem) -> Array:
+    """For each row. The memory system may stretch a GM transfer."""
+    timing = trace.chip.timing
+    written, read = (_l1_bytes(trace, side) for side in (0, 1))
+    conflict_cycles_per_byte = min(written / max(read, 1), 1) / timing.l1_fill_bytes_per_cycle
+
+    def cycles(site: Site) -> Lanes:
+        if site.effect is None:
+            return 0
+        if site.gm_access:
+            return memory.port_cycles(site)
+        if site.pipe is Pipe.MTE1:
+            return site.effect.cycles + timing.load_gap_cycles + site.effect.moved_bytes * conflict_cycles_per_byte
+        return site.effect.cycles + timing.mmad_gap_cycles * (site.pipe is Pipe.M)
+
+    return trace.column(cycles, "f4")
+
+
+def latency_of(site: Site, memory: MemorySystem) -> float:
+    return memory.latency(site) if site.gm_access else site.effect.latency if site.effect else 0
+
+
+def _l1_bytes(trace: Trace, side: int) -> int:
+    """Written to L1 (side 0), or read from it (side 1)."""
+    effects = (site.effect for site in trace.sites if site.effect and len(site.effect.accesses) == 2)
+    return sum(total(x.moved_bytes, x.scope.size) for x in effects if x.accesses[side].memory is Memory.L1)
