@@ -23,6 +23,8 @@ class ImportPass(ModulePass):
     embedded: bool = False
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        from .rewriting import import_contractions, import_functions  # Only a run of this pass pays for loading it.
+        # Only a run of this pass pays for loading it.
+        from .embedded import import_contractions
+        from .functions import import_functions
 
         (import_contractions if self.embedded else import_functions)(op)

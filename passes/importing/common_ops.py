@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from xdsl.dialect_interfaces.op_asm import OpAsmDialectInterface
 from xdsl.dialects import arith, func
-from xdsl.dialects.builtin import DYNAMIC_INDEX, Builtin, DenseIntOrFPElementsAttr, DenseResourceAttr, i1
+from xdsl.dialects.builtin import DYNAMIC_INDEX, Builtin, DenseIntOrFPElementsAttr, DenseResourceAttr, MemRefType, i1
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import (
     AffineBinaryOpExpr,
@@ -158,9 +158,9 @@ def read_call(reader: Reader, op: Operation) -> Sequence[Value]:
         raise UnsupportedError(f"{symbol} is not a function of one block in this module")
     if callee.is_ancestor(op):
         raise UnsupportedError(f"{symbol} calls itself")
-    results = reader.evaluate(callee.body.block, [reader.value(operand) for operand in op.operands])
-    reader.values.update(zip(op.operands, map(reader.value, callee.body.block.args), strict=True))  # Memrefs change.
-    return results
+    if any(isinstance(kind, MemRefType) for kind in op.operand_types):
+        raise UnsupportedError("cubeline cannot follow a memref into a call")
+    return reader.evaluate(callee.body.block, [reader.value(operand) for operand in op.operands])
 
 
 def result_shape(reader: Reader, op: Operation, dynamic: Sequence[SSAValue]) -> list[Size | None]:

@@ -1,16 +1,17 @@
 """Cuts the graph into kernels: each has at most one contraction, and all the elementwise work that only it needs."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...dialects.attributes import SlidingAttr
 from ...dialects.epilogue import ACC, Argument
+from ...dialects.errors import UnsupportedError
 from ...dialects.host import Conv2dOp, MatmulOp
-from ...dialects.machine import Layout
+from ...dialects.machine import Layout, dtype_named
 from .emitter import Emitter
 from .graph import (
     Buffer,
@@ -30,7 +31,7 @@ from .graph import (
     scalar_of,
 )
 from .layouts import Access, group_elementwise, group_product, layout_of, touched
-from .reader import blaming
+from .reader import blaming, element_of, extents_of, is_shaped
 from .sizes import Index, atoms, new_index, regroup
 from .steps import Steps
 
@@ -50,12 +51,35 @@ def _worth_storing(node: Node) -> Node:
     return node
 
 
+@dataclass(frozen=True)
+class Output:
+    """A node that an op needs as a row-major tensor of this shape and element type."""
+
+    node: Node
+    kind: Attribute
+    before: Operation
+
+
 @dataclass
 class Fuser:
     emitter: Emitter
     stored: dict[Node, Node] = field(default_factory=dict[Node, Node])
     """Each node that is in memory, as a view of its buffer."""
     _dense: dict[Node, SSAValue] = field(default_factory=dict[Node, SSAValue])
+
+    def emit(self, outputs: Sequence[Output]) -> list[SSAValue]:
+        """The value of each output. They come in the order of their block."""
+        plan, values = deque(self.plan(output.node for output in outputs)), list[SSAValue]()
+        for output in outputs:
+            node, self.emitter.before = output.node, output.before
+            with blaming(output.before):
+                if not is_shaped(output.kind):
+                    raise UnsupportedError(f"cubeline returns tensors, not {output.kind}")
+                dtype_named(element_of(output.kind))
+                while plan and plan[0].age <= node.age:
+                    self.compute(plan.popleft())
+                values.append(self.emitter.view(self.dense(node), node.shape, declared=extents_of(output.kind)))
+        return values
 
     def is_leaf(self, node: Node) -> bool:
         return not node.args or node in self.stored

@@ -118,8 +118,12 @@ class Reader:
     loop_shape: Shape = ()
 
     def value(self, value: SSAValue) -> Value:
+        """One from outside the block is a buffer, unless it is a constant."""
         if value not in self.values:
-            self.values[value] = buffer_of(value)
+            if isinstance(op := value.owner, Operation) and name_of(op) in ("arith.constant", "stablehlo.constant"):
+                self.read(op)
+            else:
+                self.values[value] = buffer_of(value)
         return self.values[value]
 
     def node(self, value: SSAValue) -> Node:

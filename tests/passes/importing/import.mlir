@@ -95,3 +95,19 @@ func.func @named(%a: tensor<8x8xf16>, %scale: tensor<8xf16>) -> tensor<8x8xf16> 
   %y = linalg.tanh ins(%q : tensor<8x8xf16>) outs(%zero : tensor<8x8xf16>) -> tensor<8x8xf16>
   return %y : tensor<8x8xf16>
 }
+
+// -----
+
+// A public function is inlined too, and stays.
+// CHECK-LABEL: func.func @square
+// CHECK-NEXT:    tile.matmul %a, %a
+// CHECK-LABEL: func.func @main
+// CHECK-NEXT:    tile.matmul %x, %x
+func.func @square(%a: tensor<8x8xf16>) -> tensor<8x8xf16> {
+  %c = stablehlo.dot %a, %a : (tensor<8x8xf16>, tensor<8x8xf16>) -> tensor<8x8xf16>
+  return %c : tensor<8x8xf16>
+}
+func.func @main(%x: tensor<8x8xf16>) -> tensor<8x8xf16> {
+  %y = call @square(%x) : (tensor<8x8xf16>) -> tensor<8x8xf16>
+  return %y : tensor<8x8xf16>
+}
