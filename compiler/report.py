@@ -4,17 +4,26 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
+from xdsl.ir import Operation
+
+from ..dialects.errors import LimitError
 from ..dialects.machine import Chip, CoreKind, Memory, Pipe
 from ..dialects.problem import Problem
 from ..dialects.schedule import Schedule
 from ..runtime.launch import Launch
-from ..runtime.profile import PipeUse, Profile, TimedInstruction
+from ..runtime.profile import OpUse, PipeUse, Profile, TimedInstruction
 from .views.listing import Listing
+
+if TYPE_CHECKING:
+    from .views.page import Page
 
 FORMAT_VERSION = 1
 """Of `as_dict`. It rises when a field goes or changes its meaning, not when one is added."""
+MAX_LISTED = 1_000_000
+"""Instructions in `as_dict`, where each takes about a kilobyte of memory."""
 PIPE_ORDER = (Pipe.MTE2, Pipe.MTE1, Pipe.M, Pipe.V, Pipe.FIX, Pipe.MTE3, Pipe.S)
 """As data flows through a core."""
 
@@ -77,6 +86,11 @@ class KernelReport:
                 means.append(MeanPipeUse(kind, pipe, len(uses), sum(busy) / len(uses), stalled / len(uses), max(busy)))
         return means
 
+    @cached_property
+    def uses(self) -> dict[Operation, OpUse]:
+        """For each op that ran."""
+        return {use.op: use for use in self.profile.ops}
+
     @property
     def kinds(self) -> dict[str, KindUse]:
         """Totals by the name of the instruction."""
@@ -118,6 +132,9 @@ class KernelReport:
         }
         return fields | {"instructions": list(map(self._entry, self.instructions()))} if instructions else fields
 
+    def __repr__(self) -> str:
+        return f"<KernelReport of {self.name}: {self.time_us:.2f} µs>"
+
     def _entry(self, timed: TimedInstruction) -> dict[str, Any]:
         names = {"core": str(timed.core), "op": timed.op.name, "cause": timed.cause and str(timed.cause)}
         return vars(timed) | names | {"line": self.listing[timed.op].number}
@@ -147,6 +164,9 @@ class Report:
         return (instruction for kernel in self.kernels for instruction in kernel.instructions())
 
     def as_dict(self, *, instructions: bool = False) -> dict[str, Any]:
+        """What `--json` prints."""
+        if instructions and (count := sum(kernel.launch.trace.size for kernel in self.kernels)) > MAX_LISTED:
+            raise LimitError(f"JSON lists up to {MAX_LISTED:,} instructions, not {count:,}; the text has no limit")
         return {
             "version": FORMAT_VERSION,
             "simulated": True,
@@ -158,10 +178,32 @@ class Report:
             "kernels": [kernel.as_dict(instructions=instructions) for kernel in self.kernels],
         }
 
+    # The views are imported when they are asked for: most reports are only asked for their time.
+
+    def save_trace(self, path: str | PathLike[str]) -> None:
+        """Writes a Chrome trace, which Perfetto opens."""
+        from .views.chrome import save_trace
+
+        save_trace(self, path)
+
+    def page(self) -> "Page":
+        """The interactive page, to save or to display in a notebook."""
+        from .views.page import Page
+
+        return Page(self)
+
     def __str__(self) -> str:
         from .views.terminal import as_text
 
         return as_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.time_us:.2f} µs on {self.chip.name}>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from .views.terminal import as_html
+
+        return {"text/plain": str(self), "text/html": as_html(self)}
 
 
 def _share(part: float, whole: float) -> float:

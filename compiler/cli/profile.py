@@ -2,32 +2,90 @@
 
 import argparse
 import sys
+from pathlib import Path
 
+from xdsl.dialects.builtin import ModuleOp
+
+from ...dialects import host
+from ...dialects.errors import InputError
+from ..api import compile
+from ..matmul import Matmul
+from ..parsing import parse, read_source
+from ..program import Program
 from ..report import Report
+from ..selection import POLICIES
 from ..views import lines, terminal
-from .options import add_json, add_shapes, add_source, print_json, program_of
+from .options import add_json, add_shapes, add_source, pins_of, print_json, source_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_shared_arguments(parser)
+    if parser.prog.endswith("profile"):
+        text = f"set beside it a policy's schedule, with no pins ({', '.join(POLICIES)}), or another MLIR file"
+        parser.add_argument("--compare", metavar="OTHER", help=text)
+
+
+def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
+    """What to compile, and all that `show` reads."""
     add_source(parser)
     add_shapes(parser)
     parser.add_argument("--cache", choices=("cold", "warm"), default="cold", help="warm: operands start in L2")
-    group = parser.add_argument_group("the report")
     add_json(parser)
+    group = parser.add_argument_group("the report")
     group.add_argument("--per-core", action="store_true", help="show each core's pipes, not their mean")
     group.add_argument("--ir", action="store_true", help="list the kernel's IR, with each op's cycles")
     group.add_argument("--instructions", action="store_true", help="list every instruction, with its start and end")
+    group.add_argument("--trace", metavar="FILE", help="write a Chrome trace, for Perfetto")
+    group.add_argument("--html", metavar="FILE", help="write a page with a timeline, a roofline and more")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    show(program_of(arguments).profile(arguments.cache, shapes=arguments.shapes), arguments)
+    source, pins = source_of(arguments), pins_of(arguments)
+    program = compile(source, arguments.target, arguments.policy, **pins)
+    rival = _rival(source, program, arguments) if arguments.compare else None
+    report = program.profile(arguments.cache, shapes=arguments.shapes)
+    if rival is None:
+        return show(report, arguments)
+    label = "pinned" if pins else arguments.policy
+    if isinstance(source, ModuleOp) and arguments.compare not in POLICIES:
+        label = arguments.source
+    other = arguments.compare + " again" * (arguments.compare == label)
+    _show({label: report, other: rival.profile(arguments.cache, shapes=arguments.shapes)}, arguments, {})
+
+
+def _rival(source: Matmul | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:
+    other = arguments.compare
+    if other not in POLICIES:
+        if not Path(other).exists():
+            raise InputError(f"--compare takes a policy ({', '.join(POLICIES)}) or an MLIR file, not {other}")
+        return compile(parse(read_source(other), other), program.chip, arguments.policy)
+    for op in source.walk() if isinstance(source, ModuleOp) else ():
+        if isinstance(op, host.LaunchOp) or (isinstance(op, host.ComputeOp) and op.schedule):
+            raise InputError(f"this IR is already scheduled, so {other} has no choice; compare it with another file")
+    return compile(source, program.chip, other)
 
 
 def show(report: Report, arguments: argparse.Namespace, **more: object) -> None:
+    """`more` is added to the JSON."""
+    _show({"": report}, arguments, more)
+
+
+def _show(reports: dict[str, Report], arguments: argparse.Namespace, more: dict[str, object]) -> None:
+    """The files come first, since a reader such as `head` can end the command."""
+    (_, report), *rivals = reports.items()
+    if arguments.trace:
+        report.save_trace(arguments.trace)
+    if arguments.html:
+        from ..views.page import Page
+
+        Page(reports).save(arguments.html)
     if arguments.json:
-        print_json(report.as_dict(instructions=arguments.instructions) | more)
-        return
-    terminal.show(report, sys.stdout, per_core=arguments.per_core)
+        compared = {"compared": {"label": label, **rival.as_dict()} for label, rival in rivals}
+        return print_json(report.as_dict(instructions=arguments.instructions) | compared | more)
+    if rivals:
+        terminal.show(terminal.comparison(reports), sys.stdout)
+        print()
+    terminal.show(terminal.summary(report, per_core=arguments.per_core), sys.stdout)
     for wanted, listed in ((arguments.ir, lines.annotated_lines), (arguments.instructions, lines.instruction_lines)):
         for number, kernel in enumerate(report.kernels if wanted else (), 1):
             print(f"\nKernel {number}" if len(report.kernels) > 1 else "")

@@ -20,8 +20,7 @@ def annotated_lines(kernel: KernelReport) -> Iterator[str]:
     """The IR, with what each instruction came to on all cores together."""
     row = "{:>5} {:>11} {:>14} {:>10}  {}".format
     yield row("line", "count", "pipe cycles", "moved", "").rstrip()
-    uses = {use.op: use for use in kernel.profile.ops}
     for line in kernel.listing.lines:
-        use = uses.get(line.op)  # pyright: ignore[reportArgumentType]
+        use = line.op and kernel.uses.get(line.op)
         figures = (f"{use.count:,}", f"{use.cycles:,.0f}", size(use.bytes) if use.bytes else "") if use else ("",) * 3
         yield row(line.number or "", *figures, printable(line.text))

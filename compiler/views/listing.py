@@ -17,33 +17,45 @@ class Line:
     """None for a line of the user's file that starts no op, such as a closing brace."""
     text: str
     op: Operation | None
+    """The op that starts here."""
+    owner: Operation
+    """That op, or else the one whose brace this is."""
+
+    @property
+    def statement(self) -> str:
+        """Without the indentation and the types."""
+        return self.text.strip().split(" : ")[0]
 
 
 class Listing:
     """A kernel that was given lowered keeps its file's numbers. Any other counts from its `func.func`."""
 
     def __init__(self, kernel: func.FuncOp) -> None:
-        text, starts = _printed(kernel)
-        self.is_from_source = all(line_of(op) for op in kernel.walk() if isinstance(op, Instruction))
+        text, starts, owners = _printed(kernel)
+        is_from_source = all(line_of(op) for op in kernel.walk() if isinstance(op, Instruction))
         self.lines: list[Line] = []
         for row, content in enumerate(text.split("\n")):
             op = starts.get(row)
-            self.lines.append(Line((op and line_of(op)) if self.is_from_source else row + 1, content, op))
+            number = (op and line_of(op)) if is_from_source else row + 1
+            self.lines.append(Line(number, content, op, owners[row]))
         self._lines_by_op = {line.op: line for line in self.lines}
 
     def __getitem__(self, op: Operation) -> Line:
         return self._lines_by_op[op]
 
 
-def _printed(kernel: func.FuncOp) -> tuple[str, dict[int, Operation]]:
-    """The text, and the op that starts on each row."""
+def _printed(kernel: func.FuncOp) -> tuple[str, dict[int, Operation], dict[int, Operation]]:
+    """The text, the op that starts on each row, and the innermost op that covers each."""
     starts: dict[int, Operation] = {}
+    owners: dict[int, Operation] = {}
 
     class Recorder(Printer):
         def print_op(self, op: Operation) -> None:
-            starts[self._current_line] = op
+            starts[first := self._current_line] = op
             super().print_op(op)
+            for row in range(first, self._current_line + 1):
+                owners.setdefault(row, op)
 
     stream = StringIO()
     Recorder(stream).print_op(kernel)
-    return stream.getvalue(), starts
+    return stream.getvalue(), starts, owners

@@ -1,6 +1,6 @@
 """The report in a terminal: the verdict, then the schedule, the pipes and the buffers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from io import StringIO
 from typing import IO
 
@@ -11,29 +11,42 @@ from rich.text import Text
 
 from ...dialects.machine import Memory
 from ..report import KernelReport, Report
-from .words import counted, duration, percent, printable, schedule_rows, size
+from .words import counted, duration, figures, percent, printable, schedule_rows, size, speedup
 
 _BAR_WIDTH = 30
 _PLAIN_WIDTH = 110
 
 
-def show(report: Report, file: IO[str], *, per_core: bool = False) -> None:
+def show(shown: RenderableType, file: IO[str]) -> None:
     """In colour on a terminal, and plain anywhere else."""
-    console = Console(file=file, markup=False, emoji=False, highlight=False, force_jupyter=False)
-    if not console.is_terminal:
-        console.width = _PLAIN_WIDTH
+    console = _console(file)
     with console.capture() as capture:
-        console.print(renderable(report, per_core=per_core))
+        console.print(shown)
     file.writelines(f"{line.rstrip()}\n" for line in capture.get().splitlines())
 
 
-def as_text(report: Report, *, per_core: bool = False) -> str:
+def as_text(report: Report) -> str:
     text = StringIO()
-    show(report, text, per_core=per_core)
+    show(summary(report), text)
     return text.getvalue().rstrip()
 
 
-def renderable(report: Report, *, per_core: bool = False) -> RenderableType:
+def as_html(report: Report) -> str:
+    """The same in colour, for a notebook."""
+    console = _console(StringIO(), record=True)
+    console.print(summary(report))
+    return console.export_html(inline_styles=True, code_format='<pre style="line-height: 1.3">{code}</pre>')
+
+
+def _console(file: IO[str], record: bool = False) -> Console:
+    """Markup is off, so that a name such as `[red]` stays a name."""
+    width = None if file.isatty() else _PLAIN_WIDTH
+    return Console(
+        file=file, width=width, record=record, markup=False, emoji=False, highlight=False, force_jupyter=False
+    )
+
+
+def summary(report: Report, *, per_core: bool = False) -> RenderableType:
     setting = f" on {printable(report.chip.name)}, {report.cache} L2 (simulated)"
     if len(report.kernels) == 1:
         return Group(*_kernel(report.kernels[0], "", setting, per_core))
@@ -43,6 +56,27 @@ def renderable(report: Report, *, per_core: bool = False) -> RenderableType:
     for number, kernel in enumerate(report.kernels, 1):
         parts += ["", *_kernel(kernel, f"Kernel {number}: ", "", per_core)]
     return Group(*parts)
+
+
+def comparison(reports: Mapping[str, Report]) -> RenderableType:
+    """Two reports, a column each."""
+    (winner, fast), (loser, slow) = sorted(reports.items(), key=lambda item: item[1].time_us)
+    verdict = f"{winner} and {loser} take the same time"
+    if slow.time_us > fast.time_us > 0:
+        verdict = f"{winner} is {speedup(slow.time_us / fast.time_us)} as {loser}"
+    columns = [figures(report) | _schedules(report) for report in reports.values()]
+    table = _table("", *(Text(printable(label), "bold") for label in reports))
+    for name in columns[0] | columns[1]:
+        table.add_row(name.removeprefix("the "), *(printable(column.get(name, "")) for column in columns))
+    return Group(Text(f"{printable(verdict)} (simulated)", "bold"), table)
+
+
+def _schedules(report: Report) -> dict[str, str]:
+    return {
+        f"kernel {number} " * (len(report.kernels) > 1) + name.lower(): text
+        for number, kernel in enumerate(report.kernels, 1)
+        for name, text in schedule_rows(kernel.schedule).items()
+    }
 
 
 def _kernel(kernel: KernelReport, prefix: str, suffix: str, per_core: bool) -> Iterator[RenderableType]:
@@ -62,13 +96,13 @@ def _shares(report: Report) -> Table:
     table = _table("Kernels", "", right=("time", "share", "cube"))
     for number, kernel in enumerate(report.kernels, 1):
         share = kernel.time_us / report.time_us if report.time_us else 0
-        figures = duration(kernel.time_us), percent(share), percent(kernel.cube_utilization)
-        table.add_row(f"{number} {printable(kernel.name)}", _bar(share, width=_BAR_WIDTH // 2), *figures)
+        cells = duration(kernel.time_us), percent(share), percent(kernel.cube_utilization)
+        table.add_row(f"{number} {printable(kernel.name)}", _bar(share, width=_BAR_WIDTH // 2), *cells)
     return table
 
 
 def _schedule(kernel: KernelReport) -> Table:
-    rows = schedule_rows(kernel.schedule) if kernel.schedule else {}
+    rows = schedule_rows(kernel.schedule)
     table = _table("Schedule", printable(rows.pop("Template", "")))
     for label, text in rows.items():
         table.add_row(label.lower(), text)

@@ -1,6 +1,7 @@
 """Figures and schedules in the words that every view uses."""
 
 from ...dialects.schedule import NO_PADDING, Engine, Resident, Schedule
+from ..report import KernelReport, Report
 
 
 def printable(name: str) -> str:
@@ -21,12 +22,48 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
+def whole(count: float) -> str:
+    return f"{count:,.0f}"
+
+
+def speedup(ratio: float) -> str:
+    return f"{ratio:.2f}× as fast"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def schedule_rows(schedule: Schedule) -> dict[str, str]:
+def setting(report: Report) -> str:
+    return f"{printable(report.chip.name)}, {report.cache} L2"
+
+
+def figures(report: Report | KernelReport) -> dict[str, str]:
+    """The verdict, each figure under the words that follow it."""
+    shown = {
+        "with launch": duration(report.time_us),
+        "cycles": whole(report.cycles),
+        "cube use": percent(report.cube_utilization),
+    }
+    if report.bound_cycles:
+        shown["the physical bound"] = f"{report.cycles / report.bound_cycles:,.2f}×"
+    if isinstance(report, KernelReport) and report.l2_hit_rate is not None:
+        shown["L2 hits"] = percent(report.l2_hit_rate)
+    return shown
+
+
+def traffic(kernel: KernelReport) -> dict[str, int]:
+    """Bytes by path."""
+    paths = {
+        f"{source.name}→{destination.name}": moved for (source, destination), moved in kernel.profile.paths.items()
+    }
+    return {"HBM↔L2": kernel.hbm_bytes} | paths
+
+
+def schedule_rows(schedule: Schedule | None) -> dict[str, str]:
     """What the schedule does, under the names that pin it. What is switched off is left out."""
+    if schedule is None:
+        return {}
     head = f"{schedule.template} on {counted(schedule.cores, f'{schedule.engine} core')}"
     options = {
         f"split_k {schedule.split_k}": schedule.split_k > 1,
