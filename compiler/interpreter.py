@@ -5,6 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from xdsl.dialects import bufferization
 from xdsl.dialects.builtin import DYNAMIC_INDEX, PackableType, TensorType
 from xdsl.interpreter import Interpreter, InterpreterFunctions, PythonValues, impl, register_impls
 from xdsl.interpreters.shaped_array import ShapedArray
@@ -80,3 +81,18 @@ class CubelineFunctions(InterpreterFunctions):
         source, sizes = args[0], iter(args[1:])
         shape = [next(sizes).value.data if size == DYNAMIC_INDEX else size for size in host.shape_of(op.result.type)]
         return (source.with_shape(shape),)
+
+    # A contraction on memrefs is imported between these two, which xDSL's interpreter lacks.
+
+    @impl(bufferization.ToTensorOp)
+    def run_to_tensor(self, interpreter: Interpreter, op: Operation, args: PythonValues) -> PythonValues:
+        return (args[0].copy(),)
+
+    @impl(bufferization.MaterializeInDestinationOp)
+    def run_materialize(self, interpreter: Interpreter, op: Operation, args: PythonValues) -> PythonValues:
+        source, destination = args
+        if op.results:
+            return (source.copy(),)
+        size = source.size * source.data_ptr.size
+        destination.data_ptr.raw.memoryview[:size] = source.data_ptr.raw.memoryview[:size]
+        return ()
