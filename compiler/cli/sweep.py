@@ -87,7 +87,7 @@ def _report(result: Sweep, files: dict[Path, Callable[[Sweep], str]], arguments:
             write_text(path, writer(result))
     finally:  # A full disk must not cost the results.
         if arguments.json or arguments.csv:
-            sys.stdout.write(result.to_json() if arguments.json else result.to_csv())
+            sys.stdout.buffer.write((result.to_json() if arguments.json else result.to_csv()).encode())
         else:
             show(result, sys.stdout, arguments.top)
     errors = result.errors

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from ...dialects.attributes import convert
 from ...dialects.errors import InputError
 from ...dialects.machine import chip_named
 from ..api import Target
@@ -56,7 +57,7 @@ def sweep(
 
     if cache not in ("cold", "warm"):
         raise InputError(f"cache is cold or warm, not {cache!r}")
-    if workers is not None and (workers < 1 or executor is not None):
+    if workers is not None and (convert("workers", workers, int) < 1 or executor is not None):
         raise InputError("workers is 1 or more, and cannot be given together with an executor")
     chips = [chip_named(each) for each in _listed(target)]
     policies = [Selector.of(each, {}).policy for each in _listed(policy) or [DEFAULT_POLICY]]

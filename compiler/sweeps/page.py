@@ -6,6 +6,7 @@ from importlib import resources
 import jinja2
 
 from ..views.page import asset
+from ..views.words import printable
 from .results import Sweep
 from .sections import Cell, remarks, sections, setting
 
@@ -16,7 +17,7 @@ def page(sweep: Sweep) -> str:
     )
     template = (resources.files(__package__) / "assets" / "page.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
-        name=sweep.workload.name,
+        name=printable(sweep.workload.name),
         setting=setting(sweep),
         sections=list(sections(sweep)),
         remarks=remarks(sweep),

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from os import PathLike
@@ -16,7 +17,8 @@ from .workload import Layer, Workload
 
 FORMAT_VERSION = 1
 _SCHEDULE_COLUMNS = ("template", "l1", "l0", "split_k", "cores")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@])")
+"""Where a formula could start. In many locales a spreadsheet starts a new cell at a semicolon."""
 
 
 class Outcome(NamedTuple):
@@ -203,8 +205,8 @@ def writer_for(path: str | PathLike[str]) -> Callable[[Sweep], str]:
 
 def _csv_cell(value: Any) -> object:
     match value:
-        case str() if value.lstrip(" ").startswith(_FORMULA_STARTS):
-            return f"'{value}"
+        case str():
+            return _FORMULA.sub(r"\1'", value)
         case float():
             return round(value, 4)
         case (int(m), int(n), int(k)):

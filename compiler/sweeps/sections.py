@@ -163,7 +163,7 @@ def _schedule(row: Row) -> str:
 
 
 def _title(tokens: int | None, variant: Variant | Sequence[str | None]) -> str:
-    return ", ".join(filter(None, [tokens and counted(tokens, "token"), *variant])) or "All layers"
+    return ", ".join(filter(None, [counted(tokens, "token") if tokens else None, *variant])) or "All layers"
 
 
 def _with_best(headings: Sequence[str], cells: Sequence[Cell]) -> Line:

@@ -13,7 +13,7 @@ from ...matmul import Matmul
 from ..workload import Layer, Workload
 from . import profiles, shapes
 from .models import read_model
-from .table import Table
+from .table import NOT_TEXT, Table
 
 _USUAL_FILES = ("config.json", "kernel_details.csv", "ASCEND_PROFILER_OUTPUT/kernel_details.csv")
 _ONLY_FOR_MODELS = "tokens and tp apply only to a model's config.json"
@@ -48,7 +48,7 @@ def _read_file(path: Path, tokens: Sequence[int], tp: int | None, needs_chip: bo
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text; from a spreadsheet, save it as CSV UTF-8") from None
+        raise InputError(f"{name}: {NOT_TEXT}") from None
     except CubelineError as error:
         raise type(error)(f"{name}: {error}") from None
 

@@ -68,7 +68,7 @@ def matmul_of(inputs: list[Tensor], output: Tensor, *, is_quantized: bool) -> tu
 
 
 def _matrix(tensor: Tensor) -> _Matrix:
-    shape, is_fractal = tensor.shape or (), "FRACTAL" in tensor.format.upper()
+    shape, is_fractal = list(tensor.shape or ()), "FRACTAL" in tensor.format.upper()
     if is_fractal and not tensor.format.upper().endswith("FRACTAL_NZ"):
         raise UnsupportedError(f"the format {tensor.format}")
     if len(shape) < (4 if is_fractal else 2) or min(shape) < 1:
@@ -92,7 +92,7 @@ def _readings(stored_a: _Matrix, stored_b: _Matrix, c: _Matrix) -> Iterator[dict
             yield {**sizes, "layout_a": a.layout, "layout_b": b.layout}
 
 
-def _types(*operands: Tensor) -> dict[str, str | None]:
+def _types(*operands: Tensor) -> dict[str, Any]:
     try:
         a, b, c = (dtype_spelled(operand.dtype) for operand in operands)
     except UnsupportedError:

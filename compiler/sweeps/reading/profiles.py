@@ -23,12 +23,14 @@ COLUMNS = Form(
         "accelerator_core": ("task type",),
         "block_dim": ("block num",),
         "aic_total_cycles": ("total cycles",),
-        **dict.fromkeys(("aicore_time_us", "hf32_eligible", *_INPUTS, *_OUTPUTS), ()),
+        **dict.fromkeys(("start_time_us", "aicore_time_us", "hf32_eligible", *_INPUTS, *_OUTPUTS), ()),
     },
     required=[{"type", "duration_us", "accelerator_core"}, {"type", "duration_us", "input_shapes"}],
 )
 _PLAIN_MATMUL = re.compile(r"(?P<quantized>quant)?(batch)?matmul(v[23])?", re.IGNORECASE)
 _OTHER_MATMUL = re.compile(r"matmul|gemm|attention|conv\dd|ffn", re.IGNORECASE)
+_ENOUGH_NUMBERS = 1000
+"""To show the decimal mark. A duration such as 30.500 does not, but a start time does."""
 
 
 class _Call(NamedTuple):
@@ -43,17 +45,20 @@ def read_profile(name: str, table: Table, needs_chip: bool) -> Workload:
         raise InputError("this profile has no shapes and types; record it again with ProfilerLevel.Level1 or higher")
     workload, clues = Workload(name, is_model=True), Clues()
     calls: dict[Matmul, list[_Call]] = {}
-    for line, cells in table.records(workload.bad_rows):
+    numbers: set[str] = set()
+    for line, cells in table.records(workload):
         clues.add(cells)
         try:
             problem, note = _matmul_in(cells)
             calls.setdefault(problem, []).append(_Call(line, cells["type"], note, cells["duration_us"]))
+            if len(numbers) < _ENOUGH_NUMBERS:
+                numbers |= {cells["duration_us"], cells.get("start_time_us", "")}
         except UnsupportedError as error:
             workload.skipped[str(error)] += 1
         except CubelineError as error:
             workload.bad_rows.append((line, str(error)))
 
-    decimal_mark = decimal_mark_of({call.duration for each in calls.values() for call in each}, table.delimiter)
+    decimal_mark = decimal_mark_of(numbers, table.delimiter)
     for problem, each in calls.items():
         _add_layer(workload, problem, each, decimal_mark)
     workload.bad_rows.sort()

@@ -1,6 +1,7 @@
 """A table of shapes. Its columns are `Matmul`'s fields, with a name, a count and a measured time."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import fields
 from types import UnionType
@@ -39,7 +40,7 @@ _LAYOUT_NAMES = {
 
 def read_shapes(name: str, table: Table) -> Workload:
     workload = Workload(name)
-    records = list(table.records(workload.bad_rows))
+    records = list(table.records(workload))
     numbers = {text for _, cells in records for column, text in cells.items() if column != "name"}
     decimal_mark = decimal_mark_of(numbers, table.delimiter)
     for line, cells in records:
@@ -57,7 +58,7 @@ def read_shapes(name: str, table: Table) -> Workload:
 
 
 def _layer(line: int, cells: Mapping[str, str], decimal_mark: str | None) -> Layer:
-    given = {column: text for column, text in cells.items() if not is_blank(text)}
+    given = {column: unicodedata.normalize("NFKC", text) for column, text in cells.items() if not is_blank(text)}
     if "shape" in given and not given.keys() & set("mnk"):
         sizes = re.split(r"\s*[xX×*]\s*", given["shape"])
         if len(sizes) != 3:

@@ -9,7 +9,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from ....dialects.errors import InputError
+from ..workload import Workload
 
+NOT_TEXT = "this is not UTF-8 text; from a spreadsheet, save it as CSV UTF-8"
+_TOTALS = {"total", "totals", "subtotal", "grandtotal", "合计", "总计"}
 _DELIMITERS = ",;\t| "
 _HEADER_WITHIN = 100
 """Lines."""
@@ -43,6 +46,8 @@ class Table:
 
     @staticmethod
     def find(data: bytes, *forms: Form) -> "Table":
+        if b"\0" in data[:1024]:
+            raise InputError(NOT_TEXT)
         lines = list(islice(_lines(data), _HEADER_WITHIN))
         for number, line in enumerate(lines, 1):
             for delimiter in _DELIMITERS[: -1 if line.startswith("#") else None]:
@@ -53,8 +58,6 @@ class Table:
                     if is_header and (delimiter != " " or len(form.positions(headings)) == len(headings)):
                         return Table(data, delimiter, number, headings, form)
         first = next((line.strip() for line in lines if line.strip()), "")
-        if "\0" in first:
-            raise InputError("this is not UTF-8 text; from a spreadsheet, save it as CSV UTF-8")
         found = f"the file starts with {first[:60]!r}" if first else "the file is empty"
         raise InputError(f"no header names the columns m, n and k, or those of a kernel_details.csv; {found}")
 
@@ -62,8 +65,8 @@ class Table:
     def unused_headings(self) -> list[str]:
         return [text for position, text in enumerate(self._headings) if text and position not in self.columns.values()]
 
-    def records(self, bad_rows: list[tuple[int, str]]) -> Iterator[tuple[int, dict[str, str]]]:
-        """Each row's line, and its cells by column. A row whose cells cannot be told apart goes to `bad_rows`."""
+    def records(self, workload: Workload) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's line, and its cells by column. The workload is told of the rows that are left out."""
         lines = islice(_lines(self._data), self._header_line, None)
         if self.delimiter == " ":
             lines = (line.strip() for line in lines)
@@ -77,12 +80,17 @@ class Table:
                 return
             except csv.Error as error:
                 last = self._header_line + reader.line_num
-                bad_rows.append((line, f"a quote is misplaced ({error})" + f", up to line {last}" * (last > line)))
+                workload.bad_rows.append(
+                    (line, f"a quote is misplaced ({error})" + f", up to line {last}" * (last > line))
+                )
                 continue
             if self._holds_no_data(cells):
                 continue
+            if next(filter(None, cells)).lower().replace(" ", "").rstrip(":") in _TOTALS:
+                workload.skipped["a total"] += 1
+                continue
             if any(cells[width:]):
-                bad_rows.append((line, f"it has {len(cells)} cells, and the header has {width}"))
+                workload.bad_rows.append((line, f"it has {len(cells)} cells, and the header has {width}"))
                 continue
             cells += [""] * (width - len(cells))
             yield line, {name: cells[position] for name, position in self.columns.items()}

@@ -1,0 +1,121 @@
+import csv
+import io
+from pathlib import Path
+
+import pytest
+
+from cubeline.compiler import InputError, Matmul, compile, sweep
+
+PROFILE = Path(__file__).with_name("kernel_details.csv")
+HEADER = "Type,Duration(us),Input Shapes,Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats"
+
+
+def profile(inputs, output, kind="MatMul", types="FLOAT16;FLOAT16", formats="ND;ND", out_type="FLOAT16", time="9"):
+    """A sound matmul, and then this one."""
+    text = io.StringIO()
+    sound = ["MatMul", "9", '"1,2;2,3"', "FLOAT16;FLOAT16", "FORMAT_ND;FORMAT_ND", '"1,3"', "FLOAT16", "FORMAT_ND"]
+    row = [kind, time, f'"{inputs}"', types, formats, f'"{output}"', out_type, "ND"]
+    csv.writer(text).writerows([HEADER.split(","), sound, row])
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (profile("8,32;32,16", "8,16"), Matmul(8, 16, 32)),
+        (profile("8,32;16,32", "8,16"), Matmul(8, 16, 32, layout_b="col")),
+        (profile("32,8;32,16", "8,16"), Matmul(8, 16, 32, layout_a="col")),
+        (profile("32,8;16,32", "8,16"), Matmul(8, 16, 32, layout_a="col", layout_b="col")),
+        (profile("8,32;32,16;;", "8,16", out_type="FLOAT"), Matmul(8, 16, 32, out_dtype="f32")),
+        (profile("8,32;32,16;16", "8,16", types="FLOAT16;FLOAT16;FLOAT"), Matmul(8, 16, 32, bias=True)),
+        (profile("2,3,8,32;2,3,32,16", "2,3,8,16", "BatchMatMulV2"), Matmul(8, 16, 32, batch=6)),
+        (profile("4,8,32;32,16", "4,8,16", "BatchMatMul"), Matmul(8, 16, 32, batch=4, shared="b")),
+        (profile("8,60;2,4,16,16", "8,20", formats="ND;FRACTAL_NZ"), Matmul(8, 20, 60, layout_b="nz")),
+        (profile("8,60;4,2,16,16", "8,20", formats="ND;FRACTAL_NZ"), Matmul(8, 20, 60, layout_b="zn")),
+        (
+            profile("8,64;64,32;32;;;8", "8,32", "QuantBatchMatmulV3", "INT8;INT8;FLOAT;;;FLOAT", out_type="DT_BF16"),
+            Matmul(8, 32, 64, dtype="i8", out_dtype="bf16", scale="token_channel"),
+        ),
+    ],
+)
+def test_shapes_give_the_matmul(read, text, expected):
+    layer = read(text).layers[1]
+    assert (layer.problem, layer.note) == (expected, "")
+
+
+@pytest.mark.parametrize(
+    ("inputs", "output", "note"),
+    [
+        ("32,32;32,16", "32,16", "A is square, so its layout is ambiguous; taken as row"),
+        ("8,32;32,32", "8,32", "B is square, so its layout is ambiguous; taken as col"),
+    ],
+)
+def test_a_square_operand_is_noted(read, inputs, output, note):
+    assert read(profile(inputs, output)).layers[1].note == note
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (profile("8,32;32,16", "8,16", "GroupedMatmul"), "GroupedMatmul is not a plain matmul"),
+        (profile("N/A", "N/A"), "no shapes were recorded"),
+        (profile("-1,32;32,16", "-1,16"), "of unknown size"),
+        (profile("8,32;32,16", "8,16", types="COMPLEX64;COMPLEX64"), "the types COMPLEX64"),
+        (profile("2,1,8,32;1,3,32,16", "2,3,8,16", "BatchMatMul"), "broadcast in part"),
+    ],
+)
+def test_what_cannot_be_simulated_is_counted(read, text, reason):
+    workload = read(text)
+    assert [(reason in why, count) for why, count in workload.skipped.items()] == [(True, 1)]
+    assert (len(workload.layers), workload.bad_rows) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "text", [profile("8,32;33,16", "8,16"), profile("8,x;32,16", "8,16"), profile("8,32;32,16", "8,16", time="soon")]
+)
+def test_a_broken_row_is_reported(read, text):
+    workload = read(text)
+    assert (len(workload.layers), [line for line, _ in workload.bad_rows]) == (1, [3])
+
+
+@pytest.mark.parametrize("decimal_mark", ".,")
+def test_a_profile_saved_again_with_semicolons(read, decimal_mark):
+    text = io.StringIO()
+    rows = csv.reader(PROFILE.read_text().splitlines())
+    csv.writer(text, delimiter=";").writerows([cell.replace(".", decimal_mark) for cell in row] for row in rows)
+    saved, original = read(text.getvalue()), read(PROFILE.read_text())
+    assert (saved.layers, saved.chip) == (original.layers, original.chip)
+
+
+def test_a_profile_without_shapes_says_how_to_get_them(read):
+    with pytest.raises(InputError, match="Level1"):
+        read("Name,Type,Accelerator Core,Duration(us)\nmm,MatMul,AI_CORE,9\n")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "chip"),
+    [
+        ("", "", "910B4 at 1650 MHz"),
+        ("1250.000", "625.000", "910B3 at 1650 MHz"),
+        (",20,NO", ",24,NO", "910B2 at 1400 MHz"),
+        ("aic_total_cycles", "other", "910B4"),
+        ("Block Dim", "other", "910B2"),
+    ],
+)
+def test_the_chip_is_inferred(read, old, new, chip):
+    workload = read(PROFILE.read_text().replace(old, new))
+    assert workload.chip.name == chip
+    assert chip in workload.notes[0]
+
+
+def test_a_profile_is_ranked_by_time_to_gain():
+    result = sweep(PROFILE, "910B3", "catlass")
+    forward, backward = result.rows
+    assert (forward.layer.count, forward.layer.measured_us, backward.layer.measured_us) == (2, 31.0, 45.25)
+    problem = Matmul(256, 512, 128, dtype="bf16", layout_b="col")
+    assert forward.predicted_us == compile(problem, "910B3", "catlass", pad=("none",) * 3).profile().time_us
+    assert forward.time_us <= forward.predicted_us
+    assert forward.gain_us == 2 * (31.0 - forward.time_us) > backward.gain_us
+    assert result.workload.skipped == {"not a matmul": 2, "FlashAttentionScore is not a plain matmul": 1}
+    assert "#2: A is square" in repr(result)
+    assert "inferred" not in repr(result)
