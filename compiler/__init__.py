@@ -13,6 +13,7 @@ from ..dialects.errors import (
 from ..dialects.machine import Chip, chip_named
 from ..dialects.registry import register
 from ..dialects.schedule import Schedule
+from ..runtime.checks import CheckError, Fault, Finding
 from .api import compile, explain, select
 from .embedding import LowerMatmulsPass, cost, passes
 from .library import KernelLibrary, Tiling
@@ -21,13 +22,17 @@ from .policies.catlass import TilingKey
 from .policies.decision import Decision
 from .program import Program
 from .report import KernelReport, Report
+from .views.page import Page
 from .sweeps import Layer, Sweep, SweepInterrupted, sweep
 
 __all__ = [
     "CapacityError",
+    "CheckError",
     "Chip",
     "CubelineError",
     "Decision",
+    "Fault",
+    "Finding",
     "InputError",
     "KernelError",
     "KernelLibrary",
@@ -36,6 +41,7 @@ __all__ = [
     "LimitError",
     "LowerMatmulsPass",
     "Matmul",
+    "Page",
     "Program",
     "Report",
     "Schedule",

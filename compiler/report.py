@@ -1,5 +1,6 @@
 """A program's simulated cycles, kernel by kernel and in total."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from ..dialects.problem import Problem
 from ..dialects.schedule import Schedule
 from ..runtime.launch import Launch
 from ..runtime.profile import OpUse, PipeUse, Profile, TimedInstruction
+from ..runtime.timing.critical import bottleneck_sentence
 from .views.listing import Listing
 
 if TYPE_CHECKING:
@@ -74,6 +76,28 @@ class KernelReport:
         return _share(self.profile.mmad_cycles, self.profile.cycles * self.launch.chip.cube_cores)
 
     @property
+    def bound_cycles(self) -> float:
+        """What the cube's peak rate and HBM's nominal bandwidth allow, for this kernel's Mmads and operands."""
+        return self.profile.bound_cycles
+
+    @property
+    def l2_hit_rate(self) -> float | None:
+        return self.profile.l2_hit_rate
+
+    @property
+    def hbm_bytes(self) -> int:
+        return self.profile.hbm_bytes
+
+    @property
+    def critical_path(self) -> dict[str, float]:
+        """Cycles by cause, the largest first. The launch is among them."""
+        return self.profile.critical_path
+
+    @property
+    def bottleneck(self) -> str:
+        return self.profile.bottleneck
+
+    @property
     def pipes(self) -> list[PipeUse]:
         return self.profile.pipes
 
@@ -122,9 +146,9 @@ class KernelReport:
         fields = {
             "name": self.name,
             "schedule": self.schedule and asdict(self.schedule),
-            "cycles": self.cycles,
-            "time_us": self.time_us,
-            "cube_utilization": self.cube_utilization,
+            **_verdict(self),
+            "launch_us": self.profile.launch_us,
+            "l2_hit_rate": self.l2_hit_rate,
             "pipes": [{**vars(use), "core": str(use.core)} for use in self.pipes],
             "kinds": {name: asdict(use) for name, use in self.kinds.items()},
             "paths": self.paths,
@@ -159,6 +183,26 @@ class Report:
         weighted = sum(kernel.cube_utilization * kernel.profile.cycles for kernel in self.kernels)
         return _share(weighted, sum(kernel.profile.cycles for kernel in self.kernels))
 
+    @property
+    def bound_cycles(self) -> float:
+        return sum(kernel.bound_cycles for kernel in self.kernels)
+
+    @property
+    def hbm_bytes(self) -> int:
+        return sum(kernel.hbm_bytes for kernel in self.kernels)
+
+    @property
+    def critical_path(self) -> dict[str, float]:
+        cycles = defaultdict[str, float](float)
+        for kernel in self.kernels:
+            for cause, spent in kernel.critical_path.items():
+                cycles[cause] += spent
+        return dict(sorted(cycles.items(), key=lambda item: -item[1]))
+
+    @property
+    def bottleneck(self) -> str:
+        return bottleneck_sentence(self.critical_path)
+
     def instructions(self) -> Iterator[TimedInstruction]:
         """Kernel by kernel. Each one's times start from zero."""
         return (instruction for kernel in self.kernels for instruction in kernel.instructions())
@@ -172,9 +216,8 @@ class Report:
             "simulated": True,
             "target": self.chip.name,
             "cache": self.cache,
-            "cycles": self.cycles,
-            "time_us": self.time_us,
-            "cube_utilization": self.cube_utilization,
+            "clock_mhz": self.chip.clock_mhz,
+            **_verdict(self),
             "kernels": [kernel.as_dict(instructions=instructions) for kernel in self.kernels],
         }
 
@@ -204,6 +247,11 @@ class Report:
         from .views.terminal import as_html
 
         return {"text/plain": str(self), "text/html": as_html(self)}
+
+
+def _verdict(report: Report | KernelReport) -> dict[str, Any]:
+    names = "cycles", "time_us", "cube_utilization", "bound_cycles", "hbm_bytes", "bottleneck", "critical_path"
+    return {name: getattr(report, name) for name in names}
 
 
 def _share(part: float, whole: float) -> float:

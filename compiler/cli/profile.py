@@ -80,7 +80,7 @@ def _show(reports: dict[str, Report], arguments: argparse.Namespace, more: dict[
 
         Page(reports).save(arguments.html)
     if arguments.json:
-        compared = {"compared": {"label": label, **rival.as_dict()} for label, rival in rivals}
+        compared = {"compared": {label: rival.as_dict() for label, rival in rivals}} if rivals else {}
         return print_json(report.as_dict(instructions=arguments.instructions) | compared | more)
     if rivals:
         terminal.show(terminal.comparison(reports), sys.stdout)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...dialects.machine import Pipe
 from ...runtime.lanes import Array
 from ...runtime.ordering import Meeting
 from ...runtime.timing.timeline import Cause
@@ -19,7 +20,7 @@ class End(NamedTuple):
     """The slice that an arrow touches."""
 
     core: Core
-    pipe: int
+    pipe: Pipe
     start: float
     stop: float
 
@@ -47,7 +48,9 @@ class Arrows:
             before[here], after[here] = _neighbours(here[is_work[here]], here)
 
         waits = np.flatnonzero(wiring.source != NOTHING)
-        waits = waits[np.isin(after[waits], list(ends))]
+        is_shown = np.zeros(len(wiring) + 1, bool)  # One more entry serves index NOTHING.
+        is_shown[list(ends)] = True
+        waits = waits[is_shown[after[waits]]]
         columns = before[wiring.source[waits]], after[waits], is_work[waits]
         for tail, head, is_unit_flag in dict.fromkeys(zip(*(column.tolist() for column in columns), strict=True)):
             if tail in ends:
@@ -77,6 +80,5 @@ def _ends(core: CoreTracks) -> dict[int, End]:
     ends: dict[int, End] = {}
     for track in core.tracks:
         columns = (column[track.count == 1].tolist() for column in (track.position, track.start, track.stop))
-        pipe = PIPES.index(track.pipe)
-        ends |= {at: End(core.stream.core, pipe, start, stop) for at, start, stop in zip(*columns, strict=True)}
+        ends |= {at: End(core.stream.core, track.pipe, start, stop) for at, start, stop in zip(*columns, strict=True)}
     return ends

@@ -7,7 +7,7 @@ import numpy as np
 from xdsl.ir import BlockArgument, SSAValue
 
 from ...dialects import dma
-from ...dialects.machine import CoreKind, Memory, ceil_div
+from ...dialects.machine import CoreKind, ceil_div
 from ...dialects.storage import Storage
 from ...runtime.access import Access
 from ...runtime.lanes import Array, spread, total
@@ -23,7 +23,7 @@ _MAX_LINES = 2**23
 
 @dataclass(frozen=True, eq=False)
 class BlockMap:
-    """A matrix cut at `row_edges` and `col_edges`. The matrices of a batch, or the slices of K, lie below each other."""
+    """A matrix cut at `row_edges` and `col_edges`. Those of a batch, or the slices of K, lie below each other."""
 
     name: str
     is_workspace: bool
@@ -40,7 +40,7 @@ def block_maps(launch: Launch) -> list[BlockMap]:
     """Each workspace that the cube cores fill once, such as the partial sums of a split K, and then each result."""
     writers = defaultdict[SSAValue, list[tuple[Site, Access]]](list)
     for site in launch.trace.sites:
-        if site.effect and (access := site.effect.accesses[0]).memory is Memory.GM:
+        if (access := site.gm_access) and site.effect and access is site.effect.accesses[0]:
             writers[access.buffer].append((site, access))
     maps: list[BlockMap] = []
     for buffer, writes in writers.items():

@@ -1,4 +1,4 @@
-"""A report in Chrome's trace event format, which Perfetto opens: a process for each core, a thread for each pipe."""
+"""A report in Chrome's trace event format, which Perfetto opens: a thread for each pipe of each core."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -6,19 +6,18 @@ from itertools import count, islice
 from os import PathLike
 from typing import Any
 
-from ...dialects.machine import CoreKind
+from ...dialects.machine import CoreKind, Pipe
 from ...runtime.timing.timeline import Cause
 from ...runtime.trace import Core
-from ...runtime.wiring import PIPES
 from ..files import replacing
 from ..report import PIPE_ORDER, KernelReport, Report
 from .arrows import Arrow, Arrows, End
-from .tracks import NO_STALL, CoreTracks, Track, core_tracks, detail_within, title_of
+from .tracks import NO_STALL, Track, core_tracks, detail_within, title_of
 
 MAX_SLICES = 200_000
-"""Instructions shown one by one. With their stalls and arrows they make a file of about 100 MB."""
+"""Instructions shown one by one. With their stalls and arrows they make a file of about 90 MB."""
 _HOST = 1
-_THREADS_PER_PROCESS = 10
+_PROCESSES = {CoreKind.CUBE: 2, CoreKind.VECTOR: 3}
 _EVENTS_PER_WRITE = 10_000
 
 Event = dict[str, Any]
@@ -44,12 +43,11 @@ class _Writer:
         self.ns_per_cycle = 1000 / report.chip.clock_mhz
         self.origin = 0
         """When the current kernel's first instruction issues."""
-        self.named: set[tuple[int, int]] = set()
         self.arrow_ids = count(1)
 
     def events(self) -> Iterator[Event]:
         host = {"pid": _HOST, "tid": _HOST}
-        yield from _names(host, f"{self.report.chip.name} (simulated)", "kernels", 0)
+        yield from _names(host, f"{self.report.chip.name} (simulated)", "kernels")
         launched = 0
         for kernel in self.report.kernels:
             self.origin = launched + round(kernel.profile.launch_us * 1000)
@@ -66,15 +64,13 @@ class _Writer:
         arrows = Arrows()
         for core in core_tracks(kernel, self.detail):
             for track in core.tracks:
-                yield from self._track(core, track, titles, places)
+                yield from self._track(core.stream.core, track, titles, places)
             yield from self._arrows(arrows.within(core))
         yield from self._arrows(arrows.between_cores())
 
-    def _track(self, core: CoreTracks, track: Track, titles: list[str], places: list[Event]) -> Iterator[Event]:
-        thread = self._thread(core.stream.core, PIPES.index(track.pipe))
-        if (key := (thread["pid"], thread["tid"])) not in self.named:
-            self.named.add(key)
-            yield from _names(thread, str(core.stream.core), track.pipe, PIPE_ORDER.index(track.pipe))
+    def _track(self, core: Core, track: Track, titles: list[str], places: list[Event]) -> Iterator[Event]:
+        thread = _thread(core, track.pipe)
+        yield from _names(thread, f"{core.kind} cores", f"{core} {track.pipe}")
         columns = track.site, track.idle, track.cause, track.start, track.stop, track.count, track.busy, track.bytes
         causes, free = {cause.value: str(cause) for cause in Cause}, self.origin
         for site, idle, cause, start, stop, number, busy, moved in zip(*(x.tolist() for x in columns), strict=True):
@@ -84,7 +80,7 @@ class _Writer:
                 args["stall_cause"] = causes[cause]
             free = max(self._time(stop), begin + 1)  # Perfetto would nest an empty slice in the next.
             if number == 1:
-                yield _slice(thread, "instruction", titles[site], begin, free, args | places[site])
+                yield _slice(thread, "instruction", titles[int(site)], begin, free, args | places[int(site)])
             else:
                 yield _slice(thread, "group", "instructions", begin, free, args | {"count": number})
 
@@ -96,13 +92,7 @@ class _Writer:
 
     def _inside(self, end: End) -> Event:
         """An arrow binds to the slice around its time, and a slice's edges also belong to its neighbours."""
-        return self._thread(end.core, end.pipe) | {"ts": (self._time(end.start) + self._time(end.stop)) // 2 / 1000}
-
-    def _thread(self, core: Core, pipe: int) -> Event:
-        """Perfetto sorts by these ids, and wants no thread's id twice."""
-        process = _HOST + 1 + core.number + self.report.chip.cube_cores * (core.kind is CoreKind.VECTOR)
-        first = process * _THREADS_PER_PROCESS
-        return {"pid": first, "tid": first + 1 + PIPE_ORDER.index(PIPES[pipe])}
+        return _thread(end.core, end.pipe) | {"ts": (self._time(end.start) + self._time(end.stop)) // 2 / 1000}
 
     def _time(self, cycles: float) -> int:
         return self.origin + round(cycles * self.ns_per_cycle)
@@ -113,7 +103,14 @@ def _slice(thread: Event, category: str, name: str, start: int, stop: int, args:
     return {"ph": "X", "cat": category, "name": name, **thread, **times, "args": args}
 
 
-def _names(thread: Event, process_name: str, thread_name: str, rank: int) -> Iterator[Event]:
+def _thread(core: Core, pipe: Pipe) -> Event:
+    """Perfetto sorts by these ids, and wants no thread's id twice."""
+    process = _PROCESSES[core.kind]
+    return {"pid": process, "tid": process * 100_000 + core.number * 10 + PIPE_ORDER.index(pipe)}
+
+
+def _names(thread: Event, process_name: str, thread_name: str) -> Iterator[Event]:
     yield {"ph": "M", "name": "process_name", **thread, "args": {"name": process_name}}
+    yield {"ph": "M", "name": "process_sort_index", **thread, "args": {"sort_index": thread["pid"]}}
     yield {"ph": "M", "name": "thread_name", **thread, "args": {"name": thread_name}}
-    yield {"ph": "M", "name": "thread_sort_index", **thread, "args": {"sort_index": rank}}
+    yield {"ph": "M", "name": "thread_sort_index", **thread, "args": {"sort_index": thread["tid"]}}

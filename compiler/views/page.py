@@ -9,6 +9,7 @@ from functools import cached_property
 from importlib import resources
 from itertools import zip_longest
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -72,7 +73,7 @@ class Page:
 
 
 def asset(name: str) -> str:
-    return (resources.files(__package__) / "assets" / name).read_text(encoding="utf-8")
+    return (Path(__file__).with_name("assets") / name).read_text(encoding="utf-8")
 
 
 def _roles_of(kernel: KernelReport) -> dict[Operation, str]:

@@ -11,10 +11,11 @@ from rich.text import Text
 
 from ...dialects.machine import Memory
 from ..report import KernelReport, Report
-from .words import counted, duration, figures, percent, printable, schedule_rows, size, speedup
+from .words import counted, duration, figures, percent, printable, schedule_rows, size, speedup, traffic, whole
 
-_BAR_WIDTH = 30
+_BAR_WIDTH = 28
 _PLAIN_WIDTH = 110
+_ROW_NAMES = {"with launch": "time", "the physical bound": "over the bound"}
 
 
 def show(shown: RenderableType, file: IO[str]) -> None:
@@ -50,7 +51,7 @@ def summary(report: Report, *, per_core: bool = False) -> RenderableType:
     setting = f" on {printable(report.chip.name)}, {report.cache} L2 (simulated)"
     if len(report.kernels) == 1:
         return Group(*_kernel(report.kernels[0], "", setting, per_core))
-    parts = [Text.assemble((counted(len(report.kernels), "kernel"), "bold"), setting), _figures(report)]
+    parts = [Text.assemble((counted(len(report.kernels), "kernel"), "bold"), setting), _verdict(report)]
     if report.kernels:
         parts += ["", _shares(report)]
     for number, kernel in enumerate(report.kernels, 1):
@@ -67,7 +68,7 @@ def comparison(reports: Mapping[str, Report]) -> RenderableType:
     columns = [figures(report) | _schedules(report) for report in reports.values()]
     table = _table("", *(Text(printable(label), "bold") for label in reports))
     for name in columns[0] | columns[1]:
-        table.add_row(name.removeprefix("the "), *(printable(column.get(name, "")) for column in columns))
+        table.add_row(_ROW_NAMES.get(name, name), *(printable(column.get(name, "")) for column in columns))
     return Group(Text(f"{printable(verdict)} (simulated)", "bold"), table)
 
 
@@ -81,15 +82,17 @@ def _schedules(report: Report) -> dict[str, str]:
 
 def _kernel(kernel: KernelReport, prefix: str, suffix: str, per_core: bool) -> Iterator[RenderableType]:
     yield Text.assemble((prefix + printable(kernel.name), "bold"), suffix)
-    yield _figures(kernel)
-    for table in (_schedule(kernel), _pipes(kernel, per_core), _buffers(kernel), _paths(kernel), _kinds(kernel)):
+    yield _verdict(kernel)
+    first = _schedule(kernel), _pipes(kernel, per_core), _buffers(kernel)
+    for table in (*first, _critical_path(kernel), _traffic(kernel), _kinds(kernel)):
         if table.row_count:
             yield Padding(table, (1, 0, 0, 0), expand=False)
 
 
-def _figures(report: Report | KernelReport) -> Text:
-    rest = f", {report.cycles:,} cycles, cube utilisation {percent(report.cube_utilization)}"
-    return Text.assemble((duration(report.time_us), "bold green"), " with launch", rest)
+def _verdict(report: Report | KernelReport) -> Text:
+    parts = [Text.assemble((figure, "bold"), f" {name}") for name, figure in figures(report).items()]
+    parts[0].stylize("green")
+    return Text.assemble(Text(", ").join(parts), "\n", report.bottleneck)
 
 
 def _shares(report: Report) -> Table:
@@ -110,11 +113,11 @@ def _schedule(kernel: KernelReport) -> Table:
 
 
 def _pipes(kernel: KernelReport, per_core: bool) -> Table:
-    legend = Text.assemble(("█", "cyan"), " busy  ", ("░", "yellow"), " stalled  · idle")
+    legend = Text.assemble(("█", "cyan"), " busy ", ("░", "yellow"), " stalled · idle")
     cycles = kernel.profile.cycles or 1
     if per_core:
         table = _table("Pipes", legend, right=("busy", "stalled", "busy cycles", "stalled cycles"))
-        rows = [(f"{x.core} {x.pipe}", x, (f"{x.busy:,.0f}", f"{x.stalled:,.0f}")) for x in kernel.pipes]
+        rows = [(f"{x.core} {x.pipe}", x, (whole(x.busy), whole(x.stalled))) for x in kernel.pipes]
     else:
         table = _table("Pipes", legend, right=("busy", "stalled", "busiest", "cores"))
         rows = [(f"{x.kind} {x.pipe}", x, (percent(x.busiest / cycles), str(x.cores))) for x in kernel.mean_pipes]
@@ -134,23 +137,31 @@ def _buffers(kernel: KernelReport) -> Table:
     return table
 
 
-def _paths(kernel: KernelReport) -> Table:
+def _critical_path(kernel: KernelReport) -> Table:
+    table, cycles = _table("Critical path", "", right=("share", "cycles")), sum(kernel.critical_path.values())
+    for cause, spent in kernel.critical_path.items():
+        if spent:
+            table.add_row(cause, _bar(spent / cycles), percent(spent / cycles), whole(spent))
+    return table
+
+
+def _traffic(kernel: KernelReport) -> Table:
     table = _table("Traffic", right=("moved",))
-    for (source, destination), moved in kernel.profile.paths.items():
-        table.add_row(f"{source.name}→{destination.name}", size(moved))
+    for path, moved in traffic(kernel).items():
+        table.add_row(path, size(moved))
     return table
 
 
 def _kinds(kernel: KernelReport) -> Table:
     table = _table("Instructions", right=("count", "pipe cycles", "moved"))
     for name, use in sorted(kernel.kinds.items(), key=lambda item: -item[1].cycles):
-        table.add_row(name, f"{use.count:,}", f"{use.cycles:,.0f}", size(use.bytes) if use.bytes else "")
+        table.add_row(name, whole(use.count), whole(use.cycles), size(use.bytes) if use.bytes else "")
     return table
 
 
 def _table(title: str, *left: str | Text, right: tuple[str, ...] = ()) -> Table:
     columns = (
-        Column(title, header_style="bold", min_width=15, overflow="fold"),
+        Column(title, header_style="bold", min_width=18, overflow="fold"),
         *(Column(header) for header in left),
         *(Column(header, header_style="dim", justify="right", no_wrap=True) for header in right),
     )

@@ -10,7 +10,7 @@ from ...dialects.instruction import Instruction, Move, memory_of
 from ...dialects.machine import Pipe
 from ...runtime.lanes import Array
 from ...runtime.ordering import Stream
-from ...runtime.timing.timeline import Cause, Timeline, timeline_of
+from ...runtime.timing.timeline import Cause, Timeline
 from ...runtime.wiring import PIPES, Role, role_of
 from ..report import PIPE_ORDER, KernelReport
 
@@ -52,10 +52,9 @@ def detail_within(limit: int, kernels: Sequence[KernelReport]) -> float:
 
 
 def core_tracks(kernel: KernelReport, detail: float) -> Iterator[CoreTracks]:
-    """The first `detail` of each track is instructions, and the rest is groups. Flags take no time, so have no slice."""
+    """The first `detail` of each track is instructions, and the rest is groups. A flag has no slice."""
     moved = kernel.launch.trace.column(lambda site: site.effect.moved_bytes if site.effect else 0, np.int64)
-    for run in kernel.profile.runs:
-        stream, times = run.stream, timeline_of(run)
+    for stream, times in zip(kernel.launch.ordering.streams, kernel.profile.timelines, strict=True):
         is_work, sizes = stream.wiring.role == Role.WORK, moved[stream.rows]
         places = {pipe: np.flatnonzero(is_work & (stream.wiring.pipe == PIPES.index(pipe))) for pipe in PIPE_ORDER}
         tracks = [_track(pipe, at, stream, times, sizes, detail) for pipe, at in places.items() if len(at)]
