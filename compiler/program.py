@@ -11,23 +11,27 @@ from xdsl.dialects.builtin import ModuleOp
 from ..dialects import host
 from ..dialects.attributes import target_of
 from ..dialects.errors import InputError, LimitError
+from ..dialects.instruction import Instruction
+from ..dialects.location import line_of
 from ..dialects.machine import Chip
 from ..dialects.schedule import Schedule
-from ..dialects.storage import Bytes
+from ..dialects.storage import Bytes, Storage
 from ..passes.specialize import SpecializePass
+from ..runtime import checks
+from ..runtime.checks import CheckError, Finding
+from ..runtime.dump import Probe
+from ..runtime.limits import MAX_DATA_BYTES
 from ..runtime.timing.memory import Cache
 from ..runtime.values import POISON
 from .arrays import as_array, packed
 from .lowering import lower
-from .parsing import new_context
+from .parsing import new_context, parse
 from .plan import Plan, entry_of, plan_for
 from .reference import reference_results
 from .report import KernelReport, Report
 from .selection import Selector
 
 Shapes = Sequence[Sequence[int]]
-MAX_DATA_BYTES = 8 * 2**30
-"""Of GM, in a run with values. A profile holds no data, and has no such limit."""
 
 
 class Program:
@@ -36,6 +40,7 @@ class Program:
     def __init__(self, source: ModuleOp, selector: Selector) -> None:
         self._source, self._entry, self._selector = source, entry_of(source), selector
         self._latest: tuple[list[tuple[int, ...]], Plan] | None = None
+        self._checked: tuple[Plan, list[Finding]] | None = None
         if host.is_static(self._entry.args):
             self.plan()
 
@@ -77,12 +82,70 @@ class Program:
             self._latest = given, plan_for(self._entry, given, self._selector)
         return self._latest[1]
 
-    def run(self, *arrays: ArrayLike) -> Any:
-        """The result as an array, or a tuple if there are several. Arrays have their logical shapes."""
+    def check(self, *, shapes: Shapes | None = None) -> list[Finding]:
+        """Every race, hang and overflow in the kernels, for any data and any timing. No finding is a proof of none."""
+        plan = self.plan(shapes)
+        if self._checked is None or self._checked[0] is not plan:
+            findings = [finding for step in plan.steps for finding in checks.check(step.launch)]
+            self._checked = (
+                plan,
+                self._with_lines.check(shapes=shapes) if findings and self._with_lines is not self else findings,
+            )
+        return list(self._checked[1])
+
+    @cached_property
+    def _with_lines(self) -> "Program":
+        """This program, with instructions that know their lines: in its own text if it had any, else in `module`."""
+        work = (op for op in self._source.walk() if isinstance(op, Instruction | host.ComputeOp))
+        if all(isinstance(op, Instruction) and line_of(op) for op in work) or not host.is_static(self._entry.args):
+            return self
+        return Program(parse(str(self.module), "<module>"), Selector())
+
+    def run(
+        self, *arrays: ArrayLike, check: bool = True, out: NDArray[Any] | Sequence[NDArray[Any]] | None = None
+    ) -> Any:
+        """The result as an array, or a tuple if there are several. Arrays have their logical shapes.
+
+        A kernel that fails `check` raises a `CheckError`. The results go to `out`, which may be a strided view.
+        """
         plan, buffers = self.load(arrays)
+        outs = None if out is None else _destinations(out, [result.storage for result in plan.results])
+        if check and (findings := self.check(shapes=[tensor.storage.shape for tensor in plan.arguments])):
+            raise CheckError(findings)
         for step in plan.steps:
+            checks.require_fields(step.launch)
             step.launch.run([buffers[number] for number in step.buffers])
-        return _one_or_tuple([result.storage.unpack(buffers[result.buffer]) for result in plan.results])
+        results = [result.storage.unpack(buffers[result.buffer]) for result in plan.results]
+        for destination, result in zip(outs or (), results, strict=False):
+            destination[...] = result
+        return _one_or_tuple(outs or results)
+
+    def dump(
+        self,
+        *arrays: ArrayLike,
+        buffer: str,
+        line: int,
+        core: int = 0,
+        occurrence: int = 0,
+        slot: int = 0,
+        shape: Sequence[int] | None = None,
+        layout: str | None = None,
+    ) -> NDArray[Any]:
+        """A slot of a buffer as a matrix, just after `core` has run the instruction at `line`.
+
+        `occurrence` counts that core's runs of it from 0, or back from -1.
+        The layout is by default the one that the buffer's memory usually has. With no `shape`, a kernel's argument has
+        its own, and any other buffer is one row of its elements as they lie.
+        """
+        plan, buffers = self._with_lines.load(arrays)
+        probe = Probe(buffer, line, core, occurrence, slot, None if shape is None else tuple(shape), layout)
+        for step in plan.steps:
+            checks.require_fields(step.launch)
+            arguments = [buffers[number] for number in step.buffers]
+            if site := probe.site_in(step.launch):
+                return probe.read(step.launch, site, arguments)
+            step.launch.run(arguments)
+        raise InputError(f"no instruction runs at line {line}")
 
     def reference(self, *arrays: ArrayLike) -> Any:
         """What `run` should give, by NumPy alone; or None if a hand-written kernel does not say what it computes."""
@@ -114,6 +177,7 @@ class Program:
         plan, kernels = self.plan(shapes), list[KernelReport]()
         recent = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)] if cache == "warm" else []
         for step in plan.steps:
+            checks.require_fields(step.launch)
             held = _held_in_l2(recent, plan.sizes, self.chip)
             warm = frozenset(position for position, number in enumerate(step.buffers) if number in held)
             kernels.append(KernelReport(step.launch, step.launch.profile(Cache(warm)), step.problem, step.schedule))
@@ -125,6 +189,14 @@ def _held_in_l2(recent: list[int], sizes: list[int], chip: Chip) -> list[int]:
     """The most recent buffers that fit whole, oldest first."""
     totals = np.cumsum([sizes[number] for number in reversed(recent)])
     return recent[len(recent) - int((totals <= chip.l2_bytes).sum()) :]
+
+
+def _destinations(out: NDArray[Any] | Sequence[NDArray[Any]], storages: list[Storage]) -> list[NDArray[Any]]:
+    given: list[Any] = list(out) if isinstance(out, list | tuple) else [out]
+    forms = [(x.shape, x.dtype) if isinstance(x, np.ndarray) and x.flags.writeable else None for x in given]
+    if forms != [(storage.shape, storage.dtype.numpy) for storage in storages]:
+        raise InputError(f"out takes a writable array for each result: {', '.join(map(str, storages))}")
+    return given
 
 
 def _one_or_tuple(results: list[NDArray[Any]]) -> Any:

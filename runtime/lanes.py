@@ -11,7 +11,7 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 from xdsl.dialects import arith, scf
-from xdsl.dialects.builtin import IntegerAttr, i1
+from xdsl.dialects.builtin import IntegerAttr, IntegerType, i1
 from xdsl.ir import Block, Operation, SSAValue
 
 from ..dialects import dma, tile
@@ -19,12 +19,11 @@ from ..dialects.errors import InputError, KernelError, LimitError, UnsupportedEr
 from ..dialects.instruction import CoresOp, dtype_of, memory_of
 from ..dialects.location import located
 from ..dialects.machine import ceil_div
+from .limits import MAX_INDEX, MAX_INSTRUCTIONS, Budget, too_many_instructions
 
 Array = NDArray[Any]
 Lanes = Any
 """An int or an Array. Type checkers cannot follow arithmetic on that union."""
-
-MAX_INSTRUCTIONS = 2**26
 
 
 def spread(value: Lanes, size: int) -> Array:
@@ -74,6 +73,10 @@ def _collapsed(value: Lanes) -> Lanes:
     return cast(Lanes, value)
 
 
+def _widened(value: Lanes) -> Lanes:
+    return cast(Array, value).astype(np.int64, copy=False) if type(value) is np.ndarray else value
+
+
 def _remainder(left: Lanes, right: Lanes) -> Lanes:
     result = np.fmod(left, right)
     return result if result.ndim else int(result)
@@ -93,6 +96,7 @@ _DIVISIONS: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
     arith.RemUIOp: operator.mod,
 }
 _ARITHMETIC: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
+    **_DIVISIONS,
     arith.AddiOp: operator.add,
     arith.SubiOp: operator.sub,
     arith.MuliOp: operator.mul,
@@ -107,13 +111,45 @@ _ARITHMETIC: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
     arith.MaxSIOp: maximum,
     arith.MaxUIOp: maximum,
 }
+_SHIFTS = (arith.ShLIOp, arith.ShRSIOp, arith.ShRUIOp)
+_UNSIGNED = (
+    arith.DivUIOp,
+    arith.CeilDivUIOp,
+    arith.RemUIOp,
+    arith.ShRUIOp,
+    arith.MinUIOp,
+    arith.MaxUIOp,
+    arith.ExtUIOp,
+)
+_PARTIAL = frozenset((*_DIVISIONS, *_SHIFTS, *_UNSIGNED, arith.CmpiOp))
+_FIRST_UNSIGNED_PREDICATE = 6
+_STEPS_PER_ITERATION = 8
+_LONG = 2**16
 _PREDICATES = (operator.eq, operator.ne, *(operator.lt, operator.le, operator.gt, operator.ge) * 2)
 _OWN_RULES = (
     *(arith.ConstantOp, arith.CmpiOp, arith.SelectOp, arith.IndexCastOp, arith.ExtUIOp),
     *(tile.ParamOp, dma.AtOp, dma.SlotOp, dma.AllocOp, dma.TurnOp),
 )
-SCALAR_OPS = frozenset((*_DIVISIONS, *_ARITHMETIC, *_OWN_RULES))
+SCALAR_OPS = frozenset((*_ARITHMETIC, *_OWN_RULES))
 """The ops that only compute a value. A pointer's value is its address in bytes."""
+
+
+def _require_defined(op: Operation, operands: list[Lanes]) -> None:
+    if type(op) in _DIVISIONS and any_lane(operands[1] == 0):
+        raise KernelError(located(op, "division by zero"))
+    if type(op) in _SHIFTS and any_lane((operands[1] < 0) | (operands[1] > 63)):
+        raise KernelError(located(op, "a shift must be from 0 to 63"))
+    compares_unsigned = type(op) is arith.CmpiOp and op.predicate.value.data >= _FIRST_UNSIGNED_PREDICATE
+    if (compares_unsigned or type(op) in _UNSIGNED) and any(any_lane(operand < 0) for operand in operands):
+        raise KernelError(located(op, "an unsigned op is given a negative number"))
+
+
+def _wrapped(op: Operation, value: Lanes) -> Lanes:
+    """An i1 is 0 or 1. Other integers wrap around."""
+    bits = cast(IntegerType, op.results[0].type).bitwidth
+    if bits == 1:
+        return value & 1
+    return value if bits > 56 else (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
 
 
 class Scope:
@@ -123,7 +159,10 @@ class Scope:
         self.block, self.parent, self.trips, self.parameters = block, parent, trips, parameters
         self.size: int = total(trips, parent.size) if parent else 1
         if self.size > MAX_INSTRUCTIONS or any_lane(trips > MAX_INSTRUCTIONS):
-            raise LimitError(f"the kernel runs more than {MAX_INSTRUCTIONS:,} instructions, which is the limit")
+            raise too_many_instructions(cast(Operation, block.parent_op()))
+        self.budget: Budget = parent.budget if parent else Budget()
+        self.is_one_iteration: bool = parent.is_one_iteration if parent else False
+        """Whether this is, or lies in, a single step of a loop that carries values."""
         self.values: dict[SSAValue, Lanes] = {} if parent else dict.fromkeys(block.args, 0)
         self._children: dict[Block, Scope] = {}
 
@@ -177,7 +216,7 @@ class Scope:
                 if (owner if isinstance(owner, Block) else owner.parent) is not self.block:
                     if self.parent is None:
                         raise InputError("a kernel uses a value where it is not defined")
-                    values[value] = self.lift(self.parent[value])
+                    self._keep(value, self.lift(self.parent[value]))
                 elif isinstance(owner, Block):
                     self._bind_argument(value)
                 elif missing := [operand for operand in owner.operands if operand not in values]:
@@ -188,43 +227,60 @@ class Scope:
                 else:
                     self._evaluate(owner)
             pending.pop()
-        return values[wanted]
+        return _widened(values[wanted])
+
+    def _keep(self, value: SSAValue, lanes: Lanes) -> None:
+        """Long arrays are most of a large launch's memory, so they are kept in the narrowest type that holds them."""
+        if type(lanes) is np.ndarray and not self.is_one_iteration:
+            array = cast(Array, lanes)
+            if self.size > _LONG:
+                lowest, highest = int(array.min()), int(array.max())
+                array = array.astype(np.min_scalar_type(-max(-lowest, highest + 1)))
+                lanes = lowest if lowest == highest else array
+            self.budget.hold(array.nbytes)
+        self.values[value] = lanes
 
     def _bind_argument(self, argument: SSAValue) -> None:
         op, parent = self.block.parent_op(), cast(Scope, self.parent)
         if isinstance(op, CoresOp):
             self.values[argument] = self.core
         elif isinstance(op, scf.ForOp) and argument is self.block.args[0]:
-            self.values[argument] = self.lift(parent[op.lb]) + self.iteration * self.lift(parent[op.step])
+            self._keep(argument, self.lift(parent[op.lb]) + self.iteration * self.lift(parent[op.step]))
         else:
             parent._carry(cast(scf.ForOp, op))
 
     def _evaluate(self, op: Operation) -> None:
         values, kind = self.values, type(op)
-        operands = [values[operand] for operand in op.operands]
+        operands = [_widened(values[operand]) for operand in op.operands]
+        if kind in _PARTIAL:
+            _require_defined(op, operands)
         if kind in _ARITHMETIC:
             result = _ARITHMETIC[kind](*operands)
-        elif kind in _DIVISIONS:
-            if any_lane(operands[1] == 0):
-                raise KernelError(located(op, "division by zero"))
-            result = _DIVISIONS[kind](*operands)
-        elif isinstance(op, scf.ForOp):
-            return self._carry(op)
-        elif isinstance(op, scf.IfOp):
-            return self._merge(op)
+        elif isinstance(op, scf.ForOp | scf.IfOp):
+            try:
+                return self._carry(op) if isinstance(op, scf.ForOp) else self._merge(op)
+            except RecursionError:
+                raise LimitError(
+                    located(op, "this result depends on itself, or on too long a chain of others")
+                ) from None
         else:
             result = self._apply_own_rule(op, operands)
-        values[op.results[0]] = result
+        if self.is_one_iteration:
+            self.budget.step()
+        if type(result) is int and abs(result) > MAX_INDEX:
+            raise LimitError(located(op, f"this value is {result:,}, and the limit is {MAX_INDEX:,}"))
+        self._keep(op.results[0], _wrapped(op, result) if type(op.results[0].type) is IntegerType else result)
 
     def _apply_own_rule(self, op: Operation, operands: list[Lanes]) -> Lanes:
         match op:
             case arith.SelectOp():
                 return where(*operands)
-            case arith.IndexCastOp() | arith.ExtUIOp():
-                return operands[0] + 0
+            case arith.IndexCastOp():
+                return -operands[0] if op.input.type == i1 else operands[0]
+            case arith.ExtUIOp():
+                return operands[0]
             case arith.ConstantOp(value=IntegerAttr()):
-                constant = cast(IntegerAttr, op.value).value.data
-                return bool(constant) if op.result.type == i1 else constant
+                return cast(IntegerAttr, op.value).value.data
             case arith.CmpiOp():
                 return _PREDICATES[op.predicate.value.data](*operands)
             case tile.ParamOp():
@@ -238,7 +294,7 @@ class Scope:
                 return operands[0] + (operands[1] % op.alloc.slots.data * size if op.alloc.slots.data > 1 else 0)
             case dma.AllocOp() if op.address is not None:
                 return operands[1]
-            case dma.TurnOp():
+            case dma.TurnOp() if not self.is_one_iteration:
                 return np.arange(self.size) - np.searchsorted(self.core, self.core)
             case _:
                 raise UnsupportedError(located(op, f"the runtime cannot evaluate {op.name} here"))
@@ -250,7 +306,7 @@ class Scope:
             for region, lanes in ((branch.true_region, taken), (branch.false_region, ~taken)):
                 if lanes.any():
                     merged[lanes] = self.enter(region.block)[_yielded(region.block)[position]]
-            self.values[result] = merged
+            self._keep(result, merged)
 
     def _carry(self, loop: scf.ForOp) -> None:
         """Loop-carried values have no closed form, so they take the slow way: one iteration at a time."""
@@ -259,10 +315,13 @@ class Scope:
         carried = [spread(self[initial], self.size).astype(np.int64) for initial in loop.iter_args]
         history = [np.zeros(body.size, np.int64) for _ in carried]
         turns = {op.result: body[op.result] for op in block.ops if isinstance(op, dma.TurnOp)}
+        self.budget.step(_STEPS_PER_ITERATION * int(trips.max(initial=0)))
+        self.budget.hold(sum(record.nbytes for record in history))
         for iteration in range(trips.max(initial=0)):
             running = trips > iteration
             lanes = body.first_lanes[running] + iteration
             step = Scope(block, self, _collapsed(running + 0), self.parameters)
+            step.is_one_iteration = True
             step.values = {value: every[lanes] for value, every in turns.items()}
             step.values[block.args[0]] = step.lift(self[loop.lb] + iteration * self[loop.step])
             for argument, values, record in zip(block.args[1:], carried, history, strict=True):

@@ -8,11 +8,13 @@ import numpy as np
 from xdsl.dialects import func
 
 from ..dialects import dma
-from ..dialects.errors import CapacityError
-from ..dialects.instruction import dtype_of, memory_of
+from ..dialects.errors import CapacityError, KernelError
+from ..dialects.instruction import dtype_of, memory_of, section_of
 from ..dialects.location import located
 from ..dialects.machine import Chip, Memory
 from ..dialects.storage import Bytes, Storage
+from .lanes import any_lane, in_lane
+from .limits import MAX_INDEX
 from .ordering import Ordering
 from .profile import Profile
 from .timing.memory import Cache
@@ -31,6 +33,10 @@ class Allocation:
     @property
     def name(self) -> str:
         return self.op.result.name_hint or "buffer"
+
+    def lives_with(self, other: "Allocation") -> bool:
+        """A buffer lives as long as its section, or as the whole kernel if it is in none."""
+        return len({section_of(self.op), section_of(other.op)} - {None}) < 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,12 @@ class Launch:
         for op, scope in self.trace.allocations:
             memory = memory_of(op.result)
             size = dma.slot_bytes(dtype_of(op.result), memory, scope[op.size]) * op.slots.data
-            found.append(Allocation(op, memory, int(np.max(scope[op.result])), int(np.max(size))))
+            address = in_lane(scope[op.result], 0)
+            if any_lane((scope[op.result] != address) | (address < 0) | (size < 0) | (address + size > MAX_INDEX)):
+                raise KernelError(
+                    located(op, "a buffer needs a size and an address, the same on all cores, from 0 to 2**56")
+                )
+            found.append(Allocation(op, memory, address, int(np.max(size))))
         return found
 
     @cached_property
@@ -69,14 +80,14 @@ class Launch:
         return self.peak_bytes.get(Memory.GM, 0)
 
     def check_capacity(self) -> None:
-        for memory, capacity in self.chip.capacity.items():
-            if (peak := self.peak_bytes.get(memory, 0)) > capacity:
+        for memory, peak in self.peak_bytes.items():
+            if memory is not Memory.GM and peak > (capacity := self.chip.capacity.get(memory, 0)):
                 held = [allocation for allocation in self.allocations if allocation.memory is memory]
                 parts = ", ".join(
                     f"{x.name} {x.size:,} ({x.op.slots.data} × {x.size // x.op.slots.data:,})" for x in held
                 )
                 message = f"{memory} needs {peak:,} bytes and {self.chip.name} has {capacity:,}: {parts}"
-                raise CapacityError(located(held[-1].op, message))
+                raise CapacityError(located(held[-1].op, message + _remedy(held, capacity)))
 
     @cached_property
     def ordering(self) -> Ordering:
@@ -86,6 +97,19 @@ class Launch:
     def profile(self, cache: Cache = Cache()) -> Profile:  # noqa: B008
         return Profile(self.ordering, cache)
 
-    def run(self, arguments: Sequence[Bytes]) -> None:
-        """Writes the results into the last of `arguments`."""
-        execute(self.ordering, Memories(self.ordering, arguments, self.workspace_bytes))
+    def run(self, arguments: Sequence[Bytes], until: int | None = None) -> Memories:
+        """Writes the results into the last of `arguments`, or stops after the instruction in row `until`."""
+        memories = Memories(self.ordering, arguments, self.workspace_bytes)
+        execute(self.ordering, memories, until)
+        return memories
+
+
+def _remedy(held: list[Allocation], capacity: int) -> str:
+    """What the largest buffer must shrink to, beside those that live with it."""
+    largest = max(held, key=lambda allocation: allocation.size)
+    room = capacity - sum(x.size for x in held if x is not largest and x.lives_with(largest))
+    if room >= largest.size:
+        return "; they fit if they follow each other from address 0"
+    slot = room // largest.op.slots.data // largest.memory.alignment * largest.memory.alignment
+    elements = dtype_of(largest.op.result).elements(slot)
+    return f"; {largest.name} fits with at most {elements:,} elements in a slot" if slot > 0 else ""

@@ -11,11 +11,9 @@ from ..dialects.errors import KernelError, LimitError
 from ..dialects.location import located
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind
 from .lanes import Array, in_lane
+from .limits import MAX_CROSSINGS
 from .trace import Core, Trace
 from .wiring import Role, Wiring, tag_of
-
-MAX_CROSSINGS = 2**20
-"""Sets of cross-core flags, and waits for them. Each takes a hundred times the memory of another instruction."""
 
 
 class Channel(NamedTuple):

@@ -11,13 +11,14 @@ from xdsl.dialects import func, scf
 from xdsl.ir import Operation
 
 from ..dialects import dma
-from ..dialects.errors import InputError, KernelError, LimitError, UnsupportedError
+from ..dialects.errors import InputError, KernelError, UnsupportedError
 from ..dialects.instruction import CoresOp, Instruction
 from ..dialects.location import located
 from ..dialects.machine import Chip, CoreKind, Memory, Pipe
 from .access import Access
 from .isa import EFFECTS, Effect
-from .lanes import MAX_INSTRUCTIONS, SCALAR_OPS, Array, Lanes, Scope, spread, total
+from .lanes import SCALAR_OPS, Array, Lanes, Scope, spread, total
+from .limits import MAX_INSTRUCTIONS, too_many_instructions
 
 _INERT = SCALAR_OPS | {scf.YieldOp, func.ReturnOp}
 
@@ -81,10 +82,12 @@ class Trace:
 
     def __init__(self, kernel: func.FuncOp, parameters: Mapping[str, int], chip: Chip) -> None:
         self.kernel, self.chip = kernel, chip
+        if len(kernel.body.blocks) != 1:
+            raise UnsupportedError(located(kernel, "a kernel is one block; write its branches with scf.if"))
         self.scope = Scope(kernel.body.block, None, 1, parameters)
         self.sites: list[Site] = []
         self.allocations: list[tuple[dma.AllocOp, Scope]] = []
-        self.size = 0
+        self.size = self._promised = 0
         self._sections: dict[CoreKind, list[_Body]] = {kind: [] for kind in CoreKind}
         for op in kernel.body.block.ops:
             if isinstance(op, CoresOp):
@@ -109,10 +112,14 @@ class Trace:
 
     def _visit(self, scope: Scope, kind: CoreKind) -> _Body:
         body = _Body(scope)
+        self._promised += scope.size * sum(isinstance(op, Instruction) for op in scope.block.ops)
+        if self._promised > MAX_INSTRUCTIONS:  # Before inner loops take memory to count.
+            raise too_many_instructions(self.kernel)
         for op in scope.block.ops if scope.size else ():
             if type(op) in _INERT:
                 self._visit_scalar(op, scope)
             elif isinstance(op, Instruction):
+                _require_plain_pointers(op, self.kernel)
                 effect = EFFECTS.get(type(op))
                 site = Site(op, scope, kind, op.pipe, effect and effect(op, scope, self.chip), self.size)
                 self.sites.append(site)
@@ -126,8 +133,6 @@ class Trace:
                         body.count = body.count + inner.count_in_parent
             else:
                 self._visit_scalar(op, scope)
-        if self.size > MAX_INSTRUCTIONS:
-            raise LimitError(f"the kernel runs more than {MAX_INSTRUCTIONS:,} instructions, which is the limit")
         return body
 
     def column(self, value: Callable[[Site], Lanes], dtype: DTypeLike) -> Array:
@@ -166,6 +171,13 @@ class Trace:
             for number, (end, length) in enumerate(zip(ends.tolist(), lengths.tolist(), strict=True)):
                 programs[Core(kind, number)] = rows[end - length : end]
         return programs
+
+
+def _require_plain_pointers(op: Instruction, kernel: func.FuncOp) -> None:
+    for pointer in op.reads + op.writes:
+        if not isinstance(owner := dma.buffer_of(pointer).owner, dma.AllocOp) and owner is not kernel.body.block:
+            message = "a pointer must lead to one buffer through dma.at and dma.slot; choose its offset or slot instead"
+            raise UnsupportedError(located(op, message))
 
 
 def _place(body: _Body, position: Array, rows: Array) -> None:

@@ -13,6 +13,8 @@ COMMANDS = {
     "run": "compile, run on given or seeded inputs, compare with NumPy, and report",
     "profile": "simulate cycles, without data",
     "compile": "print the IR, after any pass",
+    "check": "find races, hangs and overflows, without data",
+    "dump": "print a buffer as a matrix, at a chosen instruction",
     "select": "show the schedule, and why it was chosen",
     "sweep": "rank the matmuls of a table of shapes, a real profile or a model's config.json",
     "library": "write every kernel of the catlass policy, and the launch map",

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ...dialects.errors import InputError
 from ...dialects.storage import Storage
 from ..files import replacing
+from ..program import Program
 from ..reference import relative_error, tolerance
 from . import profile
 from .options import program_of
@@ -22,6 +23,11 @@ Array = NDArray[Any]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     profile.add_arguments(parser)
+    add_data(parser)
+    parser.add_argument("--no-check", dest="check", action="store_false", help="run even a kernel that has faults")
+
+
+def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--inputs", nargs="+", metavar="FILE", help=".npy files in order, or one .npz (default: random)"
     )
@@ -29,15 +35,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="save the result as .npy, or several as .npz")
 
 
+def inputs_of(program: Program, arguments: argparse.Namespace) -> list[Array]:
+    if arguments.inputs:
+        return [array for path in arguments.inputs for array in _read(path)]
+    plan, random = program.plan(arguments.shapes), np.random.default_rng(abs(arguments.seed))
+    program.check_size(plan)
+    return [_random(tensor.storage, random) for tensor in plan.arguments]
+
+
 def run(arguments: argparse.Namespace) -> int:
     program = program_of(arguments)
-    if arguments.inputs:
-        arrays = [array for path in arguments.inputs for array in _read(path)]
-    else:
-        plan, random = program.plan(arguments.shapes), np.random.default_rng(abs(arguments.seed))
-        program.check_size(plan)
-        arrays = [_random(tensor.storage, random) for tensor in plan.arguments]
-    results, expected = _listed(program.run(*arrays)), program.reference(*arrays)
+    arrays = inputs_of(program, arguments)
+    results, expected = _listed(program.run(*arrays, check=arguments.check)), program.reference(*arrays)
     shapes = [array.shape for array in arrays]
     comparison: dict[str, object] | None = None
     verdict, matches = "Not compared with NumPy: a launch does not say what it `computes`.", True
@@ -53,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.json or not matches:
         print(verdict, file=sys.stdout if matches else sys.stderr)
     if arguments.output:
-        _save(arguments.output, results)
+        save(arguments.output, results)
     profile.show(program.profile(arguments.cache, shapes=shapes), arguments, numpy=comparison)
     return 0 if matches else 1
 
@@ -83,7 +92,7 @@ def _read(path: str) -> list[Array]:
         raise InputError(f"{path} is not a whole .npy or .npz file of numbers") from None
 
 
-def _save(path: str, results: list[Array]) -> None:
+def save(path: str, results: list[Array]) -> None:
     """NumPy's format has no bf16 or fp8, so those are saved as the f32 that holds them exactly."""
     plain = [result if result.dtype.isbuiltin == 1 else result.astype(np.float32) for result in results]
     is_archive = Path(path).suffix.lower() == ".npz"

@@ -16,11 +16,11 @@ from .spaces import spaces_of
 from .unwritten import UnwrittenReads, check_unwritten
 from .uses import Use, uses_of
 
-__all__ = ["CheckError", "Fault", "Finding", "Place", "Span", "check"]
+__all__ = ["CheckError", "Fault", "Finding", "Place", "Span", "check", "require_fields"]
 
 
 def check(launch: Launch) -> list[Finding]:
-    """One finding for each faulty op or pair of ops. It stops at the first stage to find any, as the rest would be echoes."""
+    """One finding for each faulty op or pair of ops. A stage that finds any is the last: others would echo it."""
     launch.check_capacity()
     uses = uses_of(launch.trace)
     every_use = [use for group in uses.values() for use in group]
@@ -29,6 +29,12 @@ def check(launch: Launch) -> list[Finding]:
         or _once_each(check_addresses(launch, every_use))
         or _once_each([*check_destinations(every_use), *_check_order(launch, uses, every_use)])
     )
+
+
+def require_fields(launch: Launch) -> None:
+    """An instruction that the chip cannot encode has neither a time nor a result, even in a run without checks."""
+    if findings := list(check_fields(launch.trace)):
+        raise CheckError(findings)
 
 
 def _check_order(launch: Launch, uses: dict[Site, list[Use]], every_use: list[Use]) -> Iterator[Finding]:

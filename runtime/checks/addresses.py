@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ...dialects import cube, dma
-from ...dialects.instruction import dtype_of, section_of
+from ...dialects.instruction import dtype_of
 from ...dialects.machine import Memory
 from ..lanes import first_lane, in_lane
 from ..launch import Allocation, Launch
@@ -15,13 +15,11 @@ _FIXPIPE_ALIGNMENT = 64
 
 
 def check_allocations(launch: Launch) -> Iterator[Finding]:
-    """A buffer lives as long as its section, or the whole kernel if it is in none."""
     live: list[Allocation] = []
     for this in sorted(launch.allocations, key=lambda allocation: (allocation.memory, allocation.address)):
         name, end = name_of(this.op.result), this.address + this.size
         live = [x for x in live if x.memory is this.memory and x.address + x.size > this.address]
-        rivals = (x for x in live if len({section_of(x.op), section_of(this.op)} - {None}) < 2)
-        if this.size and (other := next(rivals, None)):
+        if this.size and (other := next(filter(this.lives_with, live), None)):
             span = Span(name, this.memory, this.address, min(end, other.address + other.size))
             message = f"puts {span} on top of {name_of(other.op.result)}"
             advice = f"{name_of(other.op.result)} ends at byte {other.address + other.size}."

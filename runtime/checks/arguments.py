@@ -14,14 +14,11 @@ from .spaces import Space
 def check_argument(launch: Launch, space: Space) -> Iterator[Finding]:
     if space.storage is None or space.argument is None:
         return
-    atoms, is_written = space.atoms, np.zeros(space.atoms.count, bool)
-    is_allowed = space.is_output & (space.is_content | space.storage.layout.is_fractal)
-    for number, use in enumerate(space.uses):
-        if use.writes:
-            is_touched = space.touched_by(number)
-            is_written |= is_touched
-            if (is_trespass := is_touched & ~is_allowed).any():
-                yield _trespass(space, number, is_trespass)
+    atoms, is_written = space.atoms, space.touched_by([use.writes for use in space.uses])
+    is_trespass = is_written & ~(space.is_output & (space.is_content | space.storage.layout.is_fractal))
+    for number in np.unique(space.user[is_trespass[atoms.atom]]).tolist():
+        if number < len(space.uses) and space.uses[number].writes:
+            yield _trespass(space, number, is_trespass)
     if space.is_output and (is_missing := space.is_content & ~is_written).any():
         starts, stops = atoms.intervals(is_missing)
         span = Span(name_of(launch.kernel.args[space.argument]), Memory.GM, int(starts[0]), int(stops[0]))

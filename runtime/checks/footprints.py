@@ -10,9 +10,7 @@ from ...dialects.errors import LimitError
 from ...dialects.machine import DType
 from ...dialects.storage import Storage
 from ..lanes import Array, Lanes, spread
-
-MAX_RUNS = 2**25
-"""Separate runs of bytes in one buffer. A tile of an output has one for each of its rows."""
+from ..limits import MAX_RUNS
 
 
 def ranges(starts: Array, counts: Array) -> Array:

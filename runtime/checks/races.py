@@ -34,7 +34,7 @@ class Races:
         return self.trace.column(holds, bool)
 
     def within(self, space: Space, history: History) -> Iterator[Finding]:
-        """Order is transitive, so it is enough that each touch follows the last write, and each read precedes the next."""
+        """Order is transitive, so each touch need only follow the last write, and each read precede the next."""
         touches, clocks = history.touches, self.clocks
         follows = np.flatnonzero(history.last_write >= 0)
         leads = np.flatnonzero((history.next_write >= 0) & ~history.writes)
@@ -73,8 +73,9 @@ def _clock_entry(use: Use) -> int:
     return L0C_READS if drains else PIPES.index(use.site.pipe)
 
 
-def _advice(first: Place, second: Place) -> str:
-    assert first.core and first.pipe and second.core and second.pipe
+def _advice(first: Place, second: Place) -> str | None:
+    if not (first.core and first.pipe and second.core and second.pipe):
+        return None
     after, before = (f"line {x.line}" if x.line else f"the {x.op.name}" for x in (first, second))
     if first.core != second.core:
         group = _group(first.core, second.core)

@@ -69,9 +69,14 @@ class Space:
         self.is_content = atoms.within(np.arange(atoms.first_of_group[len(uses)], atoms.first_of_group[-1]))
         """For each atom, whether it holds elements of the argument, and not filler."""
 
-    def touched_by(self, number: int) -> Array:
-        """For each atom, whether this use touches it."""
-        return self.atoms.within(np.arange(*self.atoms.first_of_group[number : number + 2]))
+    @cached_property
+    def user(self) -> Array:
+        """For each pair of `atoms`, the number of the use whose footprint it is. The contents come after the last."""
+        return np.searchsorted(self.atoms.first_of_group, self.atoms.footprint, "right") - 1
+
+    def touched_by(self, is_chosen: list[bool]) -> Array:
+        """For each atom, whether any of these uses touches it."""
+        return np.bincount(self.atoms.atom[np.array([*is_chosen, False])[self.user]], minlength=self.atoms.count) > 0
 
     def histories(self, clocks: Clocks) -> Iterator[History]:
         owners = [np.unique(use.owner) for use in self.uses]

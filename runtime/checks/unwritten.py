@@ -6,6 +6,7 @@ is one, the kernel runs on marks in place of values. A core's marks soon repeat,
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, cast
 
@@ -13,6 +14,7 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects import dma
+from ...dialects.errors import LimitError
 from ...dialects.instruction import dtype_of
 from ...dialects.machine import Memory
 from ..lanes import Array, in_lane
@@ -70,14 +72,20 @@ class _GlobalMarks:
     """The marks of a buffer in GM. They take memory only where they are written."""
 
     def __init__(self, space: Space, buffer: SSAValue, reads: UnwrittenReads) -> None:
-        numbers = [number for number, use in enumerate(space.uses) if use.access.buffer is buffer]
-        self.space, self.dtype = space, space.uses[numbers[0]].access.dtype
-        self.marks = np.zeros(self.dtype.elements(space.atoms.end), np.uint8)
+        is_own = [use.access.buffer is buffer for use in space.uses]
+        self.space, self.dtype = space, space.uses[is_own.index(True)].access.dtype
         self.has_marks = buffer in reads.first
         if self.has_marks:
-            self._fill(reads.atoms[space] & np.any([space.touched_by(x) for x in numbers], 0), reads.label(buffer))
+            self._fill(reads.atoms[space] & space.touched_by(is_own), reads.label(buffer))
         self._seen: dict[tuple[Use, int], Marks] = {}
         self._stores: dict[tuple[Use, int], int] = {}
+
+    @cached_property
+    def marks(self) -> Array:
+        try:
+            return np.zeros(self.dtype.elements(self.space.atoms.end), np.uint8)
+        except MemoryError:
+            raise LimitError(f"there is no memory to check a buffer of {self.space.atoms.end:,} bytes") from None
 
     def _fill(self, is_chosen: Array, label: int) -> None:
         starts, stops = (self.dtype.elements(ends).tolist() for ends in self.space.atoms.intervals(is_chosen))
