@@ -11,7 +11,7 @@ from ...dialects.attributes import SlidingAttr
 from ...dialects.epilogue import ACC, Argument
 from ...dialects.errors import UnsupportedError
 from ...dialects.host import Conv2dOp, MatmulOp
-from ...dialects.machine import Layout, dtype_named
+from ...dialects.machine import Layout
 from .emitter import Emitter
 from .graph import (
     Buffer,
@@ -31,7 +31,7 @@ from .graph import (
     scalar_of,
 )
 from .layouts import Access, group_elementwise, group_product, layout_of, touched
-from .reader import blaming, element_of, extents_of, is_shaped
+from .reader import blaming, extents_of, is_shaped, stored_dtype
 from .sizes import Index, atoms, new_index, regroup
 from .steps import Steps
 
@@ -75,7 +75,7 @@ class Fuser:
             with blaming(output.before):
                 if not is_shaped(output.kind):
                     raise UnsupportedError(f"cubeline returns tensors, not {output.kind}")
-                dtype_named(element_of(output.kind))
+                stored_dtype(output.kind)
                 while plan and plan[0].age <= node.age:
                     self.compute(plan.popleft())
                 values.append(self.emitter.view(self.dense(node), node.shape, declared=extents_of(output.kind)))

@@ -255,9 +255,10 @@ def holds(dtype: DType, node: Node) -> bool:
 
 def factors(a: Node, b: Node) -> tuple[Node, Node]:
     """Both in the narrowest type of the cube unit that changes no value."""
-    choices = (F16, BF16, F32) if a.dtype.is_float or b.dtype.is_float else (I8,)
+    is_float = a.dtype.is_float or b.dtype.is_float
     a, b = narrowed(a), narrowed(b)
-    own = [node.dtype for node in (a, b) if node.dtype in choices]
+    choices = (F16, BF16, F32) if is_float else (I8,)
+    own = [node.dtype for node in (a, b) if is_float and node.dtype.is_float and node.dtype != F64]
     for dtype in sorted((*own, *choices), key=lambda dtype: dtype.bits):
         if holds(dtype, a) and holds(dtype, b):
             return _factor(a, dtype), _factor(b, dtype)

@@ -10,7 +10,7 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...dialects.errors import CubelineError, InputError, LimitError, UnsupportedError
 from ...dialects.locations import describe, name_of
-from ...dialects.machine import F32, DType, dtype_named
+from ...dialects.machine import F32, I8, I32, DType, dtype_named
 from .graph import F64, I64, Buffer, Constant, Node
 from .sizes import Shape, Size, Symbol, require_shape, static
 
@@ -78,9 +78,17 @@ def extents_of(kind: Attribute) -> tuple[int, ...]:
     return kind.get_shape() if isinstance(kind, TensorType | MemRefType) else ()
 
 
+def stored_dtype(kind: Attribute) -> DType:
+    """The element type of a tensor in memory."""
+    dtype = dtype_named(element_of(kind))
+    if dtype.bits < 8 or not (dtype.is_float or dtype in (I8, I32)):
+        raise UnsupportedError(f"cubeline cannot import unsigned or 4-bit types, such as {dtype}")
+    return dtype
+
+
 def dtype_of(kind: Attribute) -> DType:
     element = element_of(kind)
-    return {i1: F32, F64.mlir: F64, I64.mlir: I64, IndexType(): I64}.get(element) or dtype_named(element)
+    return {i1: F32, F64.mlir: F64, I64.mlir: I64, IndexType(): I64}.get(element) or stored_dtype(kind)
 
 
 def field_of(op: Operation, name: str) -> Any:
@@ -104,7 +112,7 @@ def buffer_of(value: SSAValue) -> Buffer:
     if not isinstance(kind.encoding, NoneAttr):
         raise UnsupportedError(f"only tile ops take a tensor with an encoding, such as {kind.encoding}")
     shape = [Size(1, (Symbol(value, i),)) if n == DYNAMIC_INDEX else Size(n) for i, n in enumerate(kind.get_shape())]
-    return Buffer(tuple(shape), dtype_named(element_of(value.type)), (), value)
+    return Buffer(tuple(shape), stored_dtype(value.type), (), value)
 
 
 @dataclass
