@@ -22,7 +22,7 @@ Array = NDArray[Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    profile.add_arguments(parser)
+    profile.add_shared_arguments(parser)
     add_data(parser)
     parser.add_argument("--no-check", dest="check", action="store_false", help="run even a kernel that has faults")
 
