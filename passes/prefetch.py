@@ -1,0 +1,74 @@
+"""Has the vector cores bring the operands into L2, ahead of the cube cores."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from xdsl.dialects import func
+from xdsl.ir import BlockArgument
+
+from ..dialects import dma, sync, tile
+from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe, ceil_div, round_up
+from ..dialects.schedule import Structure
+from .builder import Index, before, emit, if_, minimum, param, select
+from .handoff import _follow
+from .kernel import KernelPass, Replay, allocate, at_start, cores, enclosing_section, find
+from .matrix import Matrix
+
+
+@dataclass(frozen=True)
+class PrefetchPass(KernelPass):
+    """Lets the cube cores find their tiles in L2, from which one core reads twice as fast as from HBM.
+
+    The vector cores follow their cube core's loops and read tiles into UB, only to drop them. Of the first blocks
+    that share a tile, one is picked to fetch it. Nothing waits for these reads, so they cannot change a result.
+    """
+
+    name = "cubeline-prefetch"
+
+    def applies_to(self, structure: Structure) -> bool:
+        return structure.prefetch
+
+    def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None:
+        loads = [copy for copy in find(kernel, tile.CopyOp) if _reads_an_argument(copy)]
+        if not loads:
+            return
+        section, swizzle = enclosing_section(loads[0]), find(enclosing_section(loads[0]), tile.SwizzleOp)[0]
+        with before(section), cores(CoreKind.VECTOR, structure) as (core, _), ExitStack() as nest:
+            replay = Replay(section, {section.core: (core // VECTOR_CORES_PER_CUBE).named("cube_core")})
+            _follow(loads[-1], replay, nest)
+            for load in loads:
+                _fetch(load, swizzle, replay, core % VECTOR_CORES_PER_CUBE)
+
+
+def _reads_an_argument(copy: tile.CopyOp) -> bool:
+    return Matrix(copy.dst).memory is Memory.L1 and isinstance(Matrix(copy.src).root.pointer, BlockArgument)
+
+
+def _fetch(load: tile.CopyOp, swizzle: tile.SwizzleOp, replay: Replay, sibling: Index) -> None:
+    src, ring = Matrix(replay(load.src)), dma.buffer_of(Matrix(load.dst).root.pointer).owner
+    assert isinstance(ring, dma.AllocOp)
+    is_a = not any(op.col is not Matrix(load.src).slices[0].col for op in ()) and ring.result.name_hint == "a_l1"
+    with at_start(enclosing_section(src.op)):
+        buffer = allocate("dropped", src.dtype, Memory.UB, ring.size)
+    k_tile = sum((Index.of(op.col if is_a else op.row) for op in src.slices), Index(0)) // param("k1")
+    place, sharers = _place_among_sharers(swizzle, replay, is_a)
+    with if_((k_tile % sharers).equals(place) & ((k_tile // sharers + int(is_a)) % VECTOR_CORES_PER_CUBE).equals(sibling)):
+        c0, (lines, length), stride = src.dtype.c0, src.lines_and_length, src.stride
+        if src.layout.is_fractal:
+            lines, length, stride = ceil_div(length, c0), lines * c0, stride * c0
+        emit(sync.BarrierOp, on=sync.PipeAttr(Pipe.MTE2))  # Even copies that nobody reads may not overlap.
+        ends = {"src": src.pointer, "dst": buffer}
+        emit(dma.CopyOp, **ends, bursts=lines, length=length, src_stride=stride, dst_stride=round_up(length, c0))
+
+
+def _place_among_sharers(swizzle: tile.SwizzleOp, replay: Replay, is_a: bool) -> tuple[Index, Index]:
+    """When this task reaches an operand's panel, counted in the tasks that share it; and how many do so first."""
+    row, col, rows, cols, offset = map(replay.index, (swizzle.row, swizzle.col, swizzle.rows, swizzle.cols, swizzle.offset))
+    by_rows = replay.index(swizzle.direction).equals(0)
+    across, onward = select(by_rows, row, col), select(by_rows, col, row)
+    thickness, length = minimum(offset, select(by_rows, rows, cols)), select(by_rows, cols, rows)
+    forward = select((across // offset % 2).equals(0), onward, length - 1 - onward)
+    # A band's own panels are shared along it. The other operand's are shared across the first band.
+    is_bands_own = replay.index(swizzle.direction).equals(int(not is_a))
+    at_once = minimum(ceil_div(param("cores"), offset), length)
+    return select(is_bands_own, forward, across), maximum(select(is_bands_own, at_once, thickness), 1)
