@@ -52,6 +52,7 @@ class Structure:
     resident: Resident = Resident.NONE
     stages: tuple[int, int, int] = (2, 2, 1)
     shuffle_k: bool = False
+    prefetch: bool = False
     preload: bool = False
     unit_flag: bool = False
 
@@ -86,6 +87,8 @@ class Schedule:
     shuffle_k: bool = True
     preload: bool = True
     unit_flag: bool = True
+    prefetch: bool = False
+    """Whether the vector cores read the operands into L2, ahead of the cube cores."""
     line_reads: int = 16
     """A tile with at most this many lines is read by one plain copy for each line."""
     transposed: bool = False
@@ -108,6 +111,7 @@ class Schedule:
             resident=self.resident,
             stages=self.stages,
             shuffle_k=self.shuffle_k,
+            prefetch=self.prefetch,
             preload=self.preload,
             unit_flag=self.unit_flag,
         )

@@ -7,6 +7,7 @@ from .distribute import DistributePass
 from .handoff import HandoffPass
 from .lowering import LowerPass
 from .pad import PadPass
+from .prefetch import PrefetchPass
 from .preload import PreloadPass
 from .shuffle_k import ShuffleKPass
 from .split_k import SplitKPass
@@ -20,6 +21,7 @@ KERNEL_PASSES: tuple[ModulePass, ...] = (
     HandoffPass(),
     TilePass(),
     ShuffleKPass(),
+    PrefetchPass(),
     PreloadPass(),
     LowerPass(),
     AllocatePass(),

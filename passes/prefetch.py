@@ -4,12 +4,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from xdsl.dialects import func
-from xdsl.ir import BlockArgument
+from xdsl.ir import BlockArgument, SSAValue
 
 from ..dialects import dma, sync, tile
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe, ceil_div, round_up
 from ..dialects.schedule import Structure
-from .builder import Index, before, emit, if_, minimum, param, select
+from .builder import Index, before, emit, if_, maximum, minimum, param, select
 from .handoff import _follow
 from .kernel import KernelPass, Replay, allocate, at_start, cores, enclosing_section, find
 from .matrix import Matrix
@@ -44,10 +44,16 @@ def _reads_an_argument(copy: tile.CopyOp) -> bool:
     return Matrix(copy.dst).memory is Memory.L1 and isinstance(Matrix(copy.src).root.pointer, BlockArgument)
 
 
+def _ends_in_l0a(matrix: SSAValue) -> bool:
+    users = [use.operation for use in matrix.uses]
+    loads = (op for op in users if isinstance(op, tile.CopyOp) and tile.kind_of(op.dst).memory is Memory.L0A)
+    return any(loads) or any(_ends_in_l0a(op.result) for op in users if isinstance(op, tile.SliceOp))
+
+
 def _fetch(load: tile.CopyOp, swizzle: tile.SwizzleOp, replay: Replay, sibling: Index) -> None:
     src, ring = Matrix(replay(load.src)), dma.buffer_of(Matrix(load.dst).root.pointer).owner
     assert isinstance(ring, dma.AllocOp)
-    is_a = not any(op.col is not Matrix(load.src).slices[0].col for op in ()) and ring.result.name_hint == "a_l1"
+    is_a = _ends_in_l0a(load.dst)
     with at_start(enclosing_section(src.op)):
         buffer = allocate("dropped", src.dtype, Memory.UB, ring.size)
     k_tile = sum((Index.of(op.col if is_a else op.row) for op in src.slices), Index(0)) // param("k1")
