@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import CancelledError, Executor, as_completed
+from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib import import_module
@@ -19,8 +19,9 @@ from .results import Outcome
 _FEWEST_FOR_A_POOL = 8
 """Fewer jobs are done before new processes would be warm."""
 _FEWEST_BATCHES = 256
-_LARGEST_BATCH = 8
-"""An interrupt loses the batches under way, so they stay short."""
+_LARGEST_BATCH = 16
+_LARGEST_QUICK_SIZE = 2**33
+_RESTARTS = 3
 _IDLE_SECONDS = 60
 """Workers outlive a sweep by this much, so that the next one finds their kernels compiled."""
 
@@ -43,6 +44,10 @@ class Job:
     def size(self) -> int:
         return self.problem.batch * max(self.problem.m, 128) * self.problem.n * self.problem.k
 
+    @property
+    def is_quick(self) -> bool:
+        return self.policy == "catlass" and self.size <= _LARGEST_QUICK_SIZE
+
     def run(self) -> Outcome:
         pins = {"pad": NO_PADDING} if self.is_unpadded else {}
         try:
@@ -57,48 +62,88 @@ class Job:
             return Outcome(error=f"unexpected {error!r}")
 
 
-def run_all(
-    jobs: Sequence[Job], record: Callable[[Job, Outcome], None], executor: Executor | None, workers: int | None
-) -> None:
+Record = Callable[[Job, Outcome], None]
+Batches = dict[Future[list[Outcome]], list[Job]]
+Lost = dict[Job, Exception]
+"""Jobs that a worker did not answer."""
+
+
+def run_all(jobs: Sequence[Job], record: Record, executor: Executor | None, workers: int | None) -> None:
     """Records each job's outcome as it arrives. Large jobs go first, so that no worker is left with one at the end."""
     jobs = sorted(jobs, key=lambda job: -job.size)
     if executor is not None:
-        _run_on(executor, jobs, record)
+        batches = _submit(executor, jobs)
+        try:
+            lost = _collect(batches, record)
+        finally:
+            for future in batches:
+                future.cancel()
     elif workers == 1 or len(jobs) < (2 if workers else _FEWEST_FOR_A_POOL):
         for job in jobs:
             record(job, job.run())
+        return
     else:
-        with _local_pool(workers, len(jobs)) as pool:
-            _run_on(pool, jobs, record)
+        lost = _run_in_processes(jobs, record, min(workers or import_module("loky").cpu_count(), len(jobs)))
+    for job, error in lost.items():
+        reason = str(error).partition("\n")[0]
+        record(job, Outcome(error=f"a worker failed: {type(error).__name__}: {reason}"))
+
+
+def _run_in_processes(jobs: Sequence[Job], record: Record, workers: int) -> Lost:
+    """A worker that dies, as for lack of memory, takes the pool with it. The jobs under way are then tried alone."""
+
+    def attempt(jobs: Sequence[Job]) -> Lost:
+        with _local_pool(workers) as pool:
+            return _collect(_submit(pool, jobs), record)
+
+    culprits, lost = Lost(), attempt(jobs)
+    for _ in range(_RESTARTS):
+        left = [job for job in jobs if job in lost]
+        for suspect in left[:workers]:
+            culprits |= attempt([suspect])
+        lost = attempt(left[workers:]) if left[workers:] else {}
+    return culprits | lost
+
+
+def _submit(executor: Executor, jobs: Sequence[Job]) -> Batches:
+    """Only quick jobs share a batch, since an interrupt loses the batches under way."""
+    step = min(_LARGEST_BATCH, 1 + len(jobs) // _FEWEST_BATCHES)
+    quick = [job for job in jobs if job.is_quick]
+    batches = [[job] for job in jobs if not job.is_quick] + [quick[i : i + step] for i in range(0, len(quick), step)]
+
+    def submit(batch: list[Job]) -> Future[list[Outcome]]:
+        try:
+            return executor.submit(_run_batch, batch)
+        except BrokenExecutor as error:
+            failed = Future[list[Outcome]]()
+            failed.set_exception(error)
+            return failed
+
+    return {submit(batch): batch for batch in batches}
 
 
 def _run_batch(jobs: Sequence[Job]) -> list[Outcome]:
     return [job.run() for job in jobs]
 
 
-def _run_on(executor: Executor, jobs: Sequence[Job], record: Callable[[Job, Outcome], None]) -> None:
-    count = min(len(jobs), max(_FEWEST_BATCHES, len(jobs) // _LARGEST_BATCH))
-    batches = {executor.submit(_run_batch, jobs[first::count]): jobs[first::count] for first in range(count)}
-    try:
-        for future in as_completed(batches):
-            try:
-                outcomes = future.result()
-            except (Exception, CancelledError) as error:
-                reason = str(error).partition("\n")[0]
-                outcomes = [Outcome(error=f"a worker failed: {type(error).__name__}: {reason}")] * len(batches[future])
-            for job, outcome in zip(batches[future], outcomes, strict=True):
-                record(job, outcome)
-    finally:
-        for future in batches:
-            future.cancel()
+def _collect(batches: Batches, record: Record) -> Lost:
+    lost = Lost()
+    for future in as_completed(batches):
+        try:
+            outcomes = future.result()
+        except Exception as error:
+            lost |= dict.fromkeys(batches[future], error)
+            continue
+        for job, outcome in zip(batches[future], outcomes, strict=True):
+            record(job, outcome)
+    return lost
 
 
 @contextmanager
-def _local_pool(workers: int | None, jobs: int) -> Generator[Executor]:
+def _local_pool(workers: int) -> Generator[Executor]:
     """Unlike the standard pool, loky's needs no `__main__` guard, takes a notebook's functions, and can be killed."""
-    loky = import_module("loky")
-    pool = loky.get_reusable_executor(
-        min(workers or loky.cpu_count(), jobs),
+    pool = import_module("loky").get_reusable_executor(
+        workers,
         timeout=_IDLE_SECONDS,
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),

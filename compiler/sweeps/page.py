@@ -15,7 +15,7 @@ def page(sweep: Sweep) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    template = (resources.files(__package__) / "assets" / "page.html").read_text(encoding="utf-8")
+    template = (resources.files(str(__package__)) / "assets" / "page.html").read_text(encoding="utf-8")
     return environment.from_string(template).render(
         name=printable(sweep.workload.name),
         setting=setting(sweep),

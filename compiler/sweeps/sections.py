@@ -82,7 +82,7 @@ def _alone(group: Group) -> Section:
         }
         for rank, row in enumerate(group.rows, 1)
     ]
-    verdict = f"{_duration(total)} in all (simulated){_without(group.missing)}"
+    verdict = f"{_duration(total)} in all (simulated){_without(group.missing)}" if total else "no layer has a time"
     return Section(_title(group.tokens, group.variant), verdict, lines, [])
 
 
@@ -104,7 +104,7 @@ def _side_by_side(groups: Sequence[Group]) -> Section:
     whole = [rows for rows in table if all(row.time_us is not None for row in rows)]
     totals = [sum(row.total_us or 0 for row in column) for column in zip(*whole, strict=True)]
     if not (totals and all(totals)):
-        return Section(title, "No layer has a time under every variant", lines, [])
+        return Section(title, "no layer has a time under every variant", lines, [])
     speedups = [Cell(f"{totals[0] / total:.2f}×", totals[0] / total) for total in totals]
     footer = [
         {"M×N×K": Cell("All calls"), **_with_best(headings, [_figure(total) for total in totals])},

@@ -1,5 +1,4 @@
 import pytest
-
 from cubeline.compiler.sweeps.reading import read_workload
 
 

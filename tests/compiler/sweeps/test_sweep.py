@@ -10,7 +10,6 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
-
 from cubeline.compiler import InputError, Layer, Matmul, SweepInterrupted, compile, sweep
 from cubeline.compiler.cli import main
 from cubeline.compiler.policies.catlass import decide
@@ -81,9 +80,13 @@ def test_local_processes_agree_and_take_any_function(in_process):
     assert times(sweep(SHAPES, policy=elsewhere, workers=2)) == times(in_process)
 
 
-def test_a_dead_worker_is_reported():
-    result = sweep(SHAPES, policy=lambda *_: os._exit(1), workers=2)
-    assert all("a worker failed" in row.error for row in result.rows)
+def test_a_dead_worker_costs_only_its_own_row():
+    def deadly(problem, chip, pins):
+        return os._exit(1) if problem.m == 144 else decide(problem, chip, pins)
+
+    result = sweep(SHAPES, policy=deadly, workers=2)
+    assert [row.problem.m for row in result.rows if row.time_us is None] == [144]
+    assert "a worker failed" in result.errors[0]
 
 
 def test_any_executor_serves_and_stays_open(in_process):

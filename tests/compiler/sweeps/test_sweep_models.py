@@ -1,5 +1,4 @@
 import pytest
-
 from cubeline.compiler import CubelineError, Matmul
 from cubeline.compiler.sweeps.reading.models import read_model
 

@@ -3,7 +3,6 @@ import io
 from pathlib import Path
 
 import pytest
-
 from cubeline.compiler import InputError, Matmul, compile, sweep
 
 PROFILE = Path(__file__).with_name("kernel_details.csv")

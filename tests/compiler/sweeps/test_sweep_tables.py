@@ -1,5 +1,4 @@
 import pytest
-
 from cubeline.compiler import InputError, Matmul
 from cubeline.compiler.sweeps.reading.cells import dtype_spelled
 from cubeline.dialects.machine import DTYPES

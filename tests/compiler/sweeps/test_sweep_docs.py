@@ -1,0 +1,39 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from cubeline.compiler import Matmul, sweep
+from cubeline.compiler.cli import main
+
+ROOT = Path(__file__).parents[3]
+PAGE = (ROOT / "docs/sweep.md").read_text(encoding="utf-8")
+
+
+def blocks(language):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL))
+
+
+@pytest.fixture(autouse=True)
+def beside_the_examples(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("command", blocks("sh").splitlines())
+def test_commands(command, capsys):
+    assert main([*shlex.split(command)[1:], "--workers", "1"]) == 0
+    assert "is fastest" in capsys.readouterr().out
+
+
+def test_python(capsys):
+    exec(blocks("python"), {})
+    assert "qkv 910B2" in capsys.readouterr().out
+    assert Path("layers.csv").read_text().count("\n") == 7
+
+
+def test_every_json_key_is_documented():
+    result = sweep([(16, 16, 16)], policy="catlass").as_dict()
+    keys = {*result, *result["rows"][0], *result["totals"][0]} - set(Matmul.__dataclass_fields__)
+    assert [key for key in keys if f"`{key}`" not in PAGE] == []
