@@ -21,7 +21,12 @@ from .policies.decision import Decision, Pins
 Policy = Callable[[Problem, Chip, Pins], Decision | Schedule]
 """A pure function. It is given the pins so that it can choose the other fields around them."""
 
-POLICIES = {"catlass": ("catlass", "decide")}
+POLICIES = {
+    "search": ("search", "decide"),
+    "search-warm": ("search", "decide_warm"),
+    "search-catlass": ("search", "decide_within_catlass"),
+    "catlass": ("catlass", "decide"),
+}
 """Each policy's package and function, which is imported when it is first used."""
 DEFAULT_POLICY = "catlass"
 

@@ -11,6 +11,13 @@ Pins = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
+class Candidate:
+    schedule: Schedule
+    time_us: float
+    """Simulated."""
+
+
+@dataclass(frozen=True)
 class Decision:
     """A schedule, and how the policy came to it."""
 
@@ -21,3 +28,7 @@ class Decision:
     """Why the chosen template matched."""
     workspace_bytes: int | None = None
     """The workspace by CATLASS's formula, if the policy is CATLASS's."""
+    candidates: tuple[Candidate, ...] = ()
+    """What a search simulated, fastest first."""
+    baseline: Schedule | None = None
+    """CATLASS's choice, which is among them."""

@@ -1,0 +1,130 @@
+"""The order in which a search spends its simulations."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from ....dialects.errors import CubelineError, ScheduleError
+from ....dialects.machine import Chip
+from ....dialects.problem import Problem
+from ....dialects.schedule import NO_PADDING, Engine, Schedule
+from .. import catlass
+from ..catlass import Template
+from ..decision import Decision, Pins
+from .estimate import estimate_us
+from .space import OUTLINE, Space
+from .trials import Trials
+
+_OUTLINES = 48
+"""How many of the best blocks, splits and paddings get every depth and every choice of stages."""
+_PLAUSIBLE = 1.12
+"""The estimate errs by a few percent, so a schedule that it puts this far behind is not worth simulating."""
+_TILING_PARAMETERS = ("l1", "split_k", "stream_k", "local_c", "pad", "cores", "swizzle")
+"""What CATLASS's kernels take at launch, or choose among by their key."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """A policy. CATLASS's choice is always simulated, and stands unless another is faster."""
+
+    is_warm: bool = False
+    """Whether to judge with the operands in L2."""
+    within_catlass: bool = False
+    """Whether to keep to what CATLASS's own kernels can run, so that the result has a TilingKey."""
+    budget: float = 700_000
+    """In simulated instructions. The two most promising schedules are simulated whatever they take."""
+
+    def __call__(self, problem: Problem, chip: Chip, pins: Pins) -> Decision:
+        trials, baseline = Trials(problem, chip, self.is_warm, self.budget), None
+        try:
+            baseline = catlass.decide(problem, chip, pins)
+            trials.run(baseline.schedule)
+        except ScheduleError as error:
+            trials.refusal = error
+        is_searchable = (
+            min(problem.batch, problem.m, problem.n, problem.k) > 0 and pins.get("engine") is not Engine.VECTOR
+        )
+        if is_searchable and not (baseline is None and _is_malformed(pins)):
+            self._explore(trials, pins)
+        if not trials.times:
+            if baseline is not None:  # It is too large to simulate, and so is all else.
+                return baseline
+            raise trials.refusal or ScheduleError(f"no schedule runs {problem}")
+        best, theirs = trials.best, baseline and baseline.schedule
+        reason = f"the fastest of {len(trials.times)} simulated"
+        return Decision(best, reason=reason, candidates=trials.ranking, baseline=theirs)
+
+    def _explore(self, trials: Trials, pins: Pins) -> None:
+        problem, chip = trials.problem, trials.chip
+        is_limited = self.within_catlass or "template" in pins or "tiling_key" in pins
+        fixed = {"transposed": not problem.c.layout.lines_are_rows, **pins}
+        if is_limited:
+            fixed = {"stages": (2, 2, 1), "prefetch": False, **fixed}
+        space = Space(problem.transposed if fixed["transposed"] else problem, chip, fixed)
+
+        def attempt(schedule: Schedule, at_any_price: bool = False) -> bool:
+            if is_limited:
+                with suppress(CubelineError):
+                    chosen = {name: getattr(schedule, name) for name in _TILING_PARAMETERS}
+                    built = catlass.decide(problem, chip, chosen | dict(pins)).schedule
+                    is_built = built.tiling_key is not None or not self.within_catlass
+                    return is_built and (at_any_price or trials.can_afford(built)) and trials.run(built)
+                return False
+            schedule = replace(schedule, **pins, template=_template_of(schedule), tiling_key=None)
+            return (at_any_price or trials.can_afford(schedule)) and trials.run(schedule)
+
+        finalists = _finalists(space, self.is_warm)
+        next((schedule for schedule in finalists if attempt(schedule, at_any_price=True)), None)
+        for schedule in islice(finalists, 3):
+            attempt(schedule)
+        _climb(trials, space, attempt)
+        for schedule in finalists:
+            attempt(schedule)
+        _climb(trials, space, attempt)
+
+
+def _finalists(space: Space, is_warm: bool) -> Iterator[Schedule]:
+    """The best schedule of each outline by the estimate, and then the rest, for as long as they are plausible."""
+    candidates = space.completed(space.outlines(), briefly=True)
+    if not len(candidates):
+        return
+    candidates = candidates[np.argsort(estimate_us(space, candidates, is_warm), kind="stable")]
+    candidates = space.completed(candidates[candidates.distinct(*OUTLINE)[:_OUTLINES]])
+    times = estimate_us(space, candidates, is_warm)
+    order = np.argsort(times, kind="stable")
+    candidates, times = candidates[order], times[order]
+    # An outline's runners-up come in as if they were a little slower, since they tell less.
+    times = times * 1.02
+    times[candidates.distinct(*OUTLINE)] /= 1.02
+    for row in np.argsort(times, kind="stable")[:64].tolist():
+        if times[row] <= times.min() * _PLAUSIBLE or row < 8:
+            yield space.schedule(candidates, row)
+
+
+def _climb(trials: Trials, space: Space, attempt: Callable[[Schedule], bool]) -> None:
+    """Tries what the estimate cannot tell apart, one change at a time, and keeps each that helps."""
+    start = None
+    while trials.times and start != trials.best and trials.best.engine is Engine.CUBE:
+        start = trials.best
+        for change in space.changes(start):
+            attempt(replace(trials.best, **change))
+
+
+def _template_of(s: Schedule) -> str:
+    """The CATLASS template that it is most like."""
+    kinds = {
+        Template.SPLIT_K: s.split_k > 1,
+        Template.STREAM_K: s.stream_k,
+        Template.LOCAL_PADDING_C: s.local_c,
+        Template.PADDING_COMMON: s.pad != NO_PADDING,
+    }
+    return next((template for template, matches in kinds.items() if matches), Template.COMMON).value
+
+
+def _is_malformed(pins: Pins) -> bool:
+    """Whether a pinned size is one that no arithmetic should be tried on."""
+    sizes = [np.ravel(pins[name]) for name in ("l1", "l0", "cores", "split_k", "stages", "k_depth") if name in pins]
+    return any(size.min() < 1 or size.max() > 2**20 for size in sizes)

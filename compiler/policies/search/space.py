@@ -1,0 +1,232 @@
+"""The schedules that the search considers, as columns of a table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ....dialects.geometry import MAX_MMAD_EXTENT, can_use_unit_flag, factors_of, fits, footprint, k_granule
+from ....dialects.machine import FRACTAL_ROWS, Chip, Memory, ceil_div, round_up
+from ....dialects.machine.transfers import CACHE_LINE_BYTES
+from ....dialects.problem import Problem
+from ....dialects.schedule import Padding, Schedule, Structure
+from ..decision import Pins
+
+Column = NDArray[Any]
+
+STAGES = ((2, 2, 1), (4, 2, 1), (2, 2, 2), (4, 2, 2))
+"""Each is a kernel of its own to compile, so there are few."""
+OUTLINE = ("m1", "n1", "slices", "pad_a", "pad_b", "pad_c", "prefetch")
+_LONGEST_SIDE = 1024
+_DEPTH_BYTES = (64, 128, 256, 384, 512, 768, 1024, 1536, 2048, 4096)
+_STREAM = 0
+"""As a number of slices: Stream-K."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    m1: Column
+    n1: Column
+    k1: Column
+    k0: Column
+    slices: Column
+    cores: Column
+    pad_a: Column
+    pad_b: Column
+    pad_c: Column
+    prefetch: Column
+    stages: Column
+    """A row of three for each candidate."""
+
+    def __len__(self) -> int:
+        return len(self.m1)
+
+    def __getitem__(self, chosen: Column) -> "Candidates":
+        return Candidates(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def crossed(self, name: str, values: ArrayLike) -> "Candidates":
+        """Each candidate with each of `values` in one column. Two-dimensional values have a row for each candidate."""
+        options = np.asarray(values)
+        options = options if options.ndim == 2 and name != "stages" else np.stack([options] * len(self))
+        grown = self[np.arange(len(self)).repeat(options.shape[1])]
+        return replace(grown, **{name: options.reshape(-1, *options.shape[2:])})
+
+    def distinct(self, *names: str) -> Column:
+        """The first candidate with each combination of these columns, in order."""
+        key = np.zeros(len(self), np.int64)
+        for name in names:
+            for column in getattr(self, name).reshape(len(self), -1).T:
+                key = key * 1_000_003 + column
+        return np.sort(np.unique(key, return_index=True)[1])
+
+    @property
+    def is_streamed(self) -> Column:
+        return self.slices == _STREAM
+
+    @property
+    def split_k(self) -> Column:
+        return np.maximum(self.slices, 1)
+
+
+@dataclass(frozen=True)
+class Space:
+    """Of the product as computed. A pinned field has its one value here."""
+
+    problem: Problem
+    chip: Chip
+    pins: Pins
+
+    @property
+    def cores(self) -> int:
+        return self.pins.get("cores", self.chip.cube_cores)
+
+    def blocks(self, c: Candidates) -> Column:
+        return -(-self.problem.m // c.m1) * -(-self.problem.n // c.n1) * self.problem.batch
+
+    def outlines(self) -> Candidates:
+        """Every block, split and padding. K's depth and the stages are still to be chosen."""
+        a, b = factors_of(self.problem)
+        one = np.ones(1, np.int64)
+        c = Candidates(*[one] * 6, *[one * 0] * 4, np.array([self._stages[0]]))
+        c = c.crossed("m1", self._sides(0, self.problem.m, a.side_granule, a.dtype.elements(CACHE_LINE_BYTES)))
+        c = c.crossed("n1", self._sides(1, self.problem.n, b.side_granule, b.dtype.elements(CACHE_LINE_BYTES)))
+        c = self._that_fit(replace(c, k1=np.full(len(c), self.pins.get("l1", (0, 0, k_granule(self.problem)))[2])))
+        if not len(c):
+            return c
+        c = c.crossed("slices", self._slices(c))
+        c = c[c.distinct("m1", "n1", "slices")]
+        for index, name in enumerate(("pad_a", "pad_b", "pad_c")):
+            c = c.crossed(name, self._paddings(index))
+        c = c.crossed("prefetch", [int(self.pins["prefetch"])] if "prefetch" in self.pins else [0, 1])
+        has_nothing_to_fetch = (c.prefetch & c.pad_a & c.pad_b > 0) & ("prefetch" not in self.pins)
+        return c[((c.pad_c == 0) | (c.slices == 1)) & ~has_nothing_to_fetch]
+
+    def completed(self, c: Candidates, *, briefly: bool = False) -> Candidates:
+        """With each depth of K, choice of stages and count of cores; or `briefly`, with enough to judge an outline."""
+        if not len(c):
+            return c
+        c = c.crossed("k1", self._depths(c, briefly)).crossed("stages", self._stages[: 1 if briefly else None])
+        c = self._that_fit(c[c.split_k <= -(-self.problem.k // c.k1)])
+        tasks = self.blocks(c) * c.split_k
+        fewest = np.where(c.is_streamed, self.cores, -(-tasks // -(-tasks // self.cores)))
+        # Idle cube cores cost launch time, but bring vector cores, and bandwidth for a short last round.
+        options = [np.full(len(c), self.cores)] * ("cores" in self.pins or not briefly) + [fewest] * (
+            "cores" not in self.pins
+        )
+        c = c.crossed("cores", np.stack(options, axis=1))
+        return c[c.distinct(*(field.name for field in fields(c)))]
+
+    def schedule(self, c: Candidates, row: int) -> Schedule:
+        m1, n1, k1, k0, split_k, cores = (int(x[row]) for x in (c.m1, c.n1, c.k1, c.k0, c.split_k, c.cores))
+        paddings = (c.pad_a, Padding.NZ), (c.pad_b, Padding.NZ), (c.pad_c, Padding.ND)
+        l1, l0, stages = (m1, n1, k1), self.pins.get("l0", (m1, n1, k0)), tuple(c.stages[row].tolist())
+        chosen: dict[str, Any] = {
+            "l1": l1,
+            "l0": l0,
+            "cores": cores,
+            "split_k": split_k,
+            "stream_k": bool(c.is_streamed[row]),
+            "pad": tuple(padding if column[row] else Padding.NONE for column, padding in paddings),
+            "local_c": bool(c.pad_c[row]),
+            "swizzle": self._swizzle(m1, n1, cores),
+            "prefetch": bool(c.prefetch[row]),
+            "shuffle_k": not c.prefetch[row],  # In step, the cores need what is fetched in the order that it comes.
+            "stages": stages,
+            "preload": stages[0] > 1,
+            "unit_flag": can_use_unit_flag(self.problem, l0, l1),
+            "line_reads": 0,
+        }
+        return Schedule(**chosen | dict(self.pins))
+
+    def changes(self, s: Schedule) -> Iterator[dict[str, Any]]:
+        """Small steps from a schedule. Those that keep its kernel come first, as they cost least to try."""
+        (offset, direction), (m0, n0, k0) = s.swizzle, s.l0
+        grid = ceil_div(self.problem.m, s.l1[0]), ceil_div(self.problem.n, s.l1[1])
+        if min(grid) > 1 and (grid[0] * grid[1] > s.cores or s.shuffle_k):
+            yield {"swizzle": (grid[1 - direction] if grid[1 - direction] < 8 else offset, 1 - direction)}
+            yield {"swizzle": (offset + 1, direction)}
+        yield {"l0": (m0, n0, round_up(ceil_div(k0, 2), k_granule(self.problem)))}
+        if s.l1[2] < self.problem.k and max(grid) > 1:
+            yield {"shuffle_k": not s.shuffle_k}
+        if min(*s.l1, self.problem.m, self.problem.n, self.problem.k) <= FRACTAL_ROWS:
+            yield {"line_reads": FRACTAL_ROWS - s.line_reads}
+
+    def _swizzle(self, m1: int, n1: int, cores: int) -> tuple[int, int]:
+        """Bands of the larger operand, each of which sweeps the smaller one, so that this stays in L2."""
+        problem, direction = self.problem, int(self.problem.m <= self.problem.n)
+        (own, other), swept = ((m1, n1), (n1, m1))[direction], (problem.b, problem.a)[direction]
+        thickness = round((cores * other / own) ** 0.5)  # The cores then cover a square, which has the least edge.
+        if swept.dtype.bytes(swept.matrix_size) > self.chip.l2_bytes // 2:
+            thickness = max(thickness, self.chip.l2_bytes // 3 // swept.dtype.bytes(own * problem.k))
+        return max(thickness, 1), direction
+
+    @property
+    def _stages(self) -> Sequence[tuple[int, int, int]]:
+        return [self.pins["stages"]] if "stages" in self.pins else STAGES
+
+    def _sides(self, axis: int, size: int, granule: int, aligned: int) -> list[int]:
+        """The shortest side for each number of blocks, and the sides that keep long lines aligned."""
+        if "l1" in self.pins:
+            return [self.pins["l1"][axis]]
+        if "l0" in self.pins:
+            return [self.pins["l0"][axis] * blocks for blocks in (1, 2, 4)]
+        whole = round_up(size, granule)
+        sides = range(granule, min(whole, _LONGEST_SIDE) + 1, granule)
+        even = {round_up(ceil_div(size, ceil_div(size, side)), granule) for side in sides}
+        return sorted(even | {side for side in sides if side % max(aligned // 4, FRACTAL_ROWS) == 0})
+
+    def _slices(self, c: Candidates) -> Column:
+        """Splits that fill one round of the cores, or two or three; and Stream-K."""
+        pins, blocks = self.pins, self.blocks(c)
+        if pins.get("stream_k"):
+            return np.full((len(c), 1), _STREAM)
+        if pins.get("split_k", 1) > 1:
+            return np.full((len(c), 1), pins["split_k"])
+        options = [np.ones(len(c), np.int64)]
+        if "split_k" not in pins and self.problem.c.is_dense:
+            shares = (self.cores // 4, self.cores // 2, self.cores * 3 // 4, self.cores, 2 * self.cores, 3 * self.cores)
+            options += [np.maximum(share // blocks, 1) for share in shares]
+        if "stream_k" not in pins:
+            options += [np.where(blocks % self.cores > 0, _STREAM, 1)]
+        return np.stack(options, axis=1)
+
+    def _paddings(self, index: int) -> list[int]:
+        """Padding can pay only where lines start off the alignment."""
+        if "pad" in self.pins:
+            return [int(self.pins["pad"][index] is not Padding.NONE)]
+        storage = self.problem.buffers.get("abc"[index])
+        if storage is None or storage.layout.is_fractal or storage.outer == 1:
+            return [0]
+        return [0] if storage.dtype.bytes(storage.stride) % self.chip.timing.alignment_bytes == 0 else [0, 1]
+
+    def _depths(self, c: Candidates, briefly: bool) -> Column:
+        if "l1" in self.pins:
+            return np.full((len(c), 1), self.pins["l1"][2])
+        granule, dtype = k_granule(self.problem), self.problem.a.dtype
+        per_slice = -(-self.problem.k // c.split_k)
+        fixed = [np.full(len(c), dtype.elements(size)) for size in _DEPTH_BYTES[2 :: 2 if briefly else 1]]
+        fixed += [np.full(len(c), dtype.elements(size)) for size in _DEPTH_BYTES[:2] if not briefly or size == 128]
+        even = [-(-per_slice // parts) for parts in ((2,) if briefly else (1, 2, 3, 4, 6))]
+        depths = np.minimum(np.stack(fixed + even, axis=1), per_slice[:, None])
+        return np.maximum(round_up(depths, granule), self.pins.get("l0", (0, 0, 0))[2])
+
+    def _that_fit(self, c: Candidates) -> Candidates:
+        """Each gets the deepest L0 tile that fits, evened out over its K tile."""
+        granule, k0, kept = k_granule(self.problem), np.ones(len(c), np.int64), np.zeros(len(c), bool)
+        for structure, here in self._by_structure(c):
+            l1 = c.m1[here], c.n1[here], c.k1[here]
+            usage = footprint(self.problem, structure, l1, (l1[0], l1[1], granule))
+            room = [self.chip.capacity[memory] // sum(usage[memory].values()) for memory in (Memory.L0A, Memory.L0B)]
+            deepest = np.minimum(*room).clip(1, MAX_MMAD_EXTENT // granule) * granule
+            l0 = self.pins.get("l0", (l1[0], l1[1], round_up(-(-l1[2] // -(-l1[2] // deepest)), granule)))
+            staged = sum(footprint(self.problem, structure, l1, l0)[Memory.L1].values()) // structure.stages[0]
+            can_prefetch = (c.prefetch[here] == 0) | (staged <= self.chip.capacity[Memory.UB])
+            k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & can_prefetch
+        return replace(c, k0=k0)[kept]
+
+    def _by_structure(self, c: Candidates) -> Iterator[tuple[Structure, Column]]:
+        base = Structure(**{name: self.pins[name] for name in ("k_depth", "resident") if name in self.pins})
+        for stages in self._stages:
+            yield replace(base, stages=stages), (c.stages == stages).all(axis=1)

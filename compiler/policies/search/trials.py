@@ -1,0 +1,58 @@
+"""Simulates schedules within a budget of work, so that a search takes a bounded time and always ends the same."""
+
+from dataclasses import dataclass, field
+
+from ....dialects.errors import LimitError, ScheduleError, UnsupportedError
+from ....dialects.legality import check_schedule
+from ....dialects.machine import Chip
+from ....dialects.problem import Problem
+from ....dialects.schedule import Schedule, Structure
+from ....runtime.timing.memory import Cache
+from ...kernels import launch_of
+from ..decision import Candidate
+
+# Work counts in simulated instructions, of which three take about a microsecond.
+_SET_UP = 20_000
+_COMPILATION = 100_000
+"""Charged whether or not the kernel is cached, so that the result does not depend on what ran before."""
+
+
+@dataclass
+class Trials:
+    problem: Problem
+    chip: Chip
+    is_warm: bool
+    budget: float
+    times: dict[Schedule, float] = field(default_factory=dict[Schedule, float])
+    refusal: Exception | None = None
+    """Why the first schedule that could not run was refused."""
+    _structures: set[Structure] = field(default_factory=set[Structure])
+    _last_work: int = 0
+
+    def can_afford(self, schedule: Schedule) -> bool:
+        return self._last_work + _COMPILATION * (schedule.structure not in self._structures) <= self.budget
+
+    def run(self, schedule: Schedule) -> bool:
+        """Whether the schedule was new, and can run."""
+        if schedule in self.times:
+            return False
+        try:
+            check_schedule(self.problem, schedule, self.chip)
+            launch = launch_of(self.problem, schedule, self.chip)
+            warm = frozenset(range(len(launch.buffers) - 1) if self.is_warm else ())
+            self.times[schedule] = launch.profile(Cache(warm)).time_us
+        except (ScheduleError, UnsupportedError, LimitError) as error:
+            self.refusal = self.refusal or error
+            return False
+        self._last_work = _SET_UP + launch.trace.size
+        self.budget -= self._last_work + _COMPILATION * (schedule.structure not in self._structures)
+        self._structures.add(schedule.structure)
+        return True
+
+    @property
+    def best(self) -> Schedule:
+        return min(self.times, key=self.times.__getitem__)
+
+    @property
+    def ranking(self) -> tuple[Candidate, ...]:
+        return tuple(Candidate(*each) for each in sorted(self.times.items(), key=lambda each: each[1]))
