@@ -14,7 +14,7 @@ from .ordering import Ordering
 from .timing.critical import Expense, bottleneck_sentence, critical_path
 from .timing.memory import Cache, MemorySystem
 from .timing.scheduler import schedule
-from .timing.timeline import Cause, Timeline, timeline_of
+from .timing.timeline import ROUNDING, Cause, Timeline, timeline_of
 from .trace import Core
 from .wiring import PIPES
 
@@ -102,7 +102,7 @@ class Profile:
     @cached_property
     def critical_path(self) -> dict[str, float]:
         """Cycles by cause, the largest first. With the launch among them, they add up to `time_us`."""
-        cycles = critical_path(self.runs, self.timelines, self.memory, self.cycles)
+        cycles = critical_path(self.runs, self.memory, self.cycles)
         cycles[Expense.LAUNCH.value] = self.launch_us * self.chip.clock_mhz
         return dict(sorted(cycles.items(), key=lambda entry: -entry[1]))
 
@@ -120,12 +120,13 @@ class Profile:
     def pipes(self) -> list[PipeUse]:
         uses: list[PipeUse] = []
         for run in self.runs:
-            times, wiring = timeline_of(run), run.graph.wiring
-            for number in np.flatnonzero(np.bincount(wiring.pipe[run.graph.is_work])).tolist():
-                here = run.graph.is_work & (wiring.pipe == number)
-                start, end = times.start[here], times.end[here]
+            graph, work = run.graph, np.flatnonzero(run.graph.is_work)
+            pipes, starts, ends = graph.wiring.pipe[work], np.asarray(run.start), np.asarray(run.done)
+            for number in np.flatnonzero(np.bincount(pipes)).tolist():
+                here = work[pipes == number]
+                start, end = starts[graph.number[here]], ends[graph.number[here]]
                 gaps = start - np.concatenate(([0], end[:-1]))
-                stalled = gaps[(gaps > 0) & (times.cause[here] != Cause.ISSUE)].sum()
+                stalled = gaps[(gaps > 0) & (start > graph.issue_cycles[here] + ROUNDING)].sum()
                 busy = end[-1] - gaps[gaps > 0].sum()
                 uses.append(PipeUse(run.stream.core, PIPES[number], float(busy), float(stalled)))
         return uses
@@ -137,7 +138,7 @@ class Profile:
         cycles = np.zeros(len(sites))
         for run in self.runs:
             graph, held = run.graph, run.graph.busy.astype(float)
-            held[graph.is_transfer] = run.transfer_free - np.array(run.start)[graph.number[:-1][graph.is_transfer]]
+            held[graph.is_transfer] = run.transfer_free - np.asarray(run.start)[graph.number[:-1][graph.is_transfer]]
             cycles += np.bincount(graph.wiring.site, held, len(sites))
         return [
             OpUse(site.op, site.scope.size, held, total(site.effect.moved_bytes, site.scope.size) if site.effect else 0)

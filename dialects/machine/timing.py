@@ -31,9 +31,9 @@ class Timing:
     cross_core_latency: float
 
     copy_cycles: float
-    """The shortest time for which a plain copy to or from GM holds its pipe."""
-    convert_cycles: float
-    """Likewise for ND2NZ and Fixpipe."""
+    """The shortest time for which a plain copy to or from GM holds its pipe. The next two are its like."""
+    nd2nz_cycles: float
+    fixpipe_cycles: float
     l1_read_bytes_per_cycle: float
     """One core's rate from L2 to L1. The next three are its like."""
     ub_read_bytes_per_cycle: float

@@ -69,12 +69,12 @@ def transfer_cost(
     touched = _blocks_touched(start, end, alignment)
     unused = np.where(touched > 1, np.minimum(touched * alignment - (end - start), end - start), 0).mean(-1)
 
-    read, write = timing.l1_read_bytes_per_cycle, timing.fixpipe_bytes_per_cycle
+    read, write, copy = timing.l1_read_bytes_per_cycle, timing.fixpipe_bytes_per_cycle, timing.copy_cycles
     rate = np.array([read, read, timing.ub_read_bytes_per_cycle, timing.ub_write_bytes_per_cycle, write])[kind]
     ragged_cycles = np.where(kind == TransferKind.FIXPIPE, timing.ragged_write_cycles, timing.ragged_read_cycles)
     conversion = converts * (requests * timing.request_cycles + ragged_sectors * ragged_cycles)
     streaming = lines * (sectors.mean(-1) * SECTOR_BYTES / rate + conversion)
-    shortest = np.where(converts, timing.convert_cycles, timing.copy_cycles)
+    shortest = np.array([copy, timing.nd2nz_cycles, copy, copy, timing.fixpipe_cycles])[kind]
 
     traffic = size + np.where(is_dense, 0, lines * unused * timing.overfetch_share)
     efficiency = np.where(kind == TransferKind.ND2NZ, timing.nd2nz_hbm_efficiency, timing.hbm_efficiency)

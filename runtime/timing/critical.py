@@ -12,7 +12,7 @@ from ..ordering import Meeting
 from ..wiring import NOTHING, PIPES, Role
 from .memory import Limit, MemorySystem
 from .scheduler import CoreRun
-from .timeline import ROUNDING, Cause, Timeline
+from .timeline import ROUNDING, Cause, Timeline, timeline_of
 
 
 class Expense(StrEnum):
@@ -69,9 +69,13 @@ def bottleneck_sentence(cycles: dict[str, float]) -> str:
 
 
 class _Core:
-    def __init__(self, run: CoreRun, times: Timeline) -> None:
-        self.run, self.times, self.role = run, times, run.graph.wiring.role
+    def __init__(self, run: CoreRun) -> None:
+        self.run, self.role = run, run.graph.wiring.role
         self.meetings = {crossing.position: crossing.meeting for crossing in run.stream.crossings}
+
+    @cached_property
+    def times(self) -> Timeline:
+        return timeline_of(self.run)
 
     @cached_property
     def _by_end(self) -> tuple[Array, Array]:
@@ -97,7 +101,7 @@ class _Walk:
         self.senders: dict[Meeting, tuple[float, _Core]] = {}
         for core in cores:
             for position, meeting in core.meetings.items():
-                sent = float(core.times.end[position])
+                sent = core.run.done[core.run.graph.number[position]]
                 if core.role[position] == Role.CROSS_SET and sent >= self.senders.get(meeting, (0.0, core))[0]:
                     self.senders[meeting] = sent, core
 
@@ -134,9 +138,9 @@ class _Walk:
         self.spend(expense, core.times.start[position])
 
 
-def critical_path(runs: list[CoreRun], timelines: list[Timeline], memory: MemorySystem, end: float) -> dict[str, float]:
+def critical_path(runs: list[CoreRun], memory: MemorySystem, end: float) -> dict[str, float]:
     """Cycles by `Expense`. They add up to `end`."""
-    cores = [_Core(run, times) for run, times in zip(runs, timelines, strict=True)]
+    cores = [_Core(run) for run in runs]
     walk = _Walk(cores, memory, end)
     if last := max(cores, key=lambda core: core.run.end, default=None):
         walk.spend(_BY_LIMIT[memory.drained_last], last.run.end)

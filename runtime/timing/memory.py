@@ -4,6 +4,7 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import chain
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from ...dialects.machine import CoreKind
 from ..lanes import Array, Lanes
 from ..trace import Site, Trace
 from .traffic import Traffic
+
+_CHUNK = 4096
 
 Request = tuple[int, int, int, bool, float, float, float, float]
 """Its entry in `Traffic`, tile, writer, whether it writes, and cycles: of L2, of HBM, on a miss, and of its turn."""
@@ -84,6 +87,11 @@ class MemorySystem:
         return self.timing.write_latency if site.gm_access.pointer in site.op.writes else self.timing.read_latency
 
     def requests(self, rows: Array) -> Iterator[Request]:
+        """Made a chunk at a time, as every core holds its own until it ends."""
+        chunks = (rows[first : first + _CHUNK] for first in range(0, len(rows), _CHUNK))
+        return chain.from_iterable(map(self._requests, chunks))
+
+    def _requests(self, rows: Array) -> Iterator[Request]:
         traffic, chip, timing = self.traffic, self.trace.chip, self.timing
         entry = traffic.entry_of_row[rows]
         tile, shape, is_write, cost = traffic.tile[entry], traffic.shape[entry], traffic.is_write[entry], traffic.cost

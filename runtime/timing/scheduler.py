@@ -4,6 +4,7 @@ A core runs ahead on its own until it needs GM or another core. Only then does i
 """
 
 import heapq
+from array import array
 from collections.abc import Generator
 from dataclasses import dataclass, field
 
@@ -22,10 +23,10 @@ class CoreRun:
 
     stream: Stream
     graph: Graph
-    start: list[float] = field(default_factory=lambda: [0.0])
-    done: list[float] = field(default_factory=lambda: [0.0])
+    start: "array[float]" = field(default_factory=lambda: array("d", [0]))
+    done: "array[float]" = field(default_factory=lambda: array("d", [0]))
     """When a node, and all before it on its pipe, had finished."""
-    transfer_free: list[float] = field(default_factory=list[float])
+    transfer_free: "array[float]" = field(default_factory=lambda: array("d"))
     """When each GM transfer freed its pipe."""
     end: float = 0.0
 

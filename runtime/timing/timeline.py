@@ -49,7 +49,7 @@ class Timeline:
 def timeline_of(run: CoreRun) -> Timeline:
     graph, wiring = run.graph, run.graph.wiring
     positions = np.arange(len(wiring))
-    node_start, node_done = np.array(run.start), np.array(run.done)
+    node_start, node_done = np.asarray(run.start), np.asarray(run.done)
 
     def done(position: Array) -> Array:
         return node_done[graph.number[position]]

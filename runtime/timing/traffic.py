@@ -37,7 +37,7 @@ class Tiles:
 
     @cached_property
     def writer(self) -> Array:
-        """The written tile in which each one starts, or NOTHING. A workspace is read in other tiles than it is written."""
+        """The written tile nearest to each one's start, or NOTHING. A workspace is read and written in other tiles."""
         before = np.maximum.accumulate(np.where(self.is_written, np.arange(len(self.size)), NOTHING))
         written = np.append(np.flatnonzero(self.is_written), NOTHING)
         after = written[np.searchsorted(written[:-1], np.arange(len(self.size)))]

@@ -1,0 +1,1 @@
+"""Fits the cycle model to measurements from real chips, and reports its error. See docs/accuracy.md."""

@@ -1,0 +1,61 @@
+"""A measurement, and how the model predicts it."""
+
+import csv
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from cubeline.dialects.errors import InputError
+from cubeline.dialects.machine import Chip, chip_named
+
+Row = dict[str, str]
+Settings = Mapping[str, float]
+
+_SOCS = {
+    "": "910B2",
+    "A2/A3": "910B1",
+    "A2-24c-1850MHz": "910B1",
+    "A2/A3-1850MHz": "910B1",
+    "A2/A3-1800MHz": "910B2",
+    "A2/A3-24c": "910B2",
+    "A3-24c": "910B1",
+    "A2-20c": "910B3",
+    "A2/A3-20c": "910B3",
+    "950": "950PR",
+    "91095": "950PR",
+}
+"""What we take a source's chip to be, where it names no SoC."""
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    source: str
+    name: str
+    chip: Chip
+    measured: Mapping[str, float]
+    """Microseconds, by quantity: `time`, and for some the busy time of a pipe."""
+    model: Callable[[Chip], Mapping[str, float]]
+
+    def predicted(self, settings: Settings) -> Mapping[str, float]:
+        return self.model(self.chip.replace(**settings))
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    source: str
+    reason: str
+
+
+def read_table(path: Path) -> list[Row]:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def chip_of(label: str) -> Chip:
+    if label == "A2/A3-1650MHz":
+        # No platform file has this clock. Its 20 cores and the 0.8 TB/s of its vector kernels are a 910B4's.
+        return chip_named("910B4").replace(clock_mhz=1650)
+    return chip_named(_SOCS.get(label, label))

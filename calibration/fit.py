@@ -1,0 +1,128 @@
+"""Fits the cycle model's parameters to measurements, and writes them as a target file.
+
+python -m calibration.fit DATA --base 910B2 -o my_card.toml
+"""
+
+import argparse
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from cubeline.dialects.errors import CubelineError
+from cubeline.dialects.machine import Chip, chip_named
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+
+from .cases import Case, Settings
+from .copies import copy_cases
+from .curves import curve_cases
+from .matmuls import Kernel, scheduled_cases, vendor_cases
+
+_OUTLIER = 0.05
+"""A relative error beyond this counts linearly, so that a quirk of one source cannot bend a parameter."""
+_STEP, _ROUNDS, _ANCHOR = 0.04, 8, 0.02
+"""Simulated times are jagged, so slopes take a wide step. The anchor holds a parameter that no row depends on."""
+_QUICK_PRODUCTS, _VENDOR_EVERY, _SHORTENED = 2**36, 4, 8
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Parameters, and the quantities of the cases that decide them."""
+
+    parameters: str
+    cases: str
+    """A pattern for `source name`."""
+    quantities: tuple[str, ...] = ("time",)
+    architectures: tuple[str, ...] = ("2201", "3510")
+
+
+STAGES = (
+    Stage("launch_us core_launch_us", "^devkit_empty", architectures=("3510",)),
+    Stage("same_address_cycles", "^devkit_turns"),
+    Stage("read_latency l1_read_bytes_per_cycle ub_read_bytes_per_cycle", "^mskpp GM"),
+    Stage("write_latency ub_write_bytes_per_cycle", "^mskpp UB"),
+    Stage("mmad_gap_cycles mmad_latency", "^devkit_samples .*(case[01] |basic_api/scenario1)", ("M",)),
+    Stage("l1_fill_bytes_per_cycle", "^devkit_samples .*basic_api/scenario1", ("MTE1",)),
+    Stage("copy_cycles", "^devkit_copy GM->UB 1x"),
+    Stage("nd2nz_cycles", "^devkit_copy .*ND2NZ 64x64|case0", architectures=("3510",)),
+    Stage(
+        "hbm_efficiency nd2nz_hbm_efficiency overfetch_share l2_read_bytes_per_cycle request_cycles miss_slowdown",
+        "^(devkit_copy(?!.*(every core|UB 1x))|vtriton|catlass_guide|catlass_950|pto_isa|vendor_sweep)|case[0138]|k_stagger",
+    ),
+    Stage("fixpipe_cycles fixpipe_bytes_per_cycle", "^mskpp L0C"),
+)
+
+
+def fitted_cases(data: Path) -> list[Case]:
+    """All that a stage may pick from. Long kernels are shortened, or left for validation."""
+    cases = [*curve_cases(data), *copy_cases(data)]
+    for case in scheduled_cases(data):
+        if isinstance(case, Case) and isinstance(kernel := case.model, Kernel):
+            if kernel.products <= _QUICK_PRODUCTS:
+                cases.append(case)
+            elif kernel.has_pipes:
+                cases.append(replace(case, model=kernel.shortened(_SHORTENED)))
+    sweep = (case for case in vendor_cases(data) if case.source == "vendor_sweep")
+    quick = [case for case in sweep if isinstance(case.model, Kernel) and case.model.products <= _QUICK_PRODUCTS]
+    return cases + quick[::_VENDOR_EVERY]
+
+
+def chosen_by(stage: Stage, cases: Sequence[Case]) -> list[Case]:
+    here = (case for case in cases if case.chip.arch.name in stage.architectures)
+    return [case for case in here if re.search(stage.cases, f"{case.source} {case.name}")]
+
+
+def fit(data: Path, base: Chip) -> dict[str, float]:
+    cases = [case for case in fitted_cases(data) if case.chip.arch is base.arch]
+    settings = {name: base.settings[name] for name in vars(base.timing)}
+    fitted: dict[str, float] = {}
+    for stage in STAGES:
+        if chosen := chosen_by(stage, cases):
+            fitted |= _fit_stage(stage, chosen, settings | fitted)
+    return fitted
+
+
+def _fit_stage(stage: Stage, cases: Sequence[Case], settings: Settings) -> dict[str, float]:
+    names = stage.parameters.split()
+
+    def values(logs: NDArray[np.float64]) -> dict[str, float]:
+        return {name: settings[name] * float(np.exp(log)) for name, log in zip(names, logs, strict=True)}
+
+    def errors(logs: NDArray[np.float64]) -> NDArray[np.float64]:
+        predictions = ((case.measured, case.predicted({**settings, **values(logs)})) for case in cases)
+        ratios = [predicted[name] / measured[name] for measured, predicted in predictions for name in stage.quantities]
+        return np.concatenate((np.log(ratios), _ANCHOR * logs))
+
+    def slopes(logs: NDArray[np.float64]) -> NDArray[np.float64]:
+        here = errors(logs)
+        return np.column_stack([(errors(logs + step) - here) / _STEP for step in _STEP * np.eye(len(logs))])
+
+    highest = [-np.log(settings[name]) + 1e-9 if name.endswith("_efficiency") else np.inf for name in names]
+    start = np.zeros(len(names))
+    result = least_squares(
+        errors, start, slopes, (-np.inf, highest), loss="soft_l1", f_scale=_OUTLIER, max_nfev=_ROUNDS
+    )
+    found = {name: float(f"{value:.3g}") for name, value in values(result.x).items()}
+    print(f"{len(cases):3} rows, median error {np.median(np.abs(result.fun[: -len(names)])):5.1%}: {found}", flush=True)
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder of measurements that docs/accuracy.md describes")
+    parser.add_argument("--base", default="910B2", help="the target to start from; rows of its architecture are used")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="the target file to write")
+    arguments = parser.parse_args()
+    try:
+        base = chip_named(arguments.base)
+        fitted = dict(base.overrides) | fit(arguments.data, base)
+        lines = [f'base = "{base.soc}"', *(f"{name} = {value}" for name, value in fitted.items())]
+        arguments.output.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    except (CubelineError, OSError) as error:
+        parser.exit(1, f"error: {error}\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,189 @@
+"""Measured matmuls, and the schedule that we compile for each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+from cubeline.compiler import Matmul, compile
+from cubeline.dialects.machine import Chip, CoreKind, Pipe
+
+from .cases import Case, LeftOut, Row, chip_of, read_table
+
+_NO_PADDING = ("none",) * 3
+_DTYPES = {"fp16": "f16", "bf16": "bf16", "fp32": "f32", "int8": "i8"}
+_PIPE_COLUMNS = {"mac_us": Pipe.M, "mte1_us": Pipe.MTE1, "mte2_us": Pipe.MTE2}
+_VENDOR_SOURCES = "msinsight_llm msinsight_fp32 msprof_analyze cann_bench_quant deepgemm_950dt pto_plots_950pr".split()  # noqa: SIM905
+_MAX_PRODUCTS = 2**39
+EVENT_TIMED_MIN_US, _HOST_TIMED_MIN_US = 40, 600
+
+_INEXPRESSIBLE = {
+    "ASWT|SWAT": "the ASWT block order, which splits the last round's tiles, is not in our schedule space",
+    "chosen by the tiling API|large L1 transfers|l2_split|split_k/": "its L1 tiles are not stated",
+    "x683": "a core's region is not a whole number of blocks",
+    "MIX": "the Matmul API drives the cube by messages from the vector cores",
+    "epilogue=gelu|Fixpipe to UB": "its vector stage is not described",
+    "^cann_samples": "its durations may predate the source that gives its tiles",
+    "mdl/before": "the Norm template's transfers with these depths are not stated",
+}
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Calling it gives microseconds: the time, and the mean busy time of the cube cores' pipes."""
+
+    problem: Matmul
+    pins: dict[str, Any] = field(default_factory=dict[str, Any])
+    cache: str = "cold"
+    repeats: float = 1
+    """How many times over the measured kernel does the work of `problem`."""
+    has_launch: bool = True
+    has_pipes: bool = False
+
+    def __call__(self, chip: Chip) -> dict[str, float]:
+        (kernel,) = compile(self.problem, chip, "catlass", **self.pins).profile(self.cache).kernels
+        profile, us_per_cycle = kernel.profile, self.repeats / chip.clock_mhz
+        times = {"time": profile.launch_us * self.has_launch + profile.cycles * us_per_cycle}
+        for pipe in _PIPE_COLUMNS.values() if self.has_pipes else ():
+            busy = (use.busy for use in profile.pipes if use.pipe is pipe and use.core.kind is CoreKind.CUBE)
+            times[pipe.value] = fmean(busy) * us_per_cycle
+        return times
+
+    @property
+    def products(self) -> int:
+        return _products(self.problem)
+
+    def shortened(self, times: int) -> "Kernel":
+        """With a share of K, and the same strides. It keeps the pipes' balance, and is quick enough to fit to."""
+        problem = self.problem.problem
+        short = replace(self.problem, k=self.problem.k // times, stride_a=problem.a.stride, stride_b=problem.b.stride)
+        return replace(self, problem=short, repeats=self.repeats * times)
+
+
+def scheduled_cases(data: Path) -> Iterator[Case | LeftOut]:
+    """The rows of kernels.csv whose source states the schedule."""
+    for row in read_table(data / "kernels.csv"):
+        if row["source"] in _VENDOR_SOURCES:
+            continue
+        if reason := _why_left_out(row):
+            yield LeftOut(row["source"], reason)
+            continue
+        is_cube_bound = row["source"] == "devkit_samples"
+        pipes = {pipe.value: float(row[column]) for column, pipe in _PIPE_COLUMNS.items() if is_cube_bound}
+        kernel = Kernel(_problem(row), _pins(row), has_launch=bool(row["duration_us"]), has_pipes=bool(pipes))
+        if row["block_dim"] == "1":
+            kernel = _one_block_row(kernel)
+        chip = chip_of("910B3" if row["block_dim"] == "20" else row["chip"])
+        measured = {"time": float(row["duration_us"] or row["aicore_us"])} | pipes
+        yield Case(row["source"], _name(row), chip, measured, kernel)
+
+
+def vendor_cases(data: Path) -> Iterator[Case]:
+    """Kernels of unknown tiling, for which the catlass policy's tiles stand in. Repeated rows give their median."""
+    for row in read_table(data / "vendor_sweep.csv"):
+        sizes = (int(row[name]) for name in "mnk")
+        problem = Matmul(*sizes, dtype=row["dtype"], layout_a=row["layout_a"], layout_b=row["layout_b"])
+        if (time := float(row["duration_us"])) >= EVENT_TIMED_MIN_US and _products(problem) <= _MAX_PRODUCTS // 2:
+            kernel = Kernel(problem, {"pad": _NO_PADDING}, row["cache"])
+            name = "{m}x{n}x{k} {cache}".format(**row)
+            yield Case("vendor_sweep", name, chip_of(row["target"]), {"time": time}, kernel)
+    times: dict[tuple[str, str, Matmul], list[float]] = {}
+    for row in read_table(data / "kernels.csv"):
+        is_host_timed = "HOST" in row["schedule"] and float(row["duration_us"]) < _HOST_TIMED_MIN_US
+        if row["source"] in _VENDOR_SOURCES and row["dtype_a"] in _DTYPES and not is_host_timed:
+            times.setdefault((row["source"], row["chip"], _problem(row)), []).append(float(row["duration_us"]))
+    for (source, label, problem), measured in times.items():
+        if _products(problem) <= _MAX_PRODUCTS:
+            name = f"{problem.m}x{problem.n}x{problem.k} {problem.dtype} {problem.layout_a},{problem.layout_b}"
+            yield Case(source, name, chip_of(label), {"time": median(measured)}, Kernel(problem, {"pad": _NO_PADDING}))
+
+
+def tiling_cases(data: Path) -> Iterator[Case]:
+    """One int8 problem under many tilings."""
+    problem = Matmul(256, 512, 1024, dtype="i8", layout_a="col", layout_b="col", out_dtype="f16", scale="token_channel")
+    fixed = {
+        "swizzle": (3, 1),
+        "split_k": 1,
+        "pad": _NO_PADDING,
+        "preload": True,
+        "shuffle_k": True,
+        "unit_flag": False,
+    }
+    for row in read_table(data / "tile_sweep.csv"):
+        kernel = Kernel(problem, fixed | {level: _sizes(row[level]) for level in ("l1", "l0")})
+        yield Case("tile_sweep", "{l1} {l0}".format(**row), chip_of(""), {"time": float(row["duration_us"])}, kernel)
+
+
+def _name(row: Row) -> str:
+    return "{kernel} {m}x{n}x{k} {layout_a},{layout_b} {schedule}".format(**row)
+
+
+def _why_left_out(row: Row) -> str | None:
+    if row["dtype_a"] not in _DTYPES:
+        return "its MX scales' staging is not stated"
+    text = f"{row['source']} {_name(row)}"
+    return next((reason for pattern, reason in _INEXPRESSIBLE.items() if re.search(pattern, text)), None)
+
+
+def _sizes(text: str) -> tuple[int, ...]:
+    return tuple(int(size) for size in text.split()[0].split("x"))
+
+
+def _products(problem: Matmul) -> int:
+    return (problem.batch or 1) * problem.m * problem.n * problem.k
+
+
+def _problem(row: Row) -> Matmul:
+    """An unstated layout is taken as row-major, and an unstated result as f32, as in asc-devkit's other samples."""
+    is_quantised = row["dtype_a"] == "int8"
+    return Matmul(
+        *(int(row[name]) for name in "mnk"),
+        dtype=_DTYPES[row["dtype_a"]],
+        out_dtype=_DTYPES.get(row["dtype_c"], "f32" if row["source"] == "devkit_guide" else "f16"),
+        layout_a=row["layout_a"] or "row",
+        layout_b=row["layout_b"] or "row",
+        batch=int(row["batch"]) if row["batch"] != "1" else None,
+        scale=None if not is_quantised else "token_channel" if "per-token" in row["schedule"] else "channel",
+    )
+
+
+def _pins(row: Row) -> dict[str, Any]:
+    text = row["schedule"]
+    stated = dict(re.findall(r"(\w+)=([^;]+)", text))
+    pins: dict[str, Any] = {
+        "split_k": 1,
+        "stream_k": False,
+        "pad": ("none", "nz" if "to NZ" in text else "none", "none"),
+    }
+    if "l1" in stated:  # CATLASS. Of these examples only the optimised ones preload and shuffle K.
+        is_optimised = bool(re.search("optimized|preload|12_quant", row["kernel"]))
+        (m1, n1, k1), l0 = _sizes(stated["l1"]), _sizes(stated["l0"])
+        pins |= {"l1": (m1, n1, k1), "l0": l0, "preload": is_optimised, "shuffle_k": is_optimised}
+        if "A resident" in text:
+            blocks = -(-int(row["m"]) // m1) * -(-int(row["n"]) // n1)
+            pins |= {"resident": "a", "region": (1, -(-blocks // chip_of(row["chip"]).cube_cores))}
+        return pins | {"swizzle": _sizes(stated.get("swizzle", "3x1" if int(row["m"]) <= int(row["n"]) else "3x0"))}
+
+    m0, n0, k0 = _sizes(stated["base"])
+    steps = [min(_sizes(stated.get(name, "4"))[0], -(-int(row["k"]) // k0)) for name in ("stepKa", "stepKb")]
+    is_hand_written = "basic_api" in row["kernel"] or "gelu" in row["kernel"] or row["source"] == "pto_isa"
+    pins |= {"l0": (m0, n0, k0), "l1": (m0, n0, k0 * min(steps)), "k_depth": tuple(x // min(steps) for x in steps)}
+    pins |= {name: stated.get(name) == "1" for name in ("shuffle_k", "preload")}
+    pins |= {"unit_flag": is_hand_written or stated.get("unit_flag") == "1"}
+    if stated.get("depthA1") == "1":
+        pins["stages"] = (1, 2, 1)
+    if "single_core" in stated:
+        rows, cols = _sizes(stated["single_core"])
+        pins["region"] = -(-rows // m0), -(-cols // n0)
+        pins["swizzle"] = -(-int(row["m"]) // rows) // int(stated.get("m_passes", 1)), 0
+    return pins | ({"cores": int(row["block_dim"])} if row["block_dim"] else {})
+
+
+def _one_block_row(kernel: Kernel) -> Kernel:
+    """One core alone takes millions of steps. Nearly all hit L2, and a few blocks stand for them."""
+    m, n, _ = kernel.pins["l0"]
+    problem = replace(kernel.problem, m=m, n=2 * n)
+    repeats = _products(kernel.problem) / _products(problem)
+    return replace(kernel, problem=problem, pins=kernel.pins | {"region": (1, 2)}, cache="warm", repeats=repeats)

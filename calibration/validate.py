@@ -1,0 +1,155 @@
+"""Compares the cycle model with measurements, and prints the tables of docs/accuracy.md.
+
+python -m calibration.validate DATA --plot docs/accuracy.png
+"""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from cubeline.dialects.errors import CubelineError
+from cubeline.dialects.machine import Chip, chip_named
+from scipy.stats import spearmanr
+
+from .cases import Case, LeftOut
+from .copies import copy_cases
+from .fit import STAGES, chosen_by, fitted_cases
+from .matmuls import scheduled_cases, tiling_cases, vendor_cases
+from .plot import plot
+
+_PAIRS = (
+    ("K stagger", "k_stagger/before", "k_stagger/after"),
+    ("B converted to NZ", "aiv_nd2nz/before", "aiv_nd2nz/after"),
+    ("B stored as NZ", "16384 row,row l1=128", "16384 row,nz l1=128"),
+    ("Unit flag, K = 64", "unit_flag/before", "unit_flag/after"),
+    ("Unit flag, 8192³", "case7", "case8"),
+    ("Preload", "mte2_preload/before", "mte2_preload/after"),
+    ("Swizzle", "2048 row,nz l1=128x256x256;l0=128x256x64;swizzle=3x1", "swizzle=4x1"),
+    ("Larger tile, one core", "case0", "case1"),
+    ("Deeper L1 tiles", "case3", "case5"),
+    ("Tile for 1024×576", "6144 row,col l1=128", "6144 row,col l1=256"),
+    ("Tile for M = 20, NZ", "16384 row,nz l1=128", "16384 row,nz l1=32"),
+    ("Tile for M = 20, row-major", "16384 row,row l1=128", "16384 row,row l1=32"),
+    ("Tile for M = 1", "5120 row,col l1=128", "5120 row,col l1=16"),
+    ("L2 blocking, Matmul API", "case5", "case6"),
+    ("L2 blocking, hand-written", "basic_api/scenario1", "basic_api/scenario2"),
+)
+"""A change, and a part of the name of the row before it and after it."""
+
+
+@dataclass(frozen=True)
+class Result:
+    case: Case
+    predicted: Mapping[str, float]
+    was_fitted: bool
+
+    def error(self, quantity: str = "time") -> float:
+        return self.predicted[quantity] / self.case.measured[quantity] - 1
+
+
+def _print_table(header: str, rows: Iterable[Sequence[object]]) -> None:
+    names = header.split("|")
+    for cells in (names, ["---"] * len(names), *rows):
+        print("| " + " | ".join(map(str, cells)) + " |")
+    print()
+
+
+def _summary(results: Sequence[Result]) -> tuple[object, ...]:
+    errors = np.array([result.error() for result in results])
+    median, p90 = np.quantile(np.abs(errors), [0.5, 0.9])
+    fitted = sum(result.was_fitted for result in results)
+    return len(results), fitted, f"{median:.1%}", f"{p90:.0%}", f"{np.median(errors):+.0%}"
+
+
+def _print_errors(groups: Mapping[str, Sequence[Result]]) -> None:
+    columns = "Rows|Fitted to|Median error|p90|Median bias"
+    by_arch, by_source = dict[tuple[str, str], list[Result]](), dict[tuple[str, str], list[Result]]()
+    for group, results in groups.items():
+        for result in results:
+            by_arch.setdefault((group, result.case.chip.arch.name), []).append(result)
+            by_source.setdefault((result.case.source, result.case.chip.name), []).append(result)
+        if sum(name == group for name, _ in by_arch) > 1:
+            by_arch[group, "both"] = list(results)
+    for header, table in (("Measurements|Architecture", by_arch), ("Source|Modelled as", by_source)):
+        _print_table(f"{header}|{columns}", ((*key, *_summary(results)) for key, results in table.items()))
+
+
+def _print_pairs(results: Sequence[Result]) -> None:
+    rows: list[tuple[str, ...]] = []
+    for change, *parts in _PAIRS:
+        for before, after in zip(*([x for x in results if part in x.case.name] for part in parts), strict=True):
+            measured = after.case.measured["time"] / before.case.measured["time"] - 1
+            predicted = after.predicted["time"] / before.predicted["time"] - 1
+            verdict = "yes" if measured * predicted > 0 else "**no**"
+            rows.append((change, before.case.chip.arch.name, f"{measured:+.1%}", f"{predicted:+.1%}", verdict))
+    _print_table("Change|Architecture|Measured|Simulated|Same way", rows)
+
+
+def _print_pipes(results: Sequence[Result]) -> None:
+    rows = (
+        (x.case.name.split()[0], x.case.chip.arch.name, *(f"{x.error(name):+.1%}" for name in x.case.measured))
+        for x in results
+        if "basic_api" in x.case.name
+    )
+    _print_table("Hand-written 8192³|Architecture|Time|Mmad|MTE1|MTE2", rows)
+
+
+def _print_ranking(results: Sequence[Result]) -> None:
+    measured, predicted = np.array([(x.case.measured["time"], x.predicted["time"]) for x in results]).T
+    regret = measured[predicted == predicted.min()].mean() / measured.min() - 1
+    row = len(results), f"{spearmanr(measured, predicted)[0]:.2f}", f"{regret:.1%}"
+    _print_table("Tilings|Rank correlation|Our pick, over the chip's best", [row])
+
+
+def validate(data: Path, targets: Sequence[Chip]) -> dict[str, list[Result]]:
+    """Prints the tables. Each of `targets` lends its changed fields to all chips of its architecture."""
+    settings = {target.arch: dict(target.overrides) for target in targets}
+    candidates = fitted_cases(data)
+    fitted = {(x.source, x.name, x.chip) for stage in STAGES for x in chosen_by(stage, candidates)}
+
+    def run(cases: Iterable[Case | LeftOut]) -> list[Result]:
+        kept = (case for case in cases if isinstance(case, Case))
+        return [
+            Result(x, x.predicted(settings.get(x.chip.arch, {})), (x.source, x.name, x.chip) in fitted) for x in kept
+        ]
+
+    scheduled, vendor = list(scheduled_cases(data)), run(vendor_cases(data))
+    groups = {
+        "Copy benchmarks": run(copy_cases(data)),
+        "Known schedules": run(scheduled),
+        "Vendor's sweep": [result for result in vendor if result.case.source == "vendor_sweep"],
+        "Other vendor kernels": [result for result in vendor if result.case.source != "vendor_sweep"],
+    }
+    tilings = run(tiling_cases(data))
+    _print_errors(groups | {"Tilings of one problem": tilings})
+    _print_pipes(groups["Known schedules"])
+    _print_ranking(tilings)
+    _print_pairs(groups["Known schedules"])
+    left_out = Counter(case for case in scheduled if isinstance(case, LeftOut))
+    _print_table("Left out of|Rows|Because", ((x.source, count, x.reason) for x, count in left_out.items()))
+    return groups
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder of measurements that docs/accuracy.md describes")
+    parser.add_argument("--target", action="append", default=[], help="a fitted target file; one per architecture")
+    parser.add_argument("--plot", type=Path, help="the picture to write")
+    arguments = parser.parse_args()
+    try:
+        groups = validate(arguments.data, [chip_named(target) for target in arguments.target])
+        if arguments.plot:
+            points = {
+                group: [(x.case.chip.arch.name, x.case.measured["time"], x.predicted["time"]) for x in results]
+                for group, results in groups.items()
+            }
+            plot(points, arguments.plot)
+    except (CubelineError, OSError) as error:
+        parser.exit(1, f"error: {error}\n")
+
+
+if __name__ == "__main__":
+    main()
