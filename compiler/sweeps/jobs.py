@@ -20,7 +20,8 @@ _FEWEST_FOR_A_POOL = 8
 """Fewer jobs are done before new processes would be warm."""
 _FEWEST_BATCHES = 256
 _LARGEST_BATCH = 16
-_LARGEST_QUICK_SIZE = 2**33
+_SMALL = 2**33
+"""Multiplications."""
 _RESTARTS = 3
 _IDLE_SECONDS = 60
 """Workers outlive a sweep by this much, so that the next one finds their kernels compiled."""
@@ -46,7 +47,7 @@ class Job:
 
     @property
     def is_quick(self) -> bool:
-        return self.policy == "catlass" and self.size <= _LARGEST_QUICK_SIZE
+        return self.policy == "catlass" and self.size <= _SMALL
 
     def run(self) -> Outcome:
         pins = {"pad": NO_PADDING} if self.is_unpadded else {}
@@ -69,8 +70,11 @@ Lost = dict[Job, Exception]
 
 
 def run_all(jobs: Sequence[Job], record: Record, executor: Executor | None, workers: int | None) -> None:
-    """Records each job's outcome as it arrives. Large jobs go first, so that no worker is left with one at the end."""
-    jobs = sorted(jobs, key=lambda job: -job.size)
+    """Records each job's outcome as it arrives.
+
+    Small jobs go first, so that most rows are done early. The rest start with the largest, so workers end together.
+    """
+    jobs = sorted(jobs, key=lambda job: (job.size > _SMALL, -job.size))
     if executor is not None:
         batches = _submit(executor, jobs)
         try:
@@ -109,7 +113,7 @@ def _submit(executor: Executor, jobs: Sequence[Job]) -> Batches:
     """Only quick jobs share a batch, since an interrupt loses the batches under way."""
     step = min(_LARGEST_BATCH, 1 + len(jobs) // _FEWEST_BATCHES)
     quick = [job for job in jobs if job.is_quick]
-    batches = [[job] for job in jobs if not job.is_quick] + [quick[i : i + step] for i in range(0, len(quick), step)]
+    batches = [quick[i : i + step] for i in range(0, len(quick), step)] + [[job] for job in jobs if not job.is_quick]
 
     def submit(batch: list[Job]) -> Future[list[Outcome]]:
         try:
