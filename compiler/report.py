@@ -1,7 +1,7 @@
 """A program's simulated cycles, kernel by kernel and in total."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import product
@@ -55,6 +55,8 @@ class KernelReport:
     profile: Profile
     problem: Problem | None
     schedule: Schedule | None
+    program_text: Callable[[], str] = str
+    """Prints the whole program, generic in shape. It runs the passes, so it is called only for line numbers."""
 
     @property
     def name(self) -> str:
@@ -140,7 +142,7 @@ class KernelReport:
     @cached_property
     def listing(self) -> Listing:
         """The kernel's IR, with the line numbers that all views cite."""
-        return Listing(self.launch.kernel)
+        return Listing(self.launch.kernel, self.program_text)
 
     def as_dict(self, *, instructions: bool = False) -> dict[str, Any]:
         fields = {

@@ -20,9 +20,8 @@ from .options import add_json, add_shapes, add_source, pins_of, print_json, sour
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_shared_arguments(parser)
-    if parser.prog.endswith("profile"):
-        text = f"set beside it a policy's schedule, with no pins ({', '.join(POLICIES)}), or another MLIR file"
-        parser.add_argument("--compare", metavar="OTHER", help=text)
+    text = f"set beside it a policy's schedule, with no pins ({', '.join(POLICIES)}), or another MLIR file"
+    parser.add_argument("--compare", metavar="OTHER", help=text)
 
 
 def add_shared_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,12 +7,11 @@ from os import PathLike
 from typing import Any
 
 from ...dialects.machine import CoreKind, Pipe
-from ...runtime.timing.timeline import Cause
 from ...runtime.trace import Core
 from ..files import replacing
 from ..report import PIPE_ORDER, KernelReport, Report
 from .arrows import Arrow, Arrows, End
-from .tracks import NO_STALL, Track, core_tracks, detail_within, title_of
+from .tracks import STALLS, Track, core_tracks, detail_within, title_of
 
 MAX_SLICES = 200_000
 """Instructions shown one by one. With their stalls and arrows they make a file of about 90 MB."""
@@ -71,13 +70,17 @@ class _Writer:
     def _track(self, core: Core, track: Track, titles: list[str], places: list[Event]) -> Iterator[Event]:
         thread = _thread(core, track.pipe)
         yield from _names(thread, f"{core.kind} cores", f"{core} {track.pipe}")
-        columns = track.site, track.idle, track.cause, track.start, track.stop, track.count, track.busy, track.bytes
-        causes, free = {cause.value: str(cause) for cause in Cause}, self.origin
-        for site, idle, cause, start, stop, number, busy, moved in zip(*(x.tolist() for x in columns), strict=True):
-            begin, args = max(self._time(start), free), {"cycles": round(busy, 1), "bytes": moved}
-            if idle and begin > free and cause not in NO_STALL:
-                yield _slice(thread, "stall", f"stall: {causes[cause]}", free, begin, {"cycles": round(idle, 1)})
-                args["stall_cause"] = causes[cause]
+        columns = track.site, track.cause, track.start, track.stop, track.end, track.count, track.busy, track.bytes
+        free, done = self.origin, 0.0
+        for site, cause, start, stop, end, number, busy, moved in zip(*(x.tolist() for x in columns), strict=True):
+            begin = max(self._time(start), free)
+            args = {"cycles": round(busy, 1), "latency": round(end - stop, 1), "bytes": moved}
+            if cause in STALLS:
+                args["stall_cause"] = STALLS[cause]
+                if (idle := max(self._time(done), free)) < begin:
+                    stall = {"cycles": round(start - done, 1)}
+                    yield _slice(thread, "stall", f"stall: {STALLS[cause]}", idle, begin, stall)
+            done = end
             free = max(self._time(stop), begin + 1)  # Perfetto would nest an empty slice in the next.
             if number == 1:
                 yield _slice(thread, "instruction", titles[int(site)], begin, free, args | places[int(site)])

@@ -18,13 +18,12 @@ from xdsl.ir import Operation
 
 from ...dialects.errors import InputError
 from ...runtime.lanes import Array
-from ...runtime.timing.timeline import Cause
 from ..files import write_text
 from ..report import KernelReport, Report
 from . import words
 from .blocks import block_maps
 from .roofline import roofline_of
-from .tracks import NO_STALL, Track, core_tracks, detail_within, title_of
+from .tracks import STALLS, Track, core_tracks, detail_within, title_of
 
 MAX_SLICES = 1_000_000
 """Instructions that a page shows one by one."""
@@ -102,7 +101,7 @@ def _kernel_data(kernel: KernelReport, detail: float) -> dict[str, Any]:
     return {
         "cycles": kernel.profile.cycles,
         "ticksPerCycle": _TICKS_PER_CYCLE,
-        "causes": {cause.value: str(cause) for cause in Cause if cause not in NO_STALL},
+        "causes": STALLS,
         "sites": [{"title": title_of(op), "line": line.number, "ir": line.statement} for op, line in lines],
         "tracks": [
             {"kind": core.stream.core.kind, "core": core.stream.core.number, **_track_data(track)}
@@ -120,6 +119,7 @@ def _track_data(track: Track) -> dict[str, Any]:
     return {
         "gap": start - np.append(0, stop[:-1]),
         "length": stop - start,
+        "latency": _ticks(track.end - track.stop),
         "unused": _ticks(track.stop - track.start - track.busy),
         **{name: getattr(track, name) for name in ("pipe", "site", "cause", "count", "bytes")},
     }

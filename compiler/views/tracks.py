@@ -14,8 +14,8 @@ from ...runtime.timing.timeline import Cause, Timeline
 from ...runtime.wiring import PIPES, Role, role_of
 from ..report import PIPE_ORDER, KernelReport
 
-NO_STALL = (Cause.PIPE, Cause.ISSUE)
-"""The pipe was busy, or had been given nothing to do."""
+STALLS = {cause.value: str(cause) for cause in Cause if cause not in (Cause.PIPE, Cause.ISSUE)}
+"""The causes that stall a pipe. With the other two it was busy, or had been given nothing to do."""
 _MAX_GROUPS = 256
 """Slices into which the rest of a track is merged."""
 
@@ -26,13 +26,14 @@ class Track:
 
     pipe: Pipe
     position: Array
-    """In the core's stream. This, `site`, `idle` and `cause` are those of a group's first instruction."""
+    """In the core's stream. This, `site` and `cause` are those of a group's first instruction."""
     site: Array
-    idle: Array
     cause: Array
     start: Array
     stop: Array
-    """When the pipe is free again. The result can arrive later."""
+    """When the pipe is free again."""
+    end: Array
+    """When the result has arrived."""
     count: Array
     busy: Array
     bytes: Array
@@ -66,14 +67,15 @@ def _track(pipe: Pipe, at: Array, stream: Stream, times: Timeline, sizes: Array,
     step = max(-(-(len(at) - single) // _MAX_GROUPS), round(1 / detail))
     firsts = np.concatenate((np.arange(single), np.arange(single, len(at), step)))
     count, heads = np.diff(firsts, append=len(at)), at[firsts]
+    tails = at[firsts + count - 1]
     return Track(
         pipe,
         heads,
         stream.wiring.site[heads],
-        times.idle[heads],
         times.cause[heads],
         times.start[heads],
-        times.free[at[firsts + count - 1]],
+        times.free[tails],
+        times.end[tails],
         count,
         np.add.reduceat(times.free[at] - times.start[at], firsts),
         np.add.reduceat(sizes[at], firsts),

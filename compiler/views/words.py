@@ -1,7 +1,13 @@
 """Figures and schedules in the words that every view uses."""
 
-from ...dialects.schedule import NO_PADDING, Engine, Resident, Schedule
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import cast
+
+from ...dialects.schedule import Engine, Schedule
 from ..report import KernelReport, Report
+
+_NOT_OPTIONS = ("template", "cores", "engine", "l1", "l0", "stages", "tiling_key")
 
 
 def printable(name: str) -> str:
@@ -61,29 +67,24 @@ def traffic(kernel: KernelReport) -> dict[str, int]:
 
 
 def schedule_rows(schedule: Schedule | None) -> dict[str, str]:
-    """What the schedule does, under the names that pin it. What is switched off is left out."""
+    """What the schedule does, under the names that pin it."""
     if schedule is None:
         return {}
     head = f"{schedule.template} on {counted(schedule.cores, f'{schedule.engine} core')}"
-    options = {
-        f"split_k {schedule.split_k}": schedule.split_k > 1,
-        f"pad {_joined(schedule.pad)}": schedule.pad != NO_PADDING,
-        f"region {_joined(schedule.region, '×')}": schedule.region != (1, 1),
-        f"k_depth {_joined(schedule.k_depth)}": schedule.k_depth != (1, 1),
-        f"resident {schedule.resident}": schedule.resident is not Resident.NONE,
-        **{name: getattr(schedule, name) for name in ("stream_k", "local_c", "transposed")},
-    }
     if schedule.engine is Engine.VECTOR:
-        tiles = f"l1 {_joined(schedule.l1[:2], '×')}"
-    else:
-        tiles = f"l1 {_joined(schedule.l1, '×')}, l0 {_joined(schedule.l0, '×')}, stages {_joined(schedule.stages)}"
-        options[f"swizzle {_joined(schedule.swizzle)}"] = True
-        options |= {name: getattr(schedule, name) for name in ("shuffle_k", "preload", "unit_flag")}
-    return {
-        "Template": head,
-        "Tiles": tiles,
-        "Options": ", ".join(name for name, on in options.items() if on) or "none",
-    }
+        return {"Template": head, "Tiles": f"l1 {_joined(schedule.l1[:2], '×')}"}
+    tiles = f"l1 {_joined(schedule.l1, '×')}, l0 {_joined(schedule.l0, '×')}, stages {_joined(schedule.stages)}"
+    return {"Template": head, "Tiles": tiles, "Options": ", ".join(_options(schedule))}
+
+
+def _options(schedule: Schedule) -> Iterator[str]:
+    """The switches that are on, the swizzle, and any other field that is not at its default."""
+    for field in (field for field in fields(schedule) if field.name not in _NOT_OPTIONS):
+        value = getattr(schedule, field.name)
+        if value is True:
+            yield field.name
+        elif value is not False and (value != field.default or field.name == "swizzle"):
+            yield f"{field.name} {_joined(cast(tuple[object, ...], value)) if isinstance(value, tuple) else value}"
 
 
 def _joined(values: tuple[object, ...], separator: str = ",") -> str:

@@ -12,7 +12,8 @@ const TURN_COLOURS = [[0, "#fdf3c4"], [0.35, "#a5dfc0"], [0.7, "#74b3e8"], [1, "
 function showBlocks(card, maps) {
   if (!maps.length) return sayInstead(card, "The kernel writes nothing to GM, or too many lines to map.");
   const [plot, buffer, by] = [".plot", ".buffer-name", ".colour"].map((selector) => card.querySelector(selector));
-  buffer.append(...maps.map((map) => new Option(map.name + (map.is_workspace ? " (workspace)" : ""))));
+  const writers = (map) => [...new Set(map.is_vector.flatMap((line, row) => line.filter((_, col) => map.core[row][col] !== UNWRITTEN)))].map((isVector) => (isVector ? "vector" : "cube")).join(" and ");
+  buffer.append(...maps.map((map) => new Option(`${map.name}${map.is_workspace ? " (workspace)" : ""}, by ${writers(map)} cores`)));
   // With many blocks to a core, their order shows the swizzle, and the cores' colours are only noise.
   if (maps[0].turn.flat().some((turn) => turn > 3)) by.value = "turn";
   buffer.onchange = by.onchange = () => drawMap(plot, maps[buffer.selectedIndex], by.value === "core");
@@ -41,7 +42,7 @@ function drawMap(plot, map, byCore) {
         `<br>rows ${span(map.row_edges, row)}<br>columns ${span(map.col_edges, col)}`,
     ),
   };
-  const side = (text, limits) => axis({ title: { text, standoff: 4 }, range: limits, showgrid: false, tickformat: ",d" });
+  const side = (text, limits) => axis({ title: { text, standoff: 4 }, range: limits, showgrid: false, tickformat: ",d", ticklabeloverflow: "allow" });
   const layout = { xaxis: side("column", [0, map.col_edges.at(-1)]), yaxis: side("row", [map.row_edges.at(-1), 0]) };
   return draw(plot, [trace], { height: MAP_HEIGHT + 44, ...layout });
 }

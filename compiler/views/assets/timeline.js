@@ -13,11 +13,12 @@ class Track {
     Object.assign(this, data);
     this.name = `${data.kind} ${data.core} ${data.pipe}`;
     this.family = data.kind === "cube" ? data.core : Math.floor(data.core / VECTOR_CORES_PER_CUBE);
-    [this.start, this.stop, this.busyBefore] = [0, 0, 1].map((more) => new Float64Array(data.gap.length + more));
+    [this.start, this.stop, this.end, this.busyBefore] = [0, 0, 0, 1].map((more) => new Float64Array(data.gap.length + more));
     let ticks = 0;
     data.gap.forEach((gap, index) => {
       this.start[index] = (ticks += gap) / ticksPerCycle;
       this.stop[index] = (ticks += data.length[index]) / ticksPerCycle;
+      this.end[index] = (ticks + data.latency[index]) / ticksPerCycle;
       this.busyBefore[index + 1] = this.busyBefore[index] + (data.length[index] - data.unused[index]) / ticksPerCycle;
     });
   }
@@ -56,6 +57,7 @@ class Timeline {
     this.kernel = kernel;
     this.plot = card.querySelector(".plot");
     this.tracks = kernel.tracks.map((data) => new Track(data, kernel.ticksPerCycle));
+    this.citation = card.querySelector(".citation");
     this.family = card.querySelector(".core");
     this.pipe = card.querySelector(".pipe");
     const distinct = (value) => [...new Set(this.tracks.map(value))];
@@ -112,8 +114,15 @@ class Timeline {
       if (point.data.yaxis === "y2") {
         this.family.value = this.cores[point.y].family;
         this.show(this.view);
-      } else if (point.customdata) this.showLine(point.customdata);
+      } else if (point.customdata >= 0) this.cite(this.kernel.sites[point.customdata]);
     });
+  }
+
+  /** As a link, since to scroll at once would spoil a double click. */
+  cite(site) {
+    const link = Object.assign(document.createElement("button"), { textContent: `Go to line ${site.line}` });
+    link.onclick = () => this.showLine(site.line);
+    this.citation.replaceChildren(link, " ", Object.assign(document.createElement("code"), { textContent: site.ir }));
   }
 
   row(track, row) {
@@ -121,8 +130,9 @@ class Timeline {
     const count = Math.min(last + 1, track.stop.length) - first;
     if (count > MAX_BARS) return [this.strip([track], row, "y")];
     const slices = range(count).map((offset) => first + offset);
-    const stalls = slices.filter((index) => track.gap[index] > 0 && track.cause[index] in this.kernel.causes);
-    return [this.stallBars(track, row, stalls), this.workBars(track, row, slices)];
+    const stalls = slices.filter((index) => track.start[index] > (track.end[index - 1] ?? 0) && track.cause[index] in this.kernel.causes);
+    const inFlight = [first - 1, ...slices].filter((index) => track.latency[index] > 0 && track.gap[index + 1] !== 0);
+    return [this.stallBars(track, row, stalls), this.latencyBars(track, row, inFlight), this.workBars(track, row, slices)];
   }
 
   bars(row, width, starts, stops, settings) {
@@ -131,11 +141,17 @@ class Timeline {
   }
 
   stallBars(track, row, slices) {
-    const [starts, stops] = [slices.map((index) => track.stop[index - 1] ?? 0), slices.map((index) => track.start[index])];
+    const [starts, stops] = [slices.map((index) => track.end[index - 1] ?? 0), slices.map((index) => track.start[index])];
     const hovertext = slices.map(
       (index, nth) => `<b>Stall: ${this.kernel.causes[track.cause[index]]}</b><br>${number(stops[nth] - starts[nth], 1)} cycles`,
     );
     return this.bars(row, 0.26, starts, stops, { hovertext, marker: { color: colour("stall"), line: { width: 0 } } });
+  }
+
+  latencyBars(track, row, slices) {
+    const [starts, stops] = [track.stop, track.end].map((times) => slices.map((index) => times[index]));
+    const hovertext = stops.map((stop, nth) => `<b>Result on its way</b><br>${number(stop - starts[nth], 1)} cycles`);
+    return this.bars(row, 0.26, starts, stops, { hovertext, marker: { color: colour(track.pipe), opacity: 0.5, line: { width: 0 } } });
   }
 
   workBars(track, row, slices) {
@@ -144,7 +160,7 @@ class Timeline {
     const pixels = stops.map((stop, nth) => ((stop - starts[nth]) / (this.view[1] - this.view[0])) * this.plot.clientWidth);
     return this.bars(row, 0.8, starts, stops, {
       hovertext: slices.map((index, nth) => this.describe(track, index, sites[nth])),
-      customdata: sites.map((site) => site && site.line),
+      customdata: slices.map((index, nth) => (sites[nth] ? track.site[index] : -1)),
       text: sites.map((site, nth) => (site && pixels[nth] > LABEL_WIDTH ? asText(site.title) : "")),
       textposition: "inside",
       insidetextanchor: "middle",
@@ -160,11 +176,10 @@ class Timeline {
   describe(track, index, site) {
     const [start, stop, cause] = [track.start[index], track.stop[index], this.kernel.causes[track.cause[index]]];
     return [
-      `<b>${site ? asText(site.title) : `${number(track.count[index])} instructions`}</b>`,
+      `<b>${site ? `${asText(site.title)}, line ${site.line}` : `${number(track.count[index])} instructions`}</b>`,
       `${number(start, 1)} to ${number(stop, 1)}: ${number((stop - start) * track.density(index), 1)} busy cycles`,
       track.bytes[index] && `${number(track.bytes[index])} bytes`,
-      track.gap[index] && cause && `after a stall: ${cause}`,
-      site && `line ${site.line}: ${asText(site.ir)}`,
+      cause && `after a stall: ${cause}`,
     ].filter(Boolean).join("<br>");
   }
 
