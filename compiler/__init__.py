@@ -15,20 +15,23 @@ from ..dialects.registry import register
 from ..dialects.schedule import Schedule
 from ..runtime.checks import CheckError, Fault, Finding
 from .api import compile, explain, select
+from .conv2d import Conv2d
 from .embedding import LowerMatmulsPass, cost, passes
 from .library import KernelLibrary, Tiling
 from .matmul import Matmul
+from .operands import compress_sparse, quantize, quantize_mx
 from .policies.catlass import TilingKey
 from .policies.decision import Decision
 from .program import Program
 from .report import KernelReport, Report
-from .views.page import Page
 from .sweeps import Layer, Sweep, SweepInterrupted, sweep
+from .views.page import Page
 
 __all__ = [
     "CapacityError",
     "CheckError",
     "Chip",
+    "Conv2d",
     "CubelineError",
     "Decision",
     "Fault",
@@ -54,9 +57,12 @@ __all__ = [
     "UnsupportedError",
     "chip_named",
     "compile",
+    "compress_sparse",
     "cost",
     "explain",
     "passes",
+    "quantize",
+    "quantize_mx",
     "register",
     "select",
     "sweep",

@@ -1,5 +1,6 @@
 """`compile` and `select`."""
 
+from itertools import zip_longest
 from os import PathLike
 
 from xdsl.builder import ImplicitBuilder
@@ -8,12 +9,12 @@ from xdsl.dialects.builtin import ModuleOp, TensorType
 from xdsl.ir import SSAValue
 
 from ..dialects import host
-from ..dialects.attributes import EpilogueAttr, TargetAttr, target_of, tensor_type
+from ..dialects.attributes import EpilogueAttr, SlidingAttr, TargetAttr, mode_attr, target_of, tensor_type
 from ..dialects.errors import InputError, TargetError
 from ..dialects.machine import DEFAULT_TARGET, Chip, chip_named
 from ..dialects.schedule import Schedule
 from ..passes.pipeline import KERNEL_PASSES
-from .matmul import Matmul
+from .description import Description
 from .parsing import new_context, parse, verify
 from .policies.decision import Decision
 from .program import Program
@@ -23,40 +24,45 @@ Target = str | PathLike[str] | Chip
 
 
 def explain(
-    problem: Matmul, target: Target = DEFAULT_TARGET, policy: str | Policy = DEFAULT_POLICY, **pins: object
+    problem: Description, target: Target = DEFAULT_TARGET, policy: str | Policy = DEFAULT_POLICY, **pins: object
 ) -> Decision:
     """The schedule that `select` gives, and how the policy came to it."""
-    if not isinstance(problem, Matmul):  # pyright: ignore[reportUnnecessaryIsInstance]
-        raise InputError(f"expected a Matmul, not {type(problem).__name__}; for IR, see `compile(...).plan().steps`")
+    if not isinstance(problem, Description):  # pyright: ignore[reportUnnecessaryIsInstance]
+        raise InputError(
+            f"expected a Matmul or a Conv2d, not {type(problem).__name__}; for IR, see `compile(...).plan().steps`"
+        )
     return Selector.of(policy, pins).decide(problem.problem, chip_named(target))
 
 
 def select(
-    problem: Matmul, target: Target = DEFAULT_TARGET, policy: str | Policy = DEFAULT_POLICY, **pins: object
+    problem: Description, target: Target = DEFAULT_TARGET, policy: str | Policy = DEFAULT_POLICY, **pins: object
 ) -> Schedule:
     """A schedule for `problem`. A schedule field given as a keyword is pinned: it is honoured or refused."""
     return explain(problem, target, policy, **pins).schedule
 
 
 def compile(
-    source: Matmul | str | ModuleOp, target: Target | None = None, policy: str | Policy = DEFAULT_POLICY, **pins: object
+    source: Description | str | ModuleOp,
+    target: Target | None = None,
+    policy: str | Policy = DEFAULT_POLICY,
+    **pins: object,
 ) -> Program:
-    """A program for a `Matmul`, or for IR at any stage, as text or as a module that is left unchanged.
+    """A program for a `Matmul` or a `Conv2d`, or for IR at any stage, as text or as a module that is left unchanged.
 
     The target is by default the one that the IR names, or else 910B2. Pins are as for `select`.
     """
     selector = Selector.of(policy, pins)
     match source:
-        case Matmul():
+        case Description():
             module = _host_module(source)
         case str():
             module = parse(source)
         case ModuleOp():
             module = source.clone()
         case _:  # pyright: ignore[reportUnnecessaryComparison]
-            raise InputError(f"compile takes a Matmul, MLIR text or a ModuleOp, not {type(source).__name__}")
+            raise InputError(f"compile takes a Matmul, a Conv2d, MLIR text or a ModuleOp, not {type(source).__name__}")
     _set_target(module, target)
-    if not isinstance(source, Matmul):
+    if not isinstance(source, Description):
         _import_and_finish_kernels(module)
     return Program(module, selector)
 
@@ -78,20 +84,23 @@ def _import_and_finish_kernels(module: ModuleOp) -> None:
     verify(module)
 
 
-def _host_module(matmul: Matmul) -> ModuleOp:
-    problem = matmul.problem
-    types = [tensor_type(storage) for storage in (problem.a, problem.b, *problem.inputs)]
+def _host_module(description: Description) -> ModuleOp:
+    problem, types = description.problem, [tensor_type(storage) for storage in description.operands]
     declared = [
         kind if kind.get_shape() == shape else TensorType(kind.element_type, shape)
-        for kind, shape in zip(types, matmul.argument_shapes, strict=True)
+        for kind, shape in zip(types, description.argument_shapes, strict=True)
     ]
-    main = func.FuncOp("main", (declared, [tensor_type(problem.c)]))
+    main = func.FuncOp("main", (declared, [result := tensor_type(problem.result)]))
+    names = ["image", "weights"] if problem.convolution else ["a", "b", *problem.companions]
     with ImplicitBuilder(main.body) as arguments:
         operands: list[SSAValue] = []
-        for number, (argument, kind) in enumerate(zip(arguments, types, strict=True)):
-            argument.name_hint = "ab"[number] if number < 2 else "input"
+        for argument, kind, name in zip_longest(arguments, types, names):
+            argument.name_hint = name or "input"
             operands.append(argument if argument.type == kind else host.ReinterpretOp.of(kind, source=argument).result)
+        fields: dict[str, object] = dict(zip(names[:2], operands, strict=False))
+        if problem.convolution:
+            fields["sliding"] = SlidingAttr(problem.convolution.sliding)
+        op = host.Conv2dOp if problem.convolution else host.MatmulOp
         epilogue = EpilogueAttr(problem.epilogue) if problem.epilogue else None
-        a, b, *inputs = operands
-        func.ReturnOp(host.MatmulOp.of(tensor_type(problem.c), a=a, b=b, inputs=inputs, epilogue=epilogue))
+        func.ReturnOp(op.of(result, **fields, inputs=operands[2:], epilogue=epilogue, mode=mode_attr(problem.mode)))
     return ModuleOp([main])

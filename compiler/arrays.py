@@ -6,7 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..dialects.errors import InputError
+from ..dialects.machine import E8M0, SCALE, U2
+from ..dialects.machine.codes import FIXPIPE_PARAMETER
 from ..dialects.storage import Bytes, Storage
+
+_LARGEST_INDEX = 2
 
 
 def packed(number: int, given: ArrayLike, storage: Storage) -> Bytes:
@@ -24,17 +28,34 @@ def as_array(number: int, array: ArrayLike) -> NDArray[Any]:
         raise InputError(f"argument {number} is not an array: {error}") from None
 
 
+def random_array(storage: Storage, random: np.random.Generator) -> NDArray[Any]:
+    """Values of a size that suits the type's use."""
+    dtype, shape = storage.dtype, storage.shape
+    if dtype in (E8M0, SCALE):
+        values = np.exp2(random.integers(-3, 1, shape))
+    elif dtype.is_float:
+        values = random.standard_normal(shape, np.float32)
+    else:
+        values = (
+            random.integers(0, _LARGEST_INDEX + 1, shape) if dtype == U2 else random.integers(-8, 8, shape, np.int8)
+        )
+    return dtype.convert(np.asarray(values))
+
+
 def _in_type(number: int, array: NDArray[Any], storage: Storage) -> NDArray[Any]:
-    """Another type is taken only where no value changes."""
-    wanted = storage.dtype.numpy
-    if array.dtype == wanted:
+    """Another type is taken only where no value changes, but for Fixpipe's scales, which are there to be cut."""
+    dtype = storage.dtype
+    if array.dtype == dtype.numpy and not dtype.codec and dtype != U2:
         return array
     if np.can_cast(array.dtype, np.float64):
         with np.errstate(all="ignore"):
             values = array.astype(np.float64)
-            converted = values.astype(wanted)
-            if np.array_equal(converted.astype(np.float64), values, equal_nan=True):
-                return converted
-    raise InputError(
-        f"argument {number} holds {array.dtype} values that {storage.dtype} cannot; convert it to {wanted}"
-    )
+            converted = dtype.convert(values)
+        if dtype == SCALE and not FIXPIPE_PARAMETER.takes(values):
+            raise InputError(f"argument {number} holds Fixpipe's scales, which must be positive and normal in f32")
+        if dtype == U2 and values.max(initial=0) > _LARGEST_INDEX:
+            raise InputError(f"argument {number} holds sparse indices, which are 0, 1 or 2; see `compress_sparse`")
+        if dtype == SCALE or np.array_equal(converted.astype(np.float64), values, equal_nan=True):
+            return converted
+    advice = f"convert it to {dtype.numpy}" if dtype.bits >= 16 else f"round it with `quantize(array, '{dtype}')`"
+    raise InputError(f"argument {number} holds {array.dtype} values that {dtype} cannot; {advice}")

@@ -14,7 +14,7 @@ from ..dialects import host
 from ..dialects.attributes import storage_of, target_of
 from ..dialects.errors import InputError, UnsupportedError
 from ..dialects.location import located
-from ..dialects.problem import Problem
+from ..dialects.problem import Problem, exchange_factors
 from ..dialects.schedule import Schedule
 from ..dialects.storage import Bytes, Storage
 from ..passes.outline import bind
@@ -44,7 +44,7 @@ class Step:
     buffers: tuple[int, ...]
     """One for each of the kernel's arguments."""
     operands: tuple[Tensor, ...]
-    """A, B and the inputs, as `problem` has them."""
+    """In the order of `problem.operands`."""
     problem: Problem | None
     decision: Decision | None
 
@@ -144,7 +144,7 @@ class _Planner:
         problem, chip = op.problem_for([operand.storage for operand in operands]), target_of(op)
         decision = self.selector.decide_for(op, problem)
         schedule = decision.schedule
-        result = self.plan.new_tensor(problem.c)
+        result = self.plan.new_tensor(problem.result)
         buffers = (*(operands[position].buffer for position in bind(problem, schedule).operands), result.buffer)
         self.plan.steps.append(Step(launch_of(problem, schedule, chip), buffers, tuple(operands), problem, decision))
         return result
@@ -158,7 +158,7 @@ class _Planner:
         buffers, schedule = tuple(tensor.buffer for tensor in operands + results), op.schedule and op.schedule.data
         problem = op.problem_for(storages)
         if problem and problem.k and schedule and schedule.transposed:
-            operands = [operands[1], operands[0], *operands[2:]]
+            operands = exchange_factors(operands, problem.mode)
         self.plan.steps.append(Step(launch, buffers, tuple(operands), problem, schedule and Decision(schedule)))
         return results
 

@@ -6,11 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from ..dialects.convolution import Sliding
 from ..dialects.epilogue import ACC
-from ..dialects.machine import DTYPES, DType
-from ..dialects.problem import Problem
+from ..dialects.machine import DTYPES, F16, MX_BLOCK, SCALE, SPARSE_GROUP, DType, Mode
+from ..dialects.problem import Problem, factor_buffers
 from ..dialects.storage import Bytes
 from .plan import Plan
 
@@ -53,16 +55,13 @@ def reference_results(plan: Plan, buffers: list[Bytes]) -> list[Values] | None:
 
 
 def evaluate(problem: Problem, operands: Sequence[Values]) -> Values:
-    """`operands` are A, B and the inputs. Without K, the first two may be left out."""
-    storages = (problem.a, problem.b, *problem.inputs)[2 + len(problem.inputs) - len(operands) :]
-    matrices = [x.reshape(s.batch, s.rows, s.cols) for x, s in zip(operands, storages, strict=True)]
-    inputs = matrices[len(matrices) - len(problem.inputs) :]
+    """`operands` are as `problem.operands` lists them. Without K, only the inputs are needed."""
+    given = zip(operands[len(operands) - len(problem.inputs) :], problem.inputs, strict=True)
+    inputs = [array.reshape(storage.batch, storage.rows, storage.cols) for array, storage in given]
     values: dict[str, Values] = {f"in{i}": matrix.astype(np.float64) for i, matrix in enumerate(inputs)}
     types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
     with np.errstate(all="ignore"):
-        wide = np.float32 if problem.accumulator.is_float else np.float64
-        product = matrices[0].astype(wide) @ matrices[1].astype(wide) if problem.k else np.zeros(())
-        values[ACC] = _rounded(product, problem.accumulator)
+        values[ACC] = _rounded(_product(problem, operands) if problem.k else np.zeros(()), problem.accumulator)
         for number, step in enumerate(problem.epilogue.steps):
             dtype = types[f"t{number}"]
             args = [values[arg] if isinstance(arg, str) else np.asarray(arg) for arg in step.args]
@@ -70,10 +69,36 @@ def evaluate(problem: Problem, operands: Sequence[Values]) -> Values:
                 args = [_FUNCTIONS[step.op](*(_rounded(arg, dtype).astype(np.float64) for arg in args))]
             values[f"t{number}"] = _rounded(args[0], dtype)
         result = _rounded(values[problem.epilogue.result], problem.c.dtype)
-    return np.broadcast_to(result, (problem.batch, problem.m, problem.n)).reshape(problem.c.shape)
+    return np.broadcast_to(result, (problem.batch, problem.m, problem.n)).reshape(problem.result.shape)
+
+
+def _product(problem: Problem, operands: Sequence[Values]) -> Values:
+    """HF32's rounding is left to the tolerance."""
+    wide = np.float32 if problem.accumulator.is_float else np.float64
+    arrays = [array.astype(wide) for array in operands[: factor_buffers(problem.mode)]]
+    if problem.convolution:
+        return _convolved(*arrays, problem.convolution.sliding).reshape(problem.batch, problem.m, problem.n)
+    a, b, *companions = (x.reshape(s.batch, s.rows, s.cols) for x, s in zip(arrays, problem.operands, strict=False))
+    if problem.mode is Mode.MX:
+        a, b = a * companions[0].repeat(MX_BLOCK, axis=2), b * companions[1].repeat(MX_BLOCK, axis=1)
+    if problem.mode is Mode.SPARSE:
+        batch, row, col = np.indices(b.shape, sparse=True)
+        kept, b = b, np.zeros((len(b), problem.k, problem.n))
+        np.add.at(b, (batch, row // 2 * SPARSE_GROUP + row % 2 + companions[0].astype(int), col), kept)
+    return a @ b
+
+
+def _convolved(image: Values, weights: Values, sliding: Sliding) -> Values:
+    padded = np.pad(image, ((0, 0), (0, 0), sliding.padding[:2], sliding.padding[2:]))
+    span = [(taps - 1) * gap + 1 for taps, gap in zip(weights.shape[2:], sliding.dilation, strict=True)]
+    steps = (slice(None, None, step) for step in (*sliding.stride, *sliding.dilation))
+    windows = sliding_window_view(padded, span, axis=(2, 3))[:, :, *steps]
+    return np.einsum("nchwij,fcij->nfhw", windows, weights, optimize=True)
 
 
 def _rounded(values: Values, dtype: DType) -> Values:
+    if dtype.codec:
+        return dtype.convert(values)
     if not dtype.is_float:
         limits = np.iinfo(dtype.numpy)
         values = np.nan_to_num(np.rint(values.astype(np.float64))).clip(limits.min, limits.max)
@@ -96,7 +121,9 @@ def tolerance(plan: Plan) -> float:
     for problem in (step.problem for step in plan.steps if step.problem):
         types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
         if any(dtype.is_float for dtype in types.values()) or problem.c.dtype.is_float:
-            rounded |= {problem.c.dtype, *types.values()}
+            rounded |= {problem.c.dtype, *types.values()} - {SCALE}
+        if problem.mode is Mode.HF32:
+            rounded.add(F16)
     return max(map(_tolerance_of, rounded), default=0.0)
 
 

@@ -20,7 +20,7 @@ from xdsl.utils import str_enum
 from .convolution import Sliding
 from .epilogue import Epilogue, Step
 from .errors import CubelineError, InputError
-from .machine import DEFAULT_TARGET, Chip, DType, Layout, Memory, chip_named, dtype_named
+from .machine import DEFAULT_TARGET, Chip, DType, Layout, Memory, Mode, chip_named, dtype_named
 from .schedule import Schedule, Structure
 from .storage import Storage
 
@@ -272,6 +272,21 @@ class ComparisonAttr(EnumAttribute[Comparison], SpacedOpaqueSyntaxAttribute):
     name = "vector.comparison"
 
 
+@irdl_attr_definition
+class ModeAttr(EnumAttribute[Mode], SpacedOpaqueSyntaxAttribute):
+    """How Mmad reads its operands: `plain`, `hf32`, `mx` or `sparse`."""
+
+    name = "tile.mode"
+
+
+def mode_attr(mode: Mode) -> ModeAttr | None:
+    return None if mode is Mode.PLAIN else ModeAttr(mode)
+
+
+def mode_in(attribute: ModeAttr | None) -> Mode:
+    return attribute.data if attribute else Mode.PLAIN
+
+
 @dataclass(frozen=True)
 class MatrixKind:
     dtype: DType
@@ -327,7 +342,7 @@ def storage_of(tensor: Attribute, shape: tuple[int, ...] | None = None) -> Stora
         raise InputError(f"expected a tensor, not {tensor}")
     tensor = cast(TensorType, tensor)
     placement = tensor.encoding.data if isinstance(tensor.encoding, StorageAttr) else Placement()
-    if placement.layout.is_broadcast or placement.layout is Layout.ZZ:
+    if placement.layout.is_broadcast or placement.layout in (Layout.ZZ, Layout.NN):
         raise InputError(f"a tensor lies in row, col, nz or zn layout, not {placement.layout}")
     shape = tensor.get_shape() if shape is None else shape
     return Storage(shape, dtype_named(tensor.element_type), placement.layout, placement.stride)

@@ -69,6 +69,11 @@ class Convolution:
             if max(values := (vars(self) | vars(self.sliding))[name]) > limit:
                 raise UnsupportedError(f"the convolution's {name} is {values}; the im2col load takes at most {limit}")
 
+    def __str__(self) -> str:
+        (height, width), (down, across) = self.size, self.sliding.stride
+        stride = f" stride {down}×{across}" * (self.sliding.stride != (1, 1))
+        return f"conv {self.filter[0]}×{self.filter[1]}{stride} on {self.channels}×{height}×{width}"
+
     @property
     def out_size(self) -> tuple[int, int]:
         stride, padding, dilation = self.sliding.stride, self.sliding.padding, self.sliding.dilation
@@ -87,10 +92,10 @@ class Convolution:
         """The product's K, in which zeros fill the last group of channels."""
         return round_up(self.channels, c0) * self.window.taps
 
-    def patch_elements(self, pixels: Any, depth: Any, c0: int) -> Any:
-        """The most of the image that any tile of B reads. Tiles start at multiples of their sizes, which may be arrays."""
+    def patch_elements(self, pixels: Any, depth: Any, k_step: Any, c0: int) -> Any:
+        """The most of the image that a tile of B reads, if it starts at a multiple of `k_step`. Sizes may be arrays."""
         window, group = self.window, self.window.taps * c0
-        straddles = (depth % group != 0) & (group % np.maximum(depth, 1) != 0)
-        groups = np.minimum(ceil_div(depth, group) + straddles, ceil_div(self.channels, c0))
+        latest_start = group - np.gcd(k_step, group)
+        groups = np.minimum(ceil_div(latest_start + depth, group), ceil_div(self.channels, c0))
         out_rows = np.minimum(ceil_div(pixels - 1, window.out_width) + 1, self.out_size[0])
         return groups * c0 * np.minimum(window.rows_under(out_rows), window.height) * window.width

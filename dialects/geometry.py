@@ -3,62 +3,41 @@
 The passes size their buffers with these formulas, and the policies test their candidates with them.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
-from .machine import (
-    FRACTAL_ROWS,
-    Chip,
-    DType,
-    Layout,
-    Memory,
-    Number,
-    ceil_div,
-    round_up,
-)
+from .factors import Factor
+from .fusion import Fusion, fusion_of
+from .machine import FRACTAL_ROWS, SCALE, Chip, DType, Memory, Number, ceil_div, round_up
 from .problem import Problem
-from .schedule import Schedule, Structure
+from .schedule import Schedule, Split, Structure
 
 MAX_MMAD_EXTENT = 4095
-
-
-@dataclass(frozen=True)
-class Factor:
-    """A or B as the cube sees it: a *side* of M or N, by a *depth* of K."""
-
-    name: str
-    dtype: DType
-    layout: Layout
-
-    def orient(self, side: Number, depth: Number) -> tuple[Number, Number]:
-        """(side, depth) as (rows, columns). It is its own inverse."""
-        return (side, depth) if self.name == "a" else (depth, side)
-
-    @property
-    def is_transposed(self) -> bool:
-        """Whether its lines run across K, so that the load to L0 must turn them."""
-        return self.layout.lines_are_rows != (self.name == "a")
-
-    @property
-    def side_granule(self) -> int:
-        return self.dtype.square if self.is_transposed else FRACTAL_ROWS
-
-    @property
-    def depth_granule(self) -> int:
-        return self.dtype.square if self.is_transposed else self.dtype.c0
-
-    def padded(self, side: Number, depth: Number) -> tuple[Number, Number]:
-        return round_up(side, self.side_granule), round_up(depth, self.depth_granule)
-
-    def elements(self, side: Number, depth: Number) -> Number:
-        """The size of a tile in L1 or L0."""
-        side, depth = self.padded(side, depth)
-        return side * depth
+TABLE_GRANULE = 32
+"""A row of biases or scales is loaded in multiples of this many, which is whole bursts in every type."""
+TABLE_SLOTS = 2
+"""In L1, for such a row: the next block's can then be loaded early."""
 
 
 def factors_of(problem: Problem) -> tuple[Factor, Factor]:
-    a, b = problem.buffers.get("a", problem.a), problem.buffers.get("b", problem.b)
-    return Factor("a", a.dtype, a.layout), Factor("b", b.dtype, b.layout)
+    return problem.factors
+
+
+def k_per_cycle(problem: Problem, chip: Chip) -> int:
+    """The depth of K that Mmad takes in per cycle, for each 16×16 of the output. Zero if the chip cannot."""
+    return chip.arch.k_per_cycle(problem.mode, problem.a.dtype, problem.b.dtype)
+
+
+def fusion_in(problem: Problem, structure: Structure, chip: Chip) -> Fusion:
+    """Who does which part of the epilogue. If K is split, the vector cores do all of it, after their sum."""
+    if structure.split is not Split.NONE or not problem.k:
+        return Fusion(None, problem.epilogue, None)
+    inputs = tuple((x.dtype, x.layout) for x in problem.signature.operands if x.name.startswith("in"))
+    return fusion_of(problem.epilogue, problem.a.dtype, inputs, problem.c.dtype, chip.arch)
+
+
+def table_room(cols: Number) -> Number:
+    """Elements for a block's row of biases or scales in L1. The last L0 block's load may run past the row's end."""
+    return round_up(cols, TABLE_GRANULE) + TABLE_GRANULE
 
 
 def l1_depth_and_stages(factor: Factor, structure: Structure, k1: Number, k: Number) -> tuple[Number, int]:
@@ -72,31 +51,59 @@ def accumulator_elements(a: Factor, b: Factor, rows: Number, cols: Number) -> Nu
 
 
 def footprint(
-    problem: Problem, structure: Structure, l1: tuple[Any, Any, Any], l0: tuple[Any, Any, Any]
+    problem: Problem, structure: Structure, l1: tuple[Any, Any, Any], l0: tuple[Any, Any, Any], chip: Chip
 ) -> dict[Memory, dict[str, Any]]:
     """The bytes of each of a cube core's buffers. The tile sizes are ints, or arrays of candidates."""
     a, b = factors_of(problem)
     usage: dict[Memory, dict[str, Any]] = {Memory.L1: {}}
-    for factor, memory, side1, side0 in ((a, Memory.L0A, l1[0], l0[0]), (b, Memory.L0B, l1[1], l0[1])):
+    for factor, side1, side0 in ((a, l1[0], l0[0]), (b, l1[1], l0[1])):
         depth, stages = l1_depth_and_stages(factor, structure, l1[2], problem.k)
-        usage[Memory.L1][factor.name] = factor.dtype.bytes(factor.elements(side1, depth)) * stages
-        usage[memory] = {factor.name: factor.dtype.bytes(factor.elements(side0, l0[2])) * structure.stages[1]}
+        is_patch = problem.convolution and factor is b
+        elements = patch_elements(problem, structure, l1) if is_patch else factor.elements(side1, depth)
+        usage[Memory.L1][factor.name] = factor.dtype.bytes(elements) * stages
+        if part := factor.companion:  # In L0 it has room wherever its factor has.
+            usage[Memory.L1][part.name] = part.dtype.bytes(factor.elements(side1, depth, part)) * stages
+        usage[factor.memory] = {factor.name: factor.dtype.bytes(factor.elements(side0, l0[2])) * structure.stages[1]}
     accumulators = ceil_div(l1[0], l0[0]) * ceil_div(l1[1], l0[1]) * structure.stages[2]
     usage[Memory.L0C] = {"c": problem.accumulator.bytes(accumulator_elements(a, b, l0[0], l0[1])) * accumulators}
+    for name, (memory, stored, held) in tables_of(problem, structure, chip).items():
+        usage[Memory.L1][name] = stored.bytes(table_room(l1[1])) * TABLE_SLOTS
+        usage[memory] = {name: held.bytes(round_up(l0[1], TABLE_GRANULE))}
     return usage
+
+
+def tables_of(problem: Problem, structure: Structure, chip: Chip) -> dict[str, tuple[Memory, DType, DType]]:
+    """The rows that go to the bias table and the Fixpipe buffer, with their types in L1 and there."""
+    tables: dict[str, tuple[Memory, DType, DType]] = {}
+    if problem.inputs:
+        fusion = fusion_in(problem, structure, chip)
+        if fusion.bias is not None:
+            tables["bias"] = Memory.BT, problem.inputs[fusion.bias].dtype, problem.accumulator
+        if fusion.write_out and fusion.write_out.scales is not None:
+            tables["scales"] = Memory.FB, SCALE, SCALE
+    return tables
+
+
+def patch_elements(problem: Problem, structure: Structure, l1: tuple[Any, Any, Any]) -> Any:
+    """The room in L1 for the part of the image that one tile of a convolution's B reads."""
+    assert problem.convolution is not None
+    b, k1 = problem.factors[1], l1[2]
+    depth = l1_depth_and_stages(b, structure, k1, problem.k)[0]
+    # A core's share of a split K starts at any multiple of k1.
+    return problem.convolution.patch_elements(l1[1], depth, depth if structure.split is Split.NONE else k1, b.dtype.c0)
 
 
 def fits(problem: Problem, structure: Structure, l1: tuple[Any, Any, Any], l0: tuple[Any, Any, Any], chip: Chip) -> Any:
     """Whether the tiles fit the chip: a bool, or an array of them."""
     verdict: Any = True
-    for memory, buffers in footprint(problem, structure, l1, l0).items():
+    for memory, buffers in footprint(problem, structure, l1, l0, chip).items():
         verdict = verdict & (sum(buffers.values()) <= chip.capacity[memory])
     return verdict
 
 
 def k_granule(problem: Problem) -> int:
     """What the depth of every tile is a multiple of."""
-    return max(problem.a.dtype.square, problem.b.dtype.square)
+    return max(max(factor.dtype.square, factor.depth_granule) for factor in problem.factors)
 
 
 def can_use_unit_flag(problem: Problem, l0: tuple[int, int, int], l1: tuple[int, int, int]) -> bool:

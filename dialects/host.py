@@ -15,12 +15,21 @@ from xdsl.irdl import operand_def, opt_prop_def, prop_def, result_def, traits_de
 from xdsl.traits import Pure, SymbolTable
 from xdsl.utils.exceptions import VerifyException
 
-from .attributes import EpilogueAttr, ParametersAttr, ScheduleAttr, SlidingAttr, buffer_type, storage_of
+from .attributes import (
+    EpilogueAttr,
+    ModeAttr,
+    ParametersAttr,
+    ScheduleAttr,
+    SlidingAttr,
+    buffer_type,
+    mode_in,
+    storage_of,
+)
 from .epilogue import Epilogue
 from .errors import CubelineError, InputError
 from .instruction import require
 from .machine import Memory, dtype_named
-from .problem import Problem
+from .problem import Problem, exchange_factors
 from .storage import Storage
 from .syntax import INDEX, KeywordOp, operation
 
@@ -37,6 +46,7 @@ class ComputeOp(KeywordOp, ABC):
     """Work that becomes one kernel."""
 
     epilogue = opt_prop_def(EpilogueAttr)
+    mode = opt_prop_def(ModeAttr)
     schedule = opt_prop_def(ScheduleAttr)
     result = result_def(TensorType)
     traits = traits_def(Pure())
@@ -77,6 +87,8 @@ class MatmulOp(ComputeOp):
     """`epilogue(a @ b, inputs...)`, summed in f32 or i32 and converted to the result's type.
 
     Leading axes are a batch, which an operand may lack. Inputs broadcast as in NumPy.
+    In `mode(mx)` the inputs start with A's scales (nz) and B's (zn). In `mode(sparse)` B has half of its rows, and the
+    inputs start with their indices (zn). The epilogue's `in0` is the first input after those.
 
         %c = tile.matmul %a, %b inputs(%bias : tensor<32xf16>) epilogue(<add(acc, in0)>)
           : tensor<64x128xf16>, tensor<128x32xf16, #tile.storage<layout = col>> -> tensor<64x32xf16>
@@ -88,9 +100,9 @@ class MatmulOp(ComputeOp):
     inputs = var_operand_def(TensorType)
 
     def problem_for(self, operands: Sequence[Storage]) -> Problem:
-        a, b, *inputs = operands
+        a, b = operands[:2]
         c = self.result_storage([(*a.shape[:-2], a.rows, 1), (*b.shape[:-2], 1, b.cols)])
-        return Problem(a, b, c, tuple(inputs), self.steps)
+        return Problem.multiplying(operands, c, self.steps, mode_in(self.mode))
 
 
 @operation("$image `,` $weights", "type($image) `,` type($weights) `->` type($result)")
@@ -111,8 +123,8 @@ class Conv2dOp(ComputeOp):
 
     def problem_for(self, operands: Sequence[Storage]) -> Problem:
         image, weights, *inputs = operands
-        declared = storage_of(self.result.type, ())
-        problem = Problem.convolving(image, weights, declared.dtype, self.sliding.data, inputs, self.steps)
+        dtype = dtype_named(self.result.type.element_type)
+        problem = Problem.convolving(image, weights, dtype, self.sliding.data, inputs, self.steps, mode_in(self.mode))
         if self.result_storage([problem.result.shape]) != problem.result:
             raise InputError(f"the convolution gives a dense {problem.result}, not {self.result.type}")
         return problem
@@ -160,7 +172,7 @@ class LaunchOp(KeywordOp):
     """Runs a kernel. Its arguments are pointers to the operands, and then to the results.
 
     `schedule` and `computes` only describe it. The second says that the kernel is the `tile.matmul` of its operands
-    with that epilogue, so that its result can be compared with NumPy's.
+    with that epilogue and `mode`, or with `sliding` their `tile.conv2d`, so that NumPy can check its result.
 
     %c = tile.launch @matmul(%a, %b) parameters(<m = 64, cores = 2>)
       : (tensor<64x128xf16>, tensor<128x32xf16>) -> tensor<64x32xf16>
@@ -172,6 +184,8 @@ class LaunchOp(KeywordOp):
     parameters = opt_prop_def(ParametersAttr)
     schedule = opt_prop_def(ScheduleAttr)
     computes = opt_prop_def(EpilogueAttr)
+    mode = opt_prop_def(ModeAttr)
+    sliding = opt_prop_def(SlidingAttr)
     outputs = var_result_def(TensorType)
 
     @property
@@ -194,8 +208,12 @@ class LaunchOp(KeywordOp):
             return Problem.elementwise(c, tuple(operands), self.computes.data)
         if len(operands) < 2:
             raise InputError("a launch that computes a product takes at least A and B")
-        a, b = operands[1::-1] if self.schedule and self.schedule.data.transposed else operands[:2]
-        return Problem(a, b, c, tuple(operands[2:]), self.computes.data)
+        steps, mode = self.computes.data, mode_in(self.mode)
+        if self.sliding:
+            return Problem.convolving(operands[0], operands[1], c.dtype, self.sliding.data, operands[2:], steps, mode)
+        if self.schedule and self.schedule.data.transposed:
+            operands = exchange_factors(operands, mode)
+        return Problem.multiplying(operands, c, steps, mode)
 
     def verify_(self) -> None:
         tensors = [cast(TensorType, value.type) for value in (*self.buffers, *self.outputs)]

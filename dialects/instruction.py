@@ -45,6 +45,12 @@ def require_memory(role: str, pointer: SSAValue, *allowed: Memory) -> None:
     require(memory in allowed, f"{role} must be in {' or '.join(allowed)}, not {memory}")
 
 
+def require_pointer(role: str, pointer: SSAValue | None, dtype: DType, memory: Memory) -> None:
+    if pointer is not None:
+        require_memory(role, pointer, memory)
+        require(dtype_of(pointer) == dtype, f"{role} must be {dtype}, not {dtype_of(pointer)}")
+
+
 def require_same_dtype(*pointers: SSAValue) -> None:
     dtypes = [dtype_of(pointer).name for pointer in pointers]
     require(len(set(dtypes)) == 1, f"the element types must be the same, not {' and '.join(dtypes)}")

@@ -1,27 +1,77 @@
 """The rules that a schedule must keep, each with the reason that a user is given."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from .errors import CapacityError, ScheduleError, UnsupportedError
-from .geometry import MAX_MMAD_EXTENT, as_computed, can_use_unit_flag, factors_of, fits, footprint, k_granule
-from .machine import ARCHITECTURES, EVENT_IDS, FRACTAL_ROWS, Chip, ceil_div, round_up
+from .geometry import (
+    MAX_MMAD_EXTENT,
+    TABLE_SLOTS,
+    as_computed,
+    can_use_unit_flag,
+    factors_of,
+    fits,
+    footprint,
+    k_granule,
+    tables_of,
+)
+from .machine import DTYPES, EVENT_IDS, FRACTAL_ROWS, Architecture, Chip, Mode, ceil_div, known_chips, round_up
 from .problem import Problem
 from .schedule import NO_PADDING, Engine, Padding, Resident, Schedule
 
 
 def check_supported(problem: Problem, chip: Chip) -> None:
-    """Refuses a problem that no schedule can run on this chip."""
-    pair = problem.a.dtype.name, problem.b.dtype.name
-    if problem.k and pair not in chip.arch.mmad_k_per_cycle:
-        able = [arch.name for arch in ARCHITECTURES.values() if pair in arch.mmad_k_per_cycle]
-        others = f"chips of architecture {' and '.join(able)} can" if able else "no chip can"
-        raise UnsupportedError(f"{chip.name} cannot multiply {pair[0]} by {pair[1]}; {others}")
+    """Refuses a problem that no schedule can run on this chip, and names the chips that can."""
+    if reason := next(_missing_hardware(problem, chip.arch), None):
+        able = (other for other in known_chips() if not any(_missing_hardware(problem, other.arch)))
+        families = list(dict.fromkeys(re.sub(r"(?<=B)\d.*|_.*", "", other.soc) for other in able))
+        others = f"{', '.join(families)} chips can" if families else "no chip can"
+        raise UnsupportedError(f"{chip.name} cannot {reason}; {others}")
+
+
+def _missing_hardware(problem: Problem, arch: Architecture) -> Iterator[str]:
+    a, b, c = problem.a.dtype, problem.b.dtype, problem.c.dtype
+    if problem.k and not arch.k_per_cycle(problem.mode, a, b):
+        modes = [mode for mode in Mode if arch.k_per_cycle(mode, a, b)]
+        yield f"multiply {problem.mode.describe(a, b)}" + (f", only in {' or '.join(modes)} mode" if modes else "")
+    if not problem.can_be_transposed and not problem.c.layout.lines_are_rows:
+        yield f"write a sparse product in {problem.c.layout} layout"
+    is_turned = (
+        problem.factors[0].is_transposed if problem.c.layout.lines_are_rows else problem.factors[1].is_transposed
+    )
+    if problem.k and a.bits < 8 and is_turned and not arch.loads_any_tile:
+        yield f"transpose {a} on its way to L0A (A must be row or nz; for a col C, B must be col or zn)"
+    sources, results = zip(*arch.cast_elements_per_cycle, strict=True)
+    for dtype in (c, *(DTYPES[step.op] for step in problem.epilogue.steps if step.op in DTYPES)):
+        if dtype.name not in results:
+            yield f"convert a result to {dtype}"
+    for operand in problem.inputs:
+        if operand.dtype.name not in sources:
+            yield f"read {operand.dtype} in an epilogue"
+
+
+def vector_engine_objection(problem: Problem, chip: Chip) -> str | None:
+    """Why the vector cores cannot do the product alone."""
+    if problem.k > 1:
+        return f"the vector cores alone take only K ≤ 1, and K is {problem.k}"
+    for operand in (problem.a, problem.b) if problem.k else ():
+        if not operand.is_dense or operand.layout.is_fractal:
+            return "the vector cores alone take only dense row or col operands"
+        if all(source != operand.dtype.name for source, _ in chip.arch.cast_elements_per_cycle):
+            return f"the vector cores cannot widen {operand.dtype}"
+    return f"the vector cores alone have no {problem.mode} mode" if problem.k and problem.mode != Mode.PLAIN else None
+
+
+def check_transposition(problem: Problem, is_transposed: bool) -> None:
+    if is_transposed and not problem.can_be_transposed:
+        raise ScheduleError("a convolution or a sparse product cannot be transposed")
 
 
 def check_schedule(problem: Problem, schedule: Schedule, chip: Chip) -> None:
     """Refuses a schedule that cannot run this problem on this chip, and says why."""
     check_supported(problem, chip)
+    check_transposition(problem, schedule.transposed)
     problem = as_computed(problem, schedule)
     rules = _vector_objections if schedule.engine is Engine.VECTOR else _cube_objections
     for objections in (_general_objections, rules):
@@ -46,10 +96,8 @@ def _general_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[s
 
 
 def _vector_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]:
-    if problem.k > 1:
-        yield f"the vector cores alone take only K ≤ 1, and K is {problem.k}"
-    if problem.k and not all(x.is_dense and not x.layout.is_fractal for x in (problem.a, problem.b)):
-        yield "the vector cores alone take only dense row or col operands"
+    if reason := vector_engine_objection(problem, chip):
+        yield reason
     if s.split_k > 1 or s.stream_k or s.pad != NO_PADDING:
         yield "the vector cores alone neither split K nor pad"
 
@@ -69,8 +117,11 @@ def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]
     if s.pad[2] not in (Padding.NONE, Padding.ND) or (s.local_c and s.pad[2] is not Padding.ND):
         yield "C is padded to nd or not at all, and local_c needs it padded"
     for factor, padding in zip(factors_of(problem), s.pad, strict=False):
-        if factor.layout.is_fractal and padding is not Padding.NONE:
-            yield f"{factor.name.upper()} is already in fractals, so it takes no padding"
+        if not factor.takes_padding and padding is not Padding.NONE:
+            why = "is already in fractals" if factor.layout.is_fractal else "has 4 bits, scales or indices"
+            yield f"{factor.name.upper()} {why}, so it takes no padding"
+        if factor.name == "a" and factor.dtype.bits < 8 and factor.is_transposed and not chip.arch.loads_any_tile:
+            yield f"{chip.name} cannot transpose {factor.dtype} on its way to L0A"
         if padding is Padding.BLOCK and s.resident == factor.name:
             yield "a resident operand is loaded whole, so it cannot be padded in blocks"
         if padding is Padding.BLOCK and max(s.k_depth) > 1:
@@ -83,7 +134,9 @@ def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]
         if s.split_k > 1 or s.stream_k or max(s.k_depth) > 1:
             yield "a resident operand holds all of K, so it excludes split_k, stream_k and k_depth"
     l1_events = s.stages[0] * (2 if max(s.k_depth) > 1 else 1) + (s.resident is not Resident.NONE)
-    if max(l1_events, s.stages[1] * (1 + s.structure.has_l0_blocks), s.stages[2]) > EVENT_IDS:
+    has_bias = "bias" in tables_of(problem, s.structure, chip)
+    l0_events = s.stages[1] * (1 + s.structure.has_l0_blocks)
+    if max(l1_events + TABLE_SLOTS * has_bias, l0_events + has_bias, s.stages[2]) > EVENT_IDS:
         yield f"stages {s.stages} need more than the {EVENT_IDS} event ids of a pair of pipes"
     if s.preload and s.stages[0] < 2:
         yield "preload needs at least two stages in L1"
@@ -110,7 +163,7 @@ def _tile_objections(problem: Problem, s: Schedule) -> Iterator[str]:
 
 def _overflow_message(problem: Problem, s: Schedule, chip: Chip) -> str:
     lines = [f"l1 {s.l1} and l0 {s.l0} with stages {s.stages} do not fit {chip.name}:"]
-    for memory, buffers in footprint(problem, s.structure, s.l1, s.l0).items():
+    for memory, buffers in footprint(problem, s.structure, s.l1, s.l0, chip).items():
         if (total := sum(buffers.values())) > chip.capacity[memory]:
             parts = ", ".join(f"{name.upper()} {size:,}" for name, size in buffers.items())
             lines.append(f"  {memory} needs {total:,} bytes ({parts}) and has {chip.capacity[memory]:,}")
@@ -124,7 +177,7 @@ def _tiles_that_fit(problem: Problem, s: Schedule, chip: Chip) -> tuple[tuple[in
     granule = k_granule(problem)
 
     def excess(l1: tuple[Any, ...], l0: tuple[Any, ...]) -> float:
-        usage = footprint(problem, s.structure, l1, l0)
+        usage = footprint(problem, s.structure, l1, l0, chip)
         return sum(max(sum(buffers.values()) / chip.capacity[memory] - 1, 0) for memory, buffers in usage.items())
 
     def halved(tile: tuple[int, ...], axis: int) -> tuple[int, ...]:

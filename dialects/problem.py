@@ -4,12 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 from .convolution import Convolution, Sliding
 from .epilogue import Epilogue
 from .errors import InputError, UnsupportedError
-from .machine import DType, Layout
+from .factors import Factor
+from .machine import DType, Layout, Mode
 from .storage import Storage
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,12 @@ class Signature:
     """A problem without its sizes. Problems with one signature can share a kernel."""
 
     operands: tuple[Operand, ...]
-    """The kernel's buffers in order: `a` and `b` unless K is zero, `in0`, `in1`, ..., and `c`."""
+    """The kernel's buffers in order: those of the factors unless K is zero, `in0`, `in1`, ..., and `c`."""
     accumulator: DType
     epilogue: Epilogue
     is_batched: bool
+    mode: Mode = Mode.PLAIN
+    is_convolution: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,12 +47,18 @@ class Problem:
     c: Storage
     inputs: tuple[Storage, ...] = ()
     epilogue: Epilogue = field(default_factory=Epilogue)
+    mode: Mode = Mode.PLAIN
     convolution: Convolution | None = None
+    """With this or a mode, `a` and `b` are the matrices that are multiplied, and `buffers` says how they are stored."""
 
     def __post_init__(self) -> None:
         a, b, c = self.a, self.b, self.c
         if (a.cols, a.rows, b.cols) != (b.rows, c.rows, c.cols) or {a.batch, b.batch} - {1, c.batch}:
             raise InputError(f"the shapes do not match: {a} times {b} does not give {c}")
+        if self.k % self.mode.k_multiple:
+            raise InputError(f"K is {self.k}, and in {self.mode} mode it must be a multiple of {self.mode.k_multiple}")
+        if self.mode is Mode.SPARSE and (b.layout.lines_are_rows or not b.is_dense):
+            raise UnsupportedError("a sparse B cannot be transposed on its way, so its layout must be dense col or zn")
         for operand in self.inputs:
             if operand.rows not in (1, c.rows) or operand.cols not in (1, c.cols) or operand.batch not in (1, c.batch):
                 raise InputError(f"the epilogue input {operand} does not broadcast to {c}")
@@ -55,7 +67,22 @@ class Problem:
     def __str__(self) -> str:
         types = self.a.dtype.name + f"·{self.b.dtype}" * (self.b.dtype != self.a.dtype)
         sizes = f"{self.batch} of " * (self.batch != 1) + f"{self.m}×{self.n}×{self.k}"
-        return f"{sizes} {types}→{self.c.dtype} {self.a.layout}/{self.b.layout}"
+        mode = f"{self.mode} " * (self.mode is not Mode.PLAIN)
+        return f"{sizes} {mode}{types}→{self.c.dtype} {self.convolution or f'{self.a.layout}/{self.b.layout}'}"
+
+    @classmethod
+    def multiplying(cls, operands: Sequence[Storage], c: Storage, epilogue: Epilogue, mode: Mode) -> "Problem":
+        """From the arrays as they are stored: A, B, their scales or indices, and the epilogue's inputs."""
+        if len(operands) < (count := factor_buffers(mode)):
+            raise InputError(f"a product in {mode} mode takes at least {count} operands, not {len(operands)}")
+        a, b = operands[:2]
+        if mode is Mode.SPARSE:
+            b = replace(b, shape=(*b.shape[:-2], 2 * b.rows, b.cols))
+        problem = cls(a, b, c, tuple(operands[count:]), epilogue, mode)
+        for given, (name, wanted) in zip(operands[2:count], problem.companions.items(), strict=True):
+            if given != wanted:
+                raise InputError(f"{name} must be {wanted} in {wanted.layout} layout, not {given} in {given.layout}")
+        return problem
 
     @classmethod
     def elementwise(cls, c: Storage, inputs: tuple[Storage, ...], epilogue: Epilogue) -> "Problem":
@@ -71,12 +98,15 @@ class Problem:
         sliding: Sliding,
         inputs: Sequence[Storage],
         epilogue: Epilogue,
+        mode: Mode = Mode.PLAIN,
     ) -> "Problem":
         """The product that a convolution is. Each image is one of the batch, and its pixels are C's columns."""
         if len(image.shape) != 4 or len(weights.shape) != 4 or image.shape[1] != weights.shape[1]:
             raise InputError(f"a convolution takes an N×C×H×W image and F×C×H×W weights, not {image} and {weights}")
         if any(x != Storage(x.shape, x.dtype) for x in (image, weights, *inputs)):
             raise UnsupportedError("a convolution's operands must be dense and row-major")
+        if factor_buffers(mode) > 2 or image.dtype.bits < 8:
+            raise UnsupportedError(f"the im2col load cannot feed {mode.describe(weights.dtype, image.dtype)}")
         (images, channels), filters = image.shape[:2], weights.shape[0]
         convolution = Convolution(channels, (image.rows, image.cols), (weights.rows, weights.cols), sliding)
         depth, pixels = convolution.depth(image.dtype.c0), math.prod(convolution.out_size)
@@ -89,7 +119,7 @@ class Problem:
 
         a, b = Storage((filters, depth), weights.dtype), Storage((images, depth, pixels), image.dtype, Layout.ZN)
         c = Storage((images, filters, pixels), out_dtype)
-        return cls(a, b, c, tuple(map(by_pixel, inputs)), epilogue, convolution=convolution)
+        return cls(a, b, c, tuple(map(by_pixel, inputs)), epilogue, mode, convolution)
 
     @property
     def result(self) -> Storage:
@@ -117,22 +147,58 @@ class Problem:
         return self.a.dtype.accumulator
 
     @property
+    def can_be_transposed(self) -> bool:
+        return self.convolution is None and self.mode is not Mode.SPARSE
+
+    @property
     def transposed(self) -> "Problem":
         """Cᵀ = Bᵀ·Aᵀ, on the same bytes."""
         inputs = tuple(operand.transposed for operand in self.inputs)
         return replace(self, a=self.b.transposed, b=self.a.transposed, c=self.c.transposed, inputs=inputs)
 
     @cached_property
-    def buffers(self) -> dict[str, Storage]:
-        """The kernel's buffers, by name and in order, as the kernel sees them."""
+    def _matrices(self) -> tuple[Storage, Storage]:
         a, b = self.a.effective, self.b.effective
-        if self.k == 1:  # Each is one line then, even where it is a single element.
+        if self.k == 1 and a.dtype.bits >= 8:  # Each is one line then, even where it is a single element.
             a, b = (
                 x if x.layout.is_fractal or not x.is_dense else replace(x, layout=layout)
                 for x, layout in ((a, Layout.COL), (b, Layout.ROW))
             )
-        factors = {"a": a, "b": b} if self.k else {}
-        return factors | {f"in{i}": operand for i, operand in enumerate(self.inputs)} | {"c": self.c}
+        return a, b
+
+    @cached_property
+    def factors(self) -> tuple[Factor, Factor]:
+        a, b = self._matrices
+        return Factor("a", a.dtype, a.layout, self.mode), Factor("b", b.dtype, b.layout, self.mode)
+
+    @cached_property
+    def companions(self) -> dict[str, Storage]:
+        """The scales or indices."""
+        return {
+            part.name: Storage(_thinned(matrix, factor, part.k_per_element), part.dtype, factor.layout_along_k)
+            for factor, matrix in zip(self.factors, (self.a, self.b), strict=True)
+            if (part := factor.companion)
+        }
+
+    @property
+    def operands(self) -> tuple[Storage, ...]:
+        """The arrays that the op takes, in order. A convolution's inputs have H and W as one axis."""
+        if conv := self.convolution:
+            image = Storage((self.batch, conv.channels, *conv.size), self.b.dtype)
+            return image, Storage((self.m, conv.channels, *conv.filter), self.a.dtype), *self.inputs
+        b = replace(self.b, shape=_thinned(self.b, self.factors[1], 2)) if self.mode is Mode.SPARSE else self.b
+        return self.a, b, *self.companions.values(), *self.inputs
+
+    @cached_property
+    def buffers(self) -> dict[str, Storage]:
+        """The kernel's buffers, by name and in order, as the kernel sees them."""
+        a, b = self._matrices
+        factors = {"a": a, "b": self.operands[1] if self.mode is Mode.SPARSE else b, **self.companions}
+        if self.convolution:  # Each image and each filter is a matrix, with a row for each channel.
+            flat = (replace(x, shape=(*x.shape[:2], x.rows * x.cols)) for x in self.operands)
+            factors = dict(zip("ba", flat, strict=False))
+        inputs = {f"in{i}": operand for i, operand in enumerate(self.inputs)}
+        return (factors if self.k else {}) | inputs | {"c": self.c}
 
     @cached_property
     def signature(self) -> Signature:
@@ -140,7 +206,9 @@ class Problem:
             Operand(name, storage.dtype, self._input_layout(storage) if name.startswith("in") else storage.layout)
             for name, storage in self.buffers.items()
         )
-        return Signature(operands, self.accumulator, self.epilogue, is_batched=self.batch != 1)
+        return Signature(
+            operands, self.accumulator, self.epilogue, self.batch != 1, self.mode, self.convolution is not None
+        )
 
     @property
     def parameters(self) -> dict[str, int]:
@@ -149,6 +217,8 @@ class Problem:
         for name, storage in self.buffers.items():
             parameters[f"{name}_stride"] = storage.stride
             parameters[f"{name}_batch_stride"] = storage.matrix_size if storage.batch > 1 else 0
+        if self.convolution:
+            parameters |= {"channels": self.convolution.channels, **self.convolution.window._asdict()}
         return parameters
 
     def _input_layout(self, operand: Storage) -> Layout:
@@ -158,3 +228,18 @@ class Problem:
         if (operand.rows, operand.cols) != (self.m, self.n):
             raise InputError(f"the epilogue input {operand} is broadcast, so it must be dense and plain")
         return operand.layout
+
+
+def factor_buffers(mode: Mode) -> int:
+    """How many arrays hold A and B."""
+    return {Mode.MX: 4, Mode.SPARSE: 3}.get(mode, 2)
+
+
+def exchange_factors(operands: Sequence[T], mode: Mode) -> list[T]:
+    """The operands of the transposed product."""
+    return [operands[i ^ 1 if i < min(factor_buffers(mode), len(operands) & ~1) else i] for i in range(len(operands))]
+
+
+def _thinned(matrix: Storage, factor: Factor, k_per_element: int) -> tuple[int, ...]:
+    side, depth = factor.orient(matrix.rows, matrix.cols)
+    return *matrix.shape[:-2], *factor.orient(side, depth // k_per_element)

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError
-from .machine import DType, Layout, ceil_div
+from .machine import DType, Layout, ceil_div, round_up
+from .machine.codes import pack_bits, unpack_bits
 
 Bytes = NDArray[np.uint8]
 
@@ -24,13 +25,15 @@ class Storage:
     """Elements between lines, where that is more than a line holds."""
 
     def __post_init__(self) -> None:
-        dense = self.layout.dense_stride(self.rows, self.cols)
+        dense = self._dense_stride
         if self.leading_stride == dense:
             object.__setattr__(self, "leading_stride", None)
         elif self.leading_stride is not None and self.layout.is_fractal:
             raise InputError(f"a matrix in {self.layout} layout is dense, so it takes no stride")
         elif self.stride < dense:
             raise InputError(f"a stride of {self.stride} is shorter than the {dense} elements of a line")
+        elif self.stride * self.dtype.bits % 8:
+            raise InputError(f"a stride of {self.stride} {self.dtype} elements is not a whole number of bytes")
 
     def __str__(self) -> str:
         return f"{'×'.join(map(str, self.shape))} {self.dtype}".strip()
@@ -62,8 +65,13 @@ class Storage:
         return self.leading_stride is None
 
     @property
+    def _dense_stride(self) -> int:
+        """Each line starts on a byte."""
+        return round_up(self.layout.dense_stride(self.rows, self.cols), ceil_div(8, self.dtype.bits))
+
+    @property
     def stride(self) -> int:
-        return self.layout.dense_stride(self.rows, self.cols) if self.leading_stride is None else self.leading_stride
+        return self._dense_stride if self.leading_stride is None else self.leading_stride
 
     @property
     def matrix_size(self) -> int:
@@ -82,26 +90,28 @@ class Storage:
     @property
     def effective(self) -> "Storage":
         """The same bytes as one long line, where they are many lines of one element."""
-        if self.inner == 1 < self.outer and self.is_dense and not self.layout.is_fractal:
+        if self.inner == 1 < self.outer and self.is_dense and not self.layout.is_fractal and self.dtype.bits >= 8:
             return replace(self, layout=self.layout.transposed)
         return self
 
     def pack(self, array: NDArray[Any], filler: int = 0xFF) -> Bytes:
         """The buffer that holds `array`. Its gaps get `filler`, which by default reads as NaN."""
-        buffer = np.full(self.nbytes, filler, np.uint8)
-        lines = self._as_lines(array.reshape(self.batch, self.rows, self.cols))
-        elements = buffer.view(self.dtype.numpy)
+        elements = self._codes_in(np.full(self.nbytes, filler, np.uint8))
+        lines = self._as_lines(self.dtype.encode(array).reshape(self.batch, self.rows, self.cols))
         if self.layout.is_fractal:
             padded = self._lines_in(elements)
             padded[:, : self.outer, : self.inner] = lines
             self._panels_in(elements)[...] = padded.reshape(self._panels_in(elements).shape)
         else:
             self._lines_in(elements)[:, :, : self.inner] = lines
-        return buffer
+        return elements.view(np.uint8) if self.dtype.bits >= 8 else pack_bits(elements, self.dtype.bits)
 
     def unpack(self, buffer: Bytes) -> NDArray[Any]:
-        lines = self._lines_in(buffer[: self.nbytes].view(self.dtype.numpy))[:, : self.outer, : self.inner]
-        return self._as_lines(lines).copy().reshape(self.shape)
+        lines = self._lines_in(self._codes_in(buffer[: self.nbytes]))[:, : self.outer, : self.inner]
+        return self.dtype.decode(self._as_lines(lines).copy()).reshape(self.shape)
+
+    def _codes_in(self, buffer: Bytes) -> NDArray[Any]:
+        return buffer.view(self.dtype.raw) if self.dtype.bits >= 8 else unpack_bits(buffer, self.dtype.bits)
 
     def _as_lines(self, matrices: NDArray[Any]) -> NDArray[Any]:
         return matrices if self.layout.lines_are_rows else matrices.swapaxes(1, 2)

@@ -3,9 +3,10 @@
 The ops of a host function are in `host`; those here stand inside a kernel.
 """
 
+from collections.abc import Sequence
 from typing import ClassVar, cast
 
-from xdsl.dialects.builtin import MemRefType, StringAttr
+from xdsl.dialects.builtin import MemRefType, StringAttr, UnitAttr
 from xdsl.ir import Dialect, SSAValue
 from xdsl.irdl import (
     VarConstraint,
@@ -22,12 +23,14 @@ from xdsl.traits import Pure
 from xdsl.utils.exceptions import VerifyException
 
 from . import attributes
-from .attributes import EpilogueAttr, MatrixKind, MatrixType
+from .attributes import EpilogueAttr, MatrixKind, MatrixType, ModeAttr, ScalarAttr
+from .convolution import Window
 from .epilogue import Epilogue
 from .errors import CubelineError
 from .host import Conv2dOp, ElementwiseOp, LaunchOp, MatmulOp, ReinterpretOp
 from .instruction import MOVE, dtype_of, memory_of, require
-from .machine import DType, Memory
+from .machine import E8M0, SCALE, U2, DType, Layout, Memory
+from .machine.dtypes import Float4E1M2Type, HiFloat8Type, ScaleType
 from .syntax import INDEX, SEGMENTS, KeywordOp, operation
 
 
@@ -57,7 +60,9 @@ class ParamOp(KeywordOp):
 class ViewOp(KeywordOp):
     """Sees memory as a matrix. With `blocks`, it is stored one block of that many rows and columns at a time.
 
-    %a = tile.view %pointer[%m, %k] stride(%ld) : memref<?xf16, "gm"> to !tile.matrix<f16, row, gm>
+    With `batch_stride` it is many: as many as the launch's batch, or as `matrices` says.
+
+        %a = tile.view %pointer[%m, %k] stride(%ld) : memref<?xf16, "gm"> to !tile.matrix<f16, row, gm>
     """
 
     name = "tile.view"
@@ -66,6 +71,7 @@ class ViewOp(KeywordOp):
     cols = operand_def(INDEX)
     stride = operand_def(INDEX)
     batch_stride = opt_operand_def(INDEX)
+    matrices = opt_operand_def(INDEX)
     blocks = var_operand_def(INDEX)
     result = result_def(MatrixType)
     irdl_options = SEGMENTS
@@ -95,6 +101,41 @@ class SliceOp(KeywordOp):
     batch = opt_operand_def(INDEX)
     result = result_def(MATRIX)
     traits = traits_def(Pure())
+
+
+@operation("$stored `[` $rows `,` $cols `]`", "type($stored)")
+class DecodeOp(KeywordOp):
+    """The matrix that stored values stand for. Only the loads into L0 and Mmad ever work it out.
+
+    Its `companion` is MX scales or sparse indices. With a `window`, as `cube.load_im2col` has it, it is the im2col
+    matrix of an image that has a row for each channel.
+
+        %a = tile.decode %elements[%m, %k] companion(%scales : !tile.matrix<e8m0, nz, gm>)
+          : !tile.matrix<f8e4m3, row, gm>
+    """
+
+    name = "tile.decode"
+    MATRIX: ClassVar = VarConstraint("MATRIX", base(MatrixType))
+    stored = operand_def(MATRIX)
+    rows = operand_def(INDEX)
+    cols = operand_def(INDEX)
+    companion = opt_operand_def(MatrixType)
+    window = var_operand_def(INDEX)
+    result = result_def(MATRIX)
+    irdl_options = SEGMENTS
+    traits = traits_def(Pure())
+
+    def verify_(self) -> None:
+        if self.companion:
+            is_known = kind_of(self.companion).dtype in (E8M0, U2) and not self.window
+            require(is_known, "a companion is e8m0 scales or u2 indices, and excludes a window")
+        else:
+            _verify_window(self.window)
+            require(kind_of(self.stored).layout is Layout.ZN, "an image must be in zn layout")
+
+
+def _verify_window(window: Sequence[SSAValue]) -> None:
+    require(len(window) == len(Window._fields), f"a window is {', '.join(Window._fields)}")
 
 
 @operation("$task `in` `[` $rows `,` $cols `]`")
@@ -129,8 +170,9 @@ class EpilogueOp(KeywordOp):
         return self.epilogue.data if self.epilogue else Epilogue()
 
     def verify_epilogue(self, acc: DType) -> None:
-        for matrix in (self.dst, *self.inputs):
+        for matrix in self.inputs:
             _require_memory("an epilogue's matrix", matrix, Memory.GM)
+        _require_memory("an epilogue's matrix", self.dst, Memory.GM, *[Memory.UB] * isinstance(self, StoreOp))
         try:
             self.steps.types(acc, [kind_of(matrix).dtype for matrix in self.inputs])
         except CubelineError as error:
@@ -147,6 +189,7 @@ class GemmOp(EpilogueOp):
     name = "tile.gemm"
     a = operand_def(MatrixType)
     b = operand_def(MatrixType)
+    mode = opt_prop_def(ModeAttr)
 
     def verify_(self) -> None:
         _require_memory("A", self.a, Memory.GM)
@@ -154,9 +197,29 @@ class GemmOp(EpilogueOp):
         self.verify_epilogue(kind_of(self.a).dtype.accumulator)
 
 
+@operation("$image `,` $weights `to` $dst", "type($image) `,` type($weights) `to` type($dst)")
+class ConvolveOp(EpilogueOp):
+    """A kernel's whole job, if that is a convolution. Each image and each filter has a row for each channel.
+
+    tile.convolve %images, %filters to %c window(%h, %w, %c3, %c3, %c1, %c1, %c1, %c1, %c1, %c1, %w)
+      : !tile.matrix<f16, row, gm>, !tile.matrix<f16, row, gm> to !tile.matrix<f16, row, gm>
+    """
+
+    name = "tile.convolve"
+    image = operand_def(MatrixType)
+    weights = operand_def(MatrixType)
+    window = var_operand_def(INDEX)
+    mode = opt_prop_def(ModeAttr)
+    irdl_options = SEGMENTS
+
+    def verify_(self) -> None:
+        _verify_window(self.window)
+        self.verify_epilogue(kind_of(self.weights).dtype.accumulator)
+
+
 @operation("$a `,` $b", "type($a) `,` type($b) `->` type($result)")
 class ProductOp(KeywordOp):
-    """One block of the product, which one cube core leaves in its L0C.
+    """One block of the product, which one cube core leaves in its L0C. It starts from `bias`, or zero.
 
     %acc = tile.product %a, %b : !tile.matrix<f16, row, gm>, !tile.matrix<f16, col, gm> -> !tile.matrix<f32, nz, l0c>
     """
@@ -164,17 +227,20 @@ class ProductOp(KeywordOp):
     name = "tile.product"
     a = operand_def(MatrixType)
     b = operand_def(MatrixType)
+    bias = opt_operand_def(MatrixType)
+    mode = opt_prop_def(ModeAttr)
     result = result_def(MatrixType)
 
     def verify_(self) -> None:
         _require_memory("A", self.a, Memory.GM)
         _require_memory("B", self.b, Memory.GM)
         _verify_accumulator(self.a, self.result)
+        _verify_row("the bias", self.bias, Memory.GM)
 
 
 @operation("$a `,` $b `into` $c", "type($a) `,` type($b) `into` type($c)")
 class MmaOp(KeywordOp):
-    """Adds a product of L0 tiles to an accumulator, which starts from zero each time that its slot is taken.
+    """Adds a product of L0 tiles to an accumulator, which starts from `bias`, or zero, each time its slot is taken.
 
     tile.mma %a, %b into %c : !tile.matrix<f16, zz, l0a>, !tile.matrix<f16, zn, l0b> into !tile.matrix<f32, nz, l0c>
     """
@@ -183,11 +249,20 @@ class MmaOp(KeywordOp):
     a = operand_def(MatrixType)
     b = operand_def(MatrixType)
     c = operand_def(MatrixType)
+    bias = opt_operand_def(MatrixType)
+    mode = opt_prop_def(ModeAttr)
 
     def verify_(self) -> None:
         _require_memory("A", self.a, Memory.L0A)
         _require_memory("B", self.b, Memory.L0B)
         _verify_accumulator(self.a, self.c)
+        _verify_row("the bias", self.bias, Memory.BT)
+
+
+def _verify_row(role: str, row: SSAValue | None, *allowed: Memory) -> None:
+    if row is not None:
+        _require_memory(role, row, *allowed)
+        require(kind_of(row).layout is Layout.PER_COL, f"{role} must be in per_col layout")
 
 
 def _verify_accumulator(a: SSAValue, c: SSAValue) -> None:
@@ -198,16 +273,25 @@ def _verify_accumulator(a: SSAValue, c: SSAValue) -> None:
 
 @operation(*MOVE)
 class StoreOp(EpilogueOp):
-    """Writes an accumulator out.
+    """Writes an accumulator out. In UB, each of the two vector cores gets half of its rows.
 
-    tile.store %acc to %block : !tile.matrix<f32, nz, l0c> to !tile.matrix<f16, row, gm>
+    `scale` or `scales`, and `relu`, are Fixpipe's own steps. An epilogue is for the vector cores.
+
+        tile.store %acc to %block : !tile.matrix<f32, nz, l0c> to !tile.matrix<f16, row, gm>
     """
 
     name = "tile.store"
     src = operand_def(MatrixType)
+    scales = opt_operand_def(MatrixType)
+    scale = opt_prop_def(ScalarAttr)
+    relu = opt_prop_def(UnitAttr)
+    irdl_options = SEGMENTS
 
     def verify_(self) -> None:
         _require_memory("the source", self.src, Memory.L0C)
+        _verify_row("the scales", self.scales, Memory.GM, Memory.FB)
+        require(not self.scales or kind_of(self.scales).dtype == SCALE, f"the scales must be {SCALE}")
+        require(not (self.steps and (self.scales or self.scale or self.relu)), "Fixpipe's steps exclude an epilogue")
         self.verify_epilogue(kind_of(self.src).dtype)
 
 
@@ -215,7 +299,9 @@ class StoreOp(EpilogueOp):
 class CopyOp(KeywordOp):
     """Copies a matrix to another memory or layout. Outside a section, all vector cores share the work.
 
-    tile.copy %tile to %staged : !tile.matrix<f16, row, gm> to !tile.matrix<f16, nz, l1>
+    If it turns the matrix's lines, it fills the new ones up to whole panels with zeros.
+
+        tile.copy %tile to %staged : !tile.matrix<f16, row, gm> to !tile.matrix<f16, nz, l1>
     """
 
     name = "tile.copy"
@@ -224,11 +310,13 @@ class CopyOp(KeywordOp):
 
     def verify_(self) -> None:
         source, destination = kind_of(self.src), kind_of(self.dst)
-        require(source.dtype == destination.dtype, "a copy keeps the element type")
-        onward = {Memory.GM: (Memory.GM, Memory.L1), Memory.L1: (Memory.L0A, Memory.L0B)}
+        is_widened = destination.memory is Memory.BT and destination.dtype == source.dtype.accumulator
+        require(source.dtype == destination.dtype or is_widened, "a copy keeps the element type")
+        onward = {Memory.GM: (Memory.GM, Memory.L1), Memory.L1: (Memory.L0A, Memory.L0B, Memory.BT, Memory.FB)}
         _require_memory("the source", self.src, *onward)
         _require_memory("the destination", self.dst, *onward[source.memory])
-        require(destination.layout.is_fractal, f"a copy makes fractals, not {destination.layout} layout")
+        is_row = source.layout is destination.layout is Layout.PER_COL and destination.memory is not Memory.GM
+        require(destination.layout.is_fractal or is_row, f"a copy makes fractals, not {destination.layout} layout")
 
 
 @operation("`to` $dst", "type($dst)")
@@ -270,7 +358,8 @@ Tile = Dialect(
     "tile",
     [
         *(MatmulOp, Conv2dOp, ElementwiseOp, ReinterpretOp, LaunchOp),
-        *(ParamOp, ViewOp, SliceOp, SwizzleOp, GemmOp, ProductOp, MmaOp, StoreOp, CopyOp, MapOp, PublishOp),
+        *(ParamOp, ViewOp, SliceOp, DecodeOp, SwizzleOp),
+        *(GemmOp, ConvolveOp, ProductOp, MmaOp, StoreOp, CopyOp, MapOp, PublishOp),
     ],
     [
         attributes.TargetAttr,
@@ -280,6 +369,8 @@ Tile = Dialect(
         attributes.ScheduleAttr,
         attributes.StructureAttr,
         attributes.ParametersAttr,
+        attributes.ModeAttr,
         attributes.MatrixType,
+        *(HiFloat8Type, Float4E1M2Type, ScaleType),
     ],
 )

@@ -54,6 +54,7 @@ class VectorOp(Instruction, ABC):
     def verify_(self) -> None:
         for pointer in self.reads + self.writes:
             require_memory("a vector operand", pointer, Memory.UB)
+            require(dtype_of(pointer).bits >= 8, "a vector operand has a type of 8 bits or more")
         super().verify_()
 
 

@@ -9,7 +9,7 @@ from xdsl.ir import Block
 from xdsl.passes import ModulePass
 
 from ..dialects import dma
-from ..dialects.instruction import CoresOp, dtype_of, memory_of
+from ..dialects.instruction import CoresOp, Instruction, dtype_of, memory_of
 from ..dialects.machine import Memory, round_up
 from .builder import Index, before, maximum
 from .kernel import find
@@ -21,6 +21,7 @@ class AllocatePass(ModulePass):
     """Lays out the buffers of each memory one after another. Those in GM make up the workspace.
 
     A buffer lives as long as the section that holds it, so each section reuses the on-chip memories.
+    One that lies outside all sections takes room in those that use it.
     Sizes depend on launch parameters, so capacity is checked when those are bound.
     """
 
@@ -36,7 +37,8 @@ class AllocatePass(ModulePass):
 def _place(block: Block, free: dict[Memory, Index]) -> None:
     for op in list(block.ops):
         if isinstance(op, CoresOp):
-            _place(op.block, dict(free))
+            shared = _shared_memories(op)
+            _place(op.block, {memory: free[memory] if memory in shared else Index(0) for memory in Memory})
         elif isinstance(op, dma.AllocOp):
             memory = memory_of(op.result)
             with before(op):
@@ -47,3 +49,8 @@ def _place(block: Block, free: dict[Memory, Index]) -> None:
                 else:
                     end = round_up(size + op.address, dma.slot_alignment(memory))
                     free[memory] = maximum(free[memory], end)
+
+
+def _shared_memories(section: CoresOp) -> set[Memory]:
+    pointers = (pointer for op in find(section, Instruction) for pointer in op.reads + op.writes)
+    return {memory_of(pointer) for pointer in pointers if not section.is_ancestor(dma.buffer_of(pointer).owner)}

@@ -13,7 +13,7 @@ from ..dialects.epilogue import ACC, Argument, Epilogue, Step
 from ..dialects.machine import CoreKind, Layout, Memory, ceil_div
 from ..dialects.schedule import Engine, Structure
 from ..dialects.syntax import INDEX
-from .builder import Index, before, emit, for_, minimum, param, pieces
+from .builder import Index, before, emit, for_, maximum, minimum, param, pieces
 from .kernel import KernelPass, cores
 from .matrix import Matrix, Output
 from .spread import dealt, spread_copy, spread_map
@@ -63,7 +63,7 @@ def _cube_tasks(gemm: tile.GemmOp, structure: Structure) -> None:
             tile.SwizzleOp,
             INDEX,
             INDEX,
-            task=task % tasks if is_batched else task,
+            task=task % maximum(tasks, 1) if is_batched else task,
             rows=grid_rows,
             cols=grid_cols,
             offset=param("swizzle_offset"),
@@ -71,14 +71,14 @@ def _cube_tasks(gemm: tile.GemmOp, structure: Structure) -> None:
         )
         row, col = (Index(place.row) * height).named("row"), (Index(place.col) * width).named("col")
         rows, cols = minimum(height, a.rows - row).named("rows"), minimum(width, b.cols - col).named("cols")
-        batch = task // tasks if is_batched else None
+        batch = task // maximum(tasks, 1) if is_batched else None
         a, b = (
             a.slice(row, 0, rows, a.cols, batch).named("a_task"),
             b.slice(0, col, b.rows, cols, batch).named("b_task"),
         )
         with _blocks(a, b, output.slice(row, col, rows, cols, batch), structure) as (a, b, output):
             accumulator = MatrixType(MatrixKind(a.dtype.accumulator, Layout.NZ, Memory.L0C))
-            product = emit(tile.ProductOp, accumulator, a=a.value, b=b.value).result
+            product = emit(tile.ProductOp, accumulator, a=a.value, b=b.value, mode=gemm.mode).result
             product.name_hint = "acc"
             output.store(product)
 

@@ -130,6 +130,11 @@ def reduction_loops(op: Operation, accumulator: SSAValue) -> list[scf.ForOp]:
     return [loop for loop in enclosing_loops(op) if not loop.is_ancestor(taken) and induction(loop) not in sources]
 
 
+def progress(op: Operation, accumulator: SSAValue) -> Index:
+    """Zero the first time that `op` meets this accumulator, and more after that."""
+    return sum((Index(induction(loop)) - loop.lb for loop in reduction_loops(op, accumulator)), Index(0))
+
+
 def _backward_slice(value: SSAValue) -> Iterator[SSAValue]:
     seen, pending = {value}, [value]
     while pending:

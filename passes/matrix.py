@@ -9,6 +9,7 @@ from ..dialects import tile
 from ..dialects.attributes import EpilogueAttr, MatrixKind, MatrixType
 from ..dialects.epilogue import Epilogue
 from ..dialects.errors import InputError
+from ..dialects.factors import Factor
 from ..dialects.instruction import dtype_of, memory_of
 from ..dialects.machine import DType, Layout, Memory
 from .builder import Index, IndexLike, emit, offset, param, select
@@ -27,9 +28,9 @@ class Matrix:
         return Matrix(emit(tile.ViewOp, kind, pointer=pointer, rows=rows, cols=cols, stride=stride, **more).result)
 
     @property
-    def op(self) -> tile.ViewOp | tile.SliceOp:
-        if not isinstance(self.value.owner, tile.ViewOp | tile.SliceOp):
-            raise InputError("a matrix must come from a tile.view, or from a tile.slice of one")
+    def op(self) -> tile.ViewOp | tile.SliceOp | tile.DecodeOp:
+        if not isinstance(self.value.owner, tile.ViewOp | tile.SliceOp | tile.DecodeOp):
+            raise InputError("a matrix must come from a tile.view, or from a tile.slice or tile.decode of one")
         return self.value.owner
 
     @property
@@ -58,17 +59,54 @@ class Matrix:
 
     @property
     def slices(self) -> list[tile.SliceOp]:
-        """The slices that lead from the view to this matrix, in order."""
+        """The slices that lead from its origin to this matrix, in order."""
         op = self.op
         return [*Matrix(op.source).slices, op] if isinstance(op, tile.SliceOp) else []
 
     @property
+    def origin(self) -> tile.ViewOp | tile.DecodeOp:
+        op = self.op
+        return Matrix(op.source).origin if isinstance(op, tile.SliceOp) else op
+
+    @property
     def root(self) -> tile.ViewOp:
-        return self.op if isinstance(self.op, tile.ViewOp) else Matrix(self.op.source).root
+        """The view of the stored values."""
+        origin = self.origin
+        return origin if isinstance(origin, tile.ViewOp) else Matrix(origin.stored).root
+
+    @property
+    def start(self) -> tuple[Index, Index]:
+        """The row and column in its origin."""
+        slices = self.slices
+        return sum((op.row for op in slices), Index(0)), sum((op.col for op in slices), Index(0))
+
+    @property
+    def batch_number(self) -> Index:
+        return sum((op.batch for op in self.slices if op.batch is not None), Index(0))
+
+    @property
+    def is_im2col(self) -> bool:
+        return isinstance(origin := self.origin, tile.DecodeOp) and bool(origin.window)
+
+    def decoded(self, rows: IndexLike, cols: IndexLike, **how: Any) -> "Matrix":
+        return Matrix(emit(tile.DecodeOp, self.value.type, stored=self.value, rows=rows, cols=cols, **how).result)
+
+    def stored(self, factor: Factor) -> list["Matrix"]:
+        """The values that hold this part of a factor, and then its scales or indices if it has them."""
+        origin, part = self.origin, factor.companion
+        if not (isinstance(origin, tile.DecodeOp) and origin.companion and part):
+            return [self]
+        (start, k), (side, depth) = factor.orient(*self.start), factor.orient(self.rows, self.cols)
+        return [
+            Matrix(matrix).slice(
+                *factor.orient(start, k // step), *factor.orient(side, depth // step), self.batch_number
+            )
+            for matrix, step in ((origin.stored, factor.k_per_element), (origin.companion, part.k_per_element))
+        ]
 
     @property
     def whole(self) -> "Matrix":
-        return Matrix(self.root.result)
+        return Matrix(self.origin.result)
 
     @property
     def parent(self) -> "Matrix":
@@ -82,6 +120,8 @@ class Matrix:
     def batch(self) -> Index:
         """How many matrices a whole view holds. One that the batch shares has a stride of zero."""
         stride = self.root.batch_stride
+        if self.root.matrices is not None:
+            return Index.of(self.root.matrices)
         return Index(1) if stride is None else select(Index.of(stride) > 0, param("batch"), 1)
 
     def named(self, name: str) -> "Matrix":
@@ -109,6 +149,7 @@ class Matrix:
         buffer = allocate(name, dtype or self.dtype, Memory.GM, size * self.batch)
         if self.root.batch_stride is not None:
             more["batch_stride"] = select(Index.of(self.root.batch_stride) > 0, size, 0)
+            more["matrices"] = self.root.matrices
         return Matrix.view(buffer, layout, self.rows, self.cols, stride, **more)
 
     @property
@@ -120,20 +161,15 @@ class Matrix:
     @property
     def pointer(self) -> SSAValue:
         """To the first element."""
-        view, slices = self.root, self.slices
-        row, col = (
-            sum((Index.of(op.row) for op in slices), Index(0)),
-            sum((Index.of(op.col) for op in slices), Index(0)),
-        )
+        view, (row, col) = self.root, self.start
         start = Index(0)
         if view.blocks:
             height, width = map(Index.of, view.blocks)
             line, place = self.layout.outer_inner(row - row % height, col - col % width)
             start = line * view.stride + place * self.layout.outer_inner(height, width)[0]
             row, col = row % height, col % width
-        for op in slices:
-            if op.batch is not None and view.batch_stride is not None:
-                start += Index.of(op.batch) * view.batch_stride
+        if view.batch_stride is not None:
+            start += self.batch_number * view.batch_stride
         return offset(view.pointer, start + self.layout.offset(row, col, self.stride, self.dtype.c0))
 
 

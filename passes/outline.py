@@ -7,17 +7,19 @@ from xdsl.builder import ImplicitBuilder
 from xdsl.context import Context
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
-from xdsl.ir import Operation
+from xdsl.ir import Operation, SSAValue
 from xdsl.passes import ModulePass
 from xdsl.rewriter import Rewriter
 from xdsl.traits import SymbolTable
 
 from ..dialects import host, tile
-from ..dialects.attributes import EpilogueAttr, ParametersAttr, StructureAttr, buffer_type, target_of
-from ..dialects.geometry import as_computed
+from ..dialects.attributes import EpilogueAttr, ParametersAttr, StructureAttr, buffer_type, mode_attr, target_of
+from ..dialects.convolution import Window
+from ..dialects.factors import Factor
+from ..dialects.geometry import as_computed, patch_elements
 from ..dialects.legality import check_schedule
-from ..dialects.machine import Memory
-from ..dialects.problem import Problem, Signature
+from ..dialects.machine import Memory, Mode
+from ..dialects.problem import Operand, Problem, Signature, exchange_factors
 from ..dialects.schedule import Schedule, Structure
 from .builder import emit, param
 from .kernel import find
@@ -29,8 +31,8 @@ from .tidy import tidy
 class OutlinePass(ModulePass):
     """Turns each scheduled op into a launch of a kernel that is generic in shape.
 
-    The kernel holds one `tile.gemm`, and the schedule's structure as an attribute. Sizes and tiles become the
-    launch's parameters. Ops that differ only in those share a kernel.
+    The kernel holds one `tile.gemm` or `tile.convolve`, and the schedule's structure as an attribute. Sizes and tiles
+    become the launch's parameters. Ops that differ only in those share a kernel.
     """
 
     name = "cubeline-outline"
@@ -54,6 +56,8 @@ class OutlinePass(ModulePass):
                 parameters=ParametersAttr(tuple(binding.parameters.items())),
                 schedule=compute.schedule,
                 computes=EpilogueAttr(compute.steps),
+                mode=compute.mode,
+                sliding=compute.sliding if isinstance(compute, host.Conv2dOp) else None,
             )
             launch.location = compute.location
             Rewriter.replace_op(compute, launch)
@@ -73,8 +77,11 @@ def bind(problem: Problem, schedule: Schedule) -> Binding:
     computed = as_computed(problem, schedule)
     order = list(range(1 - len(computed.buffers), 0))
     if schedule.transposed and problem.k:
-        order[:2] = order[1], order[0]
-    return Binding(computed.signature, computed.parameters | schedule.parameters, tuple(order))
+        order = exchange_factors(order, problem.mode)
+    parameters = computed.parameters | schedule.parameters
+    if problem.convolution:
+        parameters["patch"] = int(patch_elements(problem, schedule.structure, schedule.l1))
+    return Binding(computed.signature, parameters, tuple(order))
 
 
 def unused_name(module: Operation, stem: str) -> str:
@@ -87,24 +94,45 @@ def build_kernel(signature: Signature, structure: Structure, name: str = "kernel
     kernel = func.FuncOp(name, (argument_types, ()))
     kernel.attributes[StructureAttr.name] = StructureAttr(structure)
     with ImplicitBuilder(kernel.body) as pointers:
-        matrices: dict[str, Matrix] = {}
-        for operand, pointer in zip(signature.operands, pointers, strict=True):
-            pointer.name_hint = f"{operand.name}_gm"
-            rows, cols = {"a": "mk", "b": "kn"}.get(operand.name, "mn")
-            matrices[operand.name] = Matrix.view(
-                pointer,
-                operand.layout,
-                param(rows),
-                param(cols),
-                param(f"{operand.name}_stride"),
-                batch_stride=param(f"{operand.name}_batch_stride") if signature.is_batched else None,
-            ).named(operand.name)
-        a, b, c = matrices.pop("a", None), matrices.pop("b", None), matrices.pop("c")
-        output = Output(c, tuple(matrices.values()), signature.epilogue)
-        if a and b:
-            emit(tile.GemmOp, a=a.value, b=b.value, **output.fields)
+        matrices = {
+            operand.name: _view(operand, pointer, signature)
+            for operand, pointer in zip(signature.operands, pointers, strict=True)
+        }
+        inputs = tuple(matrix for name, matrix in matrices.items() if name.startswith("in"))
+        output, mode = Output(matrices["c"], inputs, signature.epilogue), mode_attr(signature.mode)
+        if signature.is_convolution:
+            image, weights, window = matrices["b"].value, matrices["a"].value, list(map(param, Window._fields))
+            emit(tile.ConvolveOp, image=image, weights=weights, window=window, mode=mode, **output.fields)
+        elif "a" in matrices:
+            a, b = (_factor(name, matrices, signature.mode).value for name in "ab")
+            emit(tile.GemmOp, a=a, b=b, mode=mode, **output.fields)
         else:
             output.map()
         func.ReturnOp()
     tidy(kernel)
     return kernel
+
+
+def _view(operand: Operand, pointer: SSAValue, signature: Signature) -> Matrix:
+    name = operand.name
+    pointer.name_hint = f"{name}_gm"
+    batch = {"batch_stride": param(f"{name}_batch_stride")} if signature.is_batched else {}
+    if name[0] not in "ab":
+        rows, cols = param("m"), param("n")
+    elif signature.is_convolution:
+        rows, cols = param("channels"), param(f"{name}_stride")
+        batch = {"batch_stride": rows * cols, "matrices": param("m")} if name == "a" else batch
+    else:
+        factor = Factor(name[0], operand.dtype, operand.layout, signature.mode)
+        stored = factor if name == factor.name else factor.companion or factor
+        rows, cols = factor.orient(param("m" if factor.name == "a" else "n"), param("k") // stored.k_per_element)
+    return Matrix.view(pointer, operand.layout, rows, cols, param(f"{name}_stride"), **batch).named(name)
+
+
+def _factor(name: str, matrices: dict[str, Matrix], mode: Mode) -> Matrix:
+    stored = matrices[name]
+    factor = Factor(name, stored.dtype, stored.layout, mode)
+    if factor.companion is None:
+        return stored
+    shape = factor.orient(param("m" if name == "a" else "n"), param("k"))
+    return stored.decoded(*shape, companion=matrices[factor.companion.name].value).named(f"{name}_decoded")

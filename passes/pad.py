@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from xdsl.dialects import func
 
 from ..dialects import tile
-from ..dialects.cube import fixpipe_converts
 from ..dialects.machine import FRACTAL_ROWS, Layout, round_up
 from ..dialects.schedule import Engine, Padding, Split, Structure
 from .builder import after, before, emit, param
+from .fuse import fusion_for
 from .kernel import KernelPass, find
 from .matrix import Matrix, Output
 
@@ -76,7 +76,6 @@ def _is_written_by_fixpipe(op: tile.EpilogueOp, structure: Structure) -> bool:
     return (
         isinstance(op, tile.GemmOp)
         and (structure.engine, structure.split, structure.local_c) == (Engine.CUBE, Split.NONE, False)
-        and not op.steps
-        and fixpipe_converts(tile.kind_of(op.a).dtype.accumulator, output.dtype)
+        and not fusion_for(op, tile.kind_of(op.a).dtype).needs_vector_cores
         and (output.layout, output.dtype.c0) == (Layout.NZ, FRACTAL_ROWS)
     )

@@ -5,6 +5,7 @@ from xdsl.passes import ModulePass
 from .allocate import AllocatePass
 from .distribute import DistributePass
 from .handoff import HandoffPass
+from .im2col import Im2colPass
 from .lowering import LowerPass
 from .pad import PadPass
 from .prefetch import PrefetchPass
@@ -15,6 +16,7 @@ from .synchronising import SyncPass
 from .tile import TilePass
 
 KERNEL_PASSES: tuple[ModulePass, ...] = (
+    Im2colPass(),
     PadPass(),
     DistributePass(),
     SplitKPass(),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from xdsl.dialects import func, scf
+from xdsl.dialects import arith, func, scf
 from xdsl.rewriter import InsertPoint
 
 from ..dialects.schedule import Structure
@@ -27,7 +27,8 @@ class ShuffleKPass(KernelPass):
         for loop in find(kernel, scf.ForOp):
             if has_label(loop, K_TILES):
                 step = induction(loop)
-                users = {use.operation for use in step.uses}
+                # The tile's offset is a product. Other users count steps, to find the first.
+                users = {use.operation for use in step.uses if isinstance(use.operation, arith.MuliOp)}
                 with at(InsertPoint.at_start(loop.body.block)):
                     rotated = ((Index(step) + enclosing_section(loop).core) % maximum(loop.ub, 1)).named("shuffled")
                 step.replace_uses_with_if(rotated.ssa, lambda use, users=users: use.operation in users)

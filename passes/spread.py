@@ -4,7 +4,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from ..dialects import tile
-from ..dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, Chip, CoreKind, Memory, ceil_div, round_up
+from ..dialects.machine import FRACTAL_BYTES, FRACTAL_ROWS, Chip, CoreKind, Memory, ceil_div, round_up
 from ..dialects.schedule import Engine, Structure
 from ..dialects.vector import MAX_REPEATS
 from .builder import Index, emit, for_, maximum, minimum, param, select
@@ -54,19 +54,32 @@ def spread_map(
             output.slice(*place).map(src and src.slice(*place), *planes)
 
 
-def conversion_buffer_bytes(chip: Chip) -> int:
-    """A conversion to fractals has two buffers in and two out."""
-    quarter = chip.capacity[Memory.UB] // 4 // (FRACTAL_ROWS * BLOCK_BYTES)
-    return max(min(quarter, MAX_REPEATS), 1) * FRACTAL_ROWS * BLOCK_BYTES
+def conversion_buffer_bytes(chip: Chip, turns: bool) -> int:
+    """A conversion to fractals has two buffers in and two out, and one more if it turns the lines."""
+    fractals = chip.capacity[Memory.UB] // (4 + turns) // FRACTAL_BYTES
+    return max(min(fractals, MAX_REPEATS), 1 + turns) * FRACTAL_BYTES
 
 
 def spread_copy(src: Matrix, dst: Matrix, structure: Structure, chip: Chip) -> None:
-    """Pieces are one fractal tall and as even in length as fits a buffer, but taller where the matrix is narrow."""
-    dtype, (outer, inner) = src.dtype, src.lines_and_length
-    room = dtype.elements(conversion_buffer_bytes(chip))
+    turns = src.layout.fractal is not dst.layout
+    room = src.dtype.elements(conversion_buffer_bytes(chip, turns))
+    piece = (_turned_piece if turns else _piece)(dst, room)
+    with cores(CoreKind.VECTOR, structure) as section, dealt(dst, *piece, *section) as place:
+        emit(tile.CopyOp, src=src.slice(*place).value, dst=dst.slice(*place).value)
+
+
+def _piece(dst: Matrix, room: int) -> tuple[Index, Index]:
+    """One fractal tall and as even in length as fits a buffer, but taller where the matrix is narrow."""
+    dtype, (outer, inner) = dst.dtype, dst.lines_and_length
     length = maximum(round_up(inner // maximum(ceil_div(inner, room // FRACTAL_ROWS), 1), dtype.c0), dtype.c0)
     is_narrow = (outer > _NARROW_LINES) & (inner < dtype.elements(_NARROW_BYTES))
     tall = minimum(Index(room) // length // FRACTAL_ROWS * FRACTAL_ROWS, _TALLEST_PIECE)
-    lines = select(is_narrow, tall, FRACTAL_ROWS)
-    with cores(CoreKind.VECTOR, structure) as section, dealt(dst, lines, length, *section) as place:
-        emit(tile.CopyOp, src=src.slice(*place).value, dst=dst.slice(*place).value)
+    return select(is_narrow, tall, FRACTAL_ROWS), length
+
+
+def _turned_piece(dst: Matrix, room: int) -> tuple[Index, Index]:
+    """As tall as a repeat stride can span, since the new lines lie along the old ones in GM."""
+    square = dst.dtype.square
+    tallest = min(MAX_REPEATS, room // square) // square * square
+    lines = minimum(round_up(dst.lines_and_length[0], square), tallest)
+    return lines, Index(room) // lines // square * square

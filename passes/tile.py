@@ -1,23 +1,28 @@
 """Walks a block's product through L1 and L0."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from xdsl.dialects import func
 from xdsl.ir import SSAValue
 from xdsl.rewriter import Rewriter
 
 from ..dialects import tile
-from ..dialects.attributes import target_of
-from ..dialects.geometry import Factor, accumulator_elements, l1_depth_and_stages
-from ..dialects.machine import Layout, Memory, ceil_div, round_up
+from ..dialects.attributes import mode_in, target_of
+from ..dialects.factors import Factor
+from ..dialects.geometry import accumulator_elements
+from ..dialects.machine import SCALE, DType, Layout, Memory, ceil_div, round_up
 from ..dialects.schedule import Structure
-from .builder import Index, IndexLike, after, before, emit, for_, minimum, offset, param, pieces
-from .kernel import KernelPass, allocate, find, next_turn, outside_loops, slot
+from .builder import Index, after, before, emit, first_match, for_, minimum, offset, param, pieces
+from .kernel import KernelPass, allocate, find, next_turn, outside_loops, progress, slot
 from .matrix import Matrix, Output
+from .staging import Operand, Table
 
 K_TILES = "k_tiles"
+
+_Loader = Callable[[tuple[Index, Index]], SSAValue]
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class TilePass(KernelPass):
     """Turns a `tile.product` into loops over K tiles in L1, and over slices of those in L0.
 
     Each operand gets a ring of `stages` slots at each level. Tiles at an edge are simply smaller.
+    A bias passes through L1 to the bias table for a block's first Mmad, and Fixpipe's scales to their buffer.
     """
 
     name = "cubeline-tile"
@@ -34,44 +40,16 @@ class TilePass(KernelPass):
             _Tiling(product, structure).apply()
 
 
-@dataclass(frozen=True)
-class _Operand:
-    """A factor, with its rings."""
-
-    factor: Factor
-    l1: SSAValue
-    l0: SSAValue
-    l0_layout: Layout
-
-    def extent(self, matrix: Matrix) -> tuple[Index, Index]:
-        return self.factor.orient(matrix.rows, matrix.cols)
-
-    def part(self, matrix: Matrix, k: IndexLike, depth: Index, across: tuple[Index, Index] | None = None) -> Matrix:
-        start, side = across or (Index(0), self.extent(matrix)[0])
-        return matrix.slice(*self.factor.orient(start, Index.of(k)), *self.factor.orient(side, depth))
-
-    def to_l1(self, matrix: Matrix, turn: Index) -> Matrix:
-        return self._copy(matrix, slot(self.l1, turn), matrix.layout.fractal).named(f"{self.factor.name}_staged")
-
-    def to_l0(self, matrix: Matrix, turn: Index) -> Matrix:
-        return self._copy(matrix, slot(self.l0, turn), self.l0_layout).named(f"{self.factor.name}_loaded")
-
-    def _copy(self, matrix: Matrix, pointer: SSAValue, layout: Layout) -> Matrix:
-        lines, length = layout.outer_inner(*self.factor.orient(*self.factor.padded(*self.extent(matrix))))
-        copy = Matrix.view(pointer, layout, matrix.rows, matrix.cols, length if layout is Layout.ZZ else lines)
-        emit(tile.CopyOp, src=matrix.value, dst=copy.value)
-        return copy
-
-
 class _Tiling:
     def __init__(self, product: tile.ProductOp, structure: Structure) -> None:
         self.product, self.structure = product, structure
         self.matrices = Matrix(product.a), Matrix(product.b)
+        mode, arch = mode_in(product.mode), target_of(product).arch
         with outside_loops(product):
-            self.operands = (
-                self._operand("a", self.matrices[0], "m", Memory.L0A, target_of(product).arch.l0a_layout),
-                self._operand("b", self.matrices[1], "n", Memory.L0B, Layout.ZN),
-            )
+            self.operands = [
+                Operand(Factor(name, matrix.dtype, matrix.layout, mode), matrix, structure, arch)
+                for name, matrix in zip("ab", self.matrices, strict=True)
+            ]
             self.l0_block = param("m0"), param("n0")
             self.l0_block_size = accumulator_elements(self.operands[0].factor, self.operands[1].factor, *self.l0_block)
             self.l0_grid = [
@@ -81,30 +59,40 @@ class _Tiling:
             size = self.l0_block_size * self.l0_grid[0] * self.l0_grid[1]
             self.l0c = allocate("c_l0", tile.kind_of(product.result).dtype, Memory.L0C, size, structure.stages[2])
 
-    def _operand(self, name: str, matrix: Matrix, side: str, l0: Memory, l0_layout: Layout) -> _Operand:
-        factor = Factor(name, matrix.dtype, matrix.layout)
-        depth, stages = l1_depth_and_stages(factor, self.structure, param("k1"), param("k"))
-        l1_size, l0_size = factor.elements(param(f"{side}1"), depth), factor.elements(param(f"{side}0"), param("k0"))
-        return _Operand(
-            factor,
-            allocate(f"{name}_l1", matrix.dtype, Memory.L1, l1_size, stages),
-            allocate(f"{name}_l0", matrix.dtype, l0, l0_size, self.structure.stages[1]),
-            l0_layout,
-        )
-
     def apply(self) -> None:
-        with before(self.product):
+        product = self.product
+        with before(product):
             accumulators = slot(self.l0c, next_turn())
+            bias = self._stage("bias", product.bias, Memory.BT, tile.kind_of(product.result).dtype)
             with self._l1_tiles() as (a, b):
-                self._multiply(a, b, accumulators)
-        for store in [use.operation for use in self.product.result.uses]:
-            assert isinstance(store, tile.StoreOp)
-            output = Output.of(store)
-            with before(store), self._l0_blocks(0) as down, self._l0_blocks(1) as across:
+                self._multiply(a, b, accumulators, bias)
+        for user in [use.operation for use in product.result.uses]:
+            if isinstance(user, tile.StoreOp):
+                self._store(user, accumulators)
+            else:  # A slice, which only a block that is one accumulator has.
+                with before(user):
+                    down, across = (Index(0), self.matrices[0].rows), (Index(0), self.matrices[1].cols)
+                    user.operands[0] = self._accumulator(accumulators, down, across).value
+        Rewriter.erase_op(product)
+
+    def _stage(self, name: str, row: SSAValue | None, memory: Memory, dtype: DType) -> _Loader | None:
+        """Brings a block's biases or scales to L1, and gives what loads some of them into their table."""
+        if row is None:
+            return None
+        with outside_loops(self.product):
+            table = Table.of(name, Matrix(row), memory, dtype)
+        staged = table.to_l1(Matrix(row))
+        return lambda across: table.to_table(staged, across).value
+
+    def _store(self, store: tile.StoreOp, accumulators: SSAValue) -> None:
+        output = Output.of(store)
+        with before(store):
+            scales = self._stage("scales", store.scales, Memory.FB, SCALE)
+            with self._l0_blocks(0) as down, self._l0_blocks(1) as across:
                 part = output.slice(down[0], across[0], down[1], across[1]) if self.structure.has_l0_blocks else output
-                part.store(self._accumulator(accumulators, down, across).value)
-            Rewriter.erase_op(store)
-        Rewriter.erase_op(self.product)
+                steps = {"scales": scales and scales(across), "scale": store.scale, "relu": store.relu}
+                emit(tile.StoreOp, src=self._accumulator(accumulators, down, across).value, **part.fields, **steps)
+        Rewriter.erase_op(store)
 
     @contextmanager
     def _l1_tiles(self) -> Generator[list[Matrix]]:
@@ -122,21 +110,26 @@ class _Tiling:
                         matrices[i] = operand.to_l1(matrices[i], turn)
             yield matrices
 
-    def _if_resident(self, operand: _Operand, matrix: Matrix) -> Matrix:
+    def _if_resident(self, operand: Operand, matrix: Matrix) -> Matrix:
         if self.structure.resident != operand.factor.name:
             return matrix
         task = Matrix(matrix.slices[0].result)
         with after(task.op):
             return operand.to_l1(task, next_turn())
 
-    def _multiply(self, a: Matrix, b: Matrix, accumulators: SSAValue) -> None:
+    def _multiply(self, a: Matrix, b: Matrix, accumulators: SSAValue, bias: _Loader | None) -> None:
         left, right = self.operands
         with pieces("k_slice", a.cols, param("k0")) as (k, depth), self._l0_blocks(0) as down:
             turn = next_turn()
             a = left.to_l0(left.part(a, k, depth, down), turn)
             with self._l0_blocks(1) as across:
                 b = right.to_l0(right.part(b, k, depth, across), next_turn() if self.structure.has_l0_blocks else turn)
-                emit(tile.MmaOp, a=a.value, b=b.value, c=self._accumulator(accumulators, down, across).value)
+                c = self._accumulator(accumulators, down, across)
+                mma = partial(emit, tile.MmaOp, a=a.value, b=b.value, c=c.value, mode=self.product.mode)
+                if bias:
+                    first_match([(progress(c.op, c.root.pointer).equals(0), lambda: mma(bias=bias(across)))], mma)
+                else:
+                    mma()
 
     @contextmanager
     def _l0_blocks(self, axis: int) -> Generator[tuple[Index, Index]]:

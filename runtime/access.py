@@ -8,13 +8,13 @@ from xdsl.ir import SSAValue
 
 from ..dialects import dma
 from ..dialects.instruction import dtype_of, memory_of
-from ..dialects.machine import DType, Memory
+from ..dialects.machine import U8, DType, Memory
 from .lanes import Lanes, where
 
 
 @dataclass(frozen=True, eq=False)
 class Access:
-    """An array at `pointer`, for each lane. Strides count elements.
+    """An array at `pointer`, for each lane. Strides count elements, or bytes once made if elements are narrower.
 
     The same description gives the values their views, the cycles their sizes and the checks their bytes.
     """
@@ -22,6 +22,13 @@ class Access:
     pointer: SSAValue
     shape: tuple[Lanes, ...]
     strides: tuple[Lanes, ...]
+    partner: int = 0
+    """Where a cube core reaches into UB: which of its two vector cores that belongs to."""
+
+    def __post_init__(self) -> None:
+        if (narrow := dtype_of(self.pointer)).bits < 8:  # The last axis is then contiguous.
+            object.__setattr__(self, "shape", (*self.shape[:-1], narrow.bytes(self.shape[-1])))
+            object.__setattr__(self, "strides", (*map(narrow.bytes, self.strides[:-1]), 1))
 
     @cached_property
     def buffer(self) -> SSAValue:
@@ -34,7 +41,8 @@ class Access:
 
     @cached_property
     def dtype(self) -> DType:
-        return dtype_of(self.pointer)
+        dtype = dtype_of(self.pointer)
+        return dtype if dtype.bits >= 8 else U8
 
     @cached_property
     def nbytes(self) -> Lanes:

@@ -6,31 +6,22 @@ from functools import cache
 import numpy as np
 
 from ..dialects.machine import DType
+from ..dialects.machine.codes import unpack_bits
 from .lanes import Array
-
-
-def raw_type(dtype: DType) -> np.dtype[np.unsignedinteger]:
-    """Memories are viewed as unsigned integers, which NumPy copies fastest."""
-    return np.dtype(f"u{dtype.bits // 8}")
 
 
 @cache
 def decoder(dtype: DType) -> Callable[[Array], Array]:
+    """Memories are viewed as unsigned integers, which NumPy copies fastest. Narrow types come a byte at a time."""
     wide = dtype.accumulator.numpy
     if dtype.bits == 32:
         return lambda raw: raw.view(wide)
-    if not dtype.is_float:
-        return lambda raw: raw.view(dtype.numpy).astype(wide)
+    if dtype.bits == 64 or (dtype.bits == 8 and not dtype.is_float):
+        return lambda raw: dtype.decode(raw).astype(wide)
+    codes = np.arange(2 ** max(dtype.bits, 8), dtype=dtype.raw)
     with np.errstate(invalid="ignore"):  # A table is three times as fast as NumPy's own f16 conversion.
-        table = np.arange(2**dtype.bits, dtype=raw_type(dtype)).view(dtype.numpy).astype(wide)
-    return lambda raw: table.take(raw, mode="wrap")
-
-
-def encode(values: Array, dtype: DType) -> Array:
-    """Rounds to nearest even. An integer type saturates, and takes NaN as 0."""
-    if not dtype.is_float and values.dtype != dtype.numpy:
-        limits = np.iinfo(dtype.numpy)
-        if values.dtype.kind == "f":
-            values = np.nan_to_num(np.rint(values.astype(np.float64)))
-        values = values.clip(limits.min, limits.max)
-    return values.astype(dtype.numpy, copy=False).view(raw_type(dtype))
+        table = dtype.decode(codes if dtype.bits >= 8 else unpack_bits(codes[:, None], dtype.bits)).astype(wide)
+    if dtype.bits >= 8:
+        return lambda raw: table.take(raw, mode="wrap")
+    words = table.view(f"V{table[0].nbytes}").reshape(-1)
+    return lambda raw: words.take(raw, mode="wrap").view(wide)

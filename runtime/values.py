@@ -9,11 +9,10 @@ from xdsl.ir import BlockArgument
 
 from ..dialects.errors import KernelError
 from ..dialects.location import located
-from ..dialects.machine import Memory
+from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory
 from ..dialects.storage import Bytes
 from .access import Access
 from .lanes import Array, Lanes
-from .numerics import raw_type
 from .ordering import Ordering, Stream
 from .trace import Core, Site
 from .wiring import Role
@@ -22,6 +21,15 @@ POISON = 0xFF
 """What unwritten memory holds. It is NaN in every float type that has one."""
 _CHUNK = 2**15
 """Instructions whose fields become Python objects at a time."""
+
+
+def owner_of(core: Core, access: Access) -> Core:
+    """The core whose on-chip memory it is, when `core` makes this access."""
+    if (access.memory is Memory.UB) == (core.kind is CoreKind.VECTOR):
+        return core
+    if core.kind is CoreKind.CUBE:
+        return Core(CoreKind.VECTOR, core.number * VECTOR_CORES_PER_CUBE + access.partner)
+    return Core(CoreKind.CUBE, core.number // VECTOR_CORES_PER_CUBE)
 
 
 class Memories:
@@ -39,7 +47,7 @@ class Memories:
 
     def under(self, core: Core, access: Access) -> Bytes:
         if access.memory is not Memory.GM:
-            return self.on_chip(core, access.memory)
+            return self.on_chip(owner_of(core, access), access.memory)
         return self.arguments[access.buffer.index] if isinstance(access.buffer, BlockArgument) else self.workspace
 
 
@@ -79,7 +87,7 @@ def _steps(site: Site, executor: Callable[..., None], lanes: slice, core: Core, 
         return iter(cast(Array, value)[lanes].tolist()) if isinstance(value, np.ndarray) else repeat(value)
 
     def views(access: Access) -> Iterator[Array]:
-        raw = raw_type(access.dtype)
+        raw = access.dtype.raw
         shapes = zip(*map(each, access.shape), strict=False)
         strides = zip(*(each(stride * raw.itemsize) for stride in access.strides), strict=False)
         buffer = memories.under(core, access)

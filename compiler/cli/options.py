@@ -3,7 +3,7 @@
 import argparse
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from enum import StrEnum
 from types import UnionType
@@ -16,6 +16,7 @@ from ...dialects.errors import InputError
 from ...dialects.machine import DEFAULT_TARGET, DTYPES
 from ...dialects.schedule import Schedule
 from ..api import compile
+from ..conv2d import Conv2d
 from ..matmul import Matmul
 from ..parsing import parse, read_source
 from ..program import Program
@@ -23,6 +24,7 @@ from ..selection import DEFAULT_POLICY, POLICIES
 
 _SEPARATOR = re.compile(r"\s*[xX×,*]\s*")
 _LOOKS_LIKE_SHAPE = re.compile(r"[-\d\sxX×,*._]*\d[-\d\sxX×,*_]*")
+_CONVOLUTION_OPTIONS = ("filters", "stride", "padding", "dilation")
 _HELP = {
     "dtype": f"A's and B's type: {', '.join(DTYPES)}",
     "dtype_b": "B's type, where it differs",
@@ -32,6 +34,11 @@ _HELP = {
     "batch": "the number of products",
     "shared": "the operand, a or b, that the batch shares",
     "scale": "tensor, channel or token_channel",
+    "mode": "plain, hf32, mx or sparse",
+    "fixpipe_scale": "cut a channel scale to the 10 mantissa bits that Fixpipe applies",
+    "filters": "the number of filters and their size, as in 64x3x3",
+    "stride": "down and across, or one number for both; likewise the dilation",
+    "padding": "one number, one for each axis, or top,bottom,left,right",
     "template": "a CATLASS template, such as StreamK",
     "l1": "the L1 tile, as MxNxK",
     "l0": "the L0 tile, as MxNxK",
@@ -54,10 +61,15 @@ def print_json(value: object) -> None:
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="SOURCE", help="MxNxK, an MLIR file, or - for standard input")
+    parser.add_argument(
+        "source", metavar="SOURCE", help="MxNxK, NxCxHxW (images), an MLIR file, or - for standard input"
+    )
     add_target(parser)
     parser.add_argument("--policy", choices=POLICIES, default=DEFAULT_POLICY, help="default: %(default)s")
     _add_fields(parser.add_argument_group("the problem, when SOURCE is MxNxK"), Matmul)
+    convolution = parser.add_argument_group("a convolution, when SOURCE is NxCxHxW")
+    for name in _CONVOLUTION_OPTIONS:
+        convolution.add_argument(_flag(name), type=_sizes, metavar="X", help=_HELP.get(name))
     _add_fields(parser.add_argument_group("schedule fields to pin"), Schedule)
 
 
@@ -74,16 +86,28 @@ def pins_of(arguments: argparse.Namespace) -> dict[str, Any]:
     return _given(arguments, Schedule)
 
 
-def source_of(arguments: argparse.Namespace) -> Matmul | ModuleOp:
+def source_of(arguments: argparse.Namespace) -> Matmul | Conv2d | ModuleOp:
     source, problem = arguments.source, _given(arguments, Matmul)
-    if _LOOKS_LIKE_SHAPE.fullmatch(source):
-        sizes = _SEPARATOR.split(source.strip())
-        if len(sizes) != 3 or not all(re.fullmatch(r"\d{1,20}", size) for size in sizes):
-            raise InputError(f"a shape is three whole numbers, as in 128x256x512, not {source}")
+    sliding = {name: value for name in _CONVOLUTION_OPTIONS if (value := getattr(arguments, name)) is not None}
+    if not _LOOKS_LIKE_SHAPE.fullmatch(source):
+        _refuse(problem | sliding, "describes a problem given by its shape; an MLIR file has its own types")
+        return parse(read_source(source), "<stdin>" if source == "-" else source)
+    sizes = _SEPARATOR.split(source.strip())
+    if len(sizes) not in (3, 4) or not all(re.fullmatch(r"\d{1,20}", size) for size in sizes):
+        raise InputError(f"a shape is three whole numbers, as in 128x256x512, or four for images; not {source}")
+    if len(sizes) == 3:
+        _refuse(sliding, "describes a convolution, whose SOURCE is NxCxHxW")
         return Matmul(*map(int, sizes), **problem)
-    if problem:
-        raise InputError(f"{_flag(next(iter(problem)))} describes an MxNxK problem; an MLIR file has its own types")
-    return parse(read_source(source), "<stdin>" if source == "-" else source)
+    _refuse([name for name in problem if name not in _options_of(Conv2d)], "describes a matmul, not a convolution")
+    if len(filters := sliding.pop("filters", ())) != 3:
+        raise InputError("a convolution needs --filters, with their number and size, as in 64x3x3")
+    batch, channels, height, width = map(int, sizes)
+    return Conv2d(batch, channels, height, width, filters[0], filters[1:], **problem, **sliding)
+
+
+def _refuse(names: Iterable[str], why: str) -> None:
+    for name in names:
+        raise InputError(f"{_flag(name)} {why}")
 
 
 def _options_of(record: type) -> list[str]:

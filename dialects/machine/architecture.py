@@ -5,11 +5,19 @@ The rates are from the Cube and Vector performance summaries of Huawei's asc-dev
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+
+from .dtypes import DType
 from .layout import Layout
+from .modes import Mode
+from .quantisation import SCALED_MODES_2201, SCALED_MODES_3510
 from .units import Memory, Pipe
 
 GM, L1, L0A, L0B, L0C, BT, FB, UB = (Memory[name] for name in ("GM", "L1", "L0A", "L0B", "L0C", "BT", "FB", "UB"))
+_IM2COL_STRIDES = (1, 2, 4, 8)
+_IM2COL_SLOWEST_CYCLES = 16
 
 
 @dataclass(frozen=True)
@@ -26,8 +34,19 @@ class Architecture:
     name: str
     l0a_layout: Layout
     routes: Mapping[tuple[Memory, Memory], Route]
-    mmad_k_per_cycle: Mapping[tuple[str, str], int]
-    """The depth of K that a 16×16 output takes in per cycle, by the types of A and B."""
+    load_transpose_bytes_per_cycle: Mapping[Memory, int]
+    im2col_extra_cycles: Mapping[Memory, int]
+    """For each fractal, by destination."""
+    mmad_k_per_cycle: Mapping[tuple[Mode, str, str], int]
+    """The depth of K that a 16×16 output takes in per cycle, by the mode and the types of A and B."""
+    hf32_mantissa_bits: int
+    can_disable_gemv: bool
+    bias_types: tuple[str, ...]
+    scaled_modes: Mapping[tuple[str, str], str]
+    fixpipe_shifts: bool
+    """Whether Fixpipe can shift an integer before it scales it."""
+    fixpipe_writes_any_layout: bool
+    """If not, it writes no columns, and to L1 only fractals of a narrower type."""
     cast_elements_per_cycle: Mapping[tuple[str, str], int]
     vector_elements_per_cycle: Mapping[tuple[str, str], int]
     """By operation and type."""
@@ -35,6 +54,19 @@ class Architecture:
     """Whether the hardware keeps dependent vector instructions apart, with no barrier."""
     loads_any_tile: bool
     """Whether one load moves any tile to L0. 2201 leans on its convolution load for this, which has limits."""
+
+    def k_per_cycle(self, mode: Mode, a: DType, b: DType) -> int:
+        """Zero if there is no such Mmad."""
+        return self.mmad_k_per_cycle.get((mode, a.name, b.name), 0)
+
+    def operand_layout(self, memory: Memory) -> Layout:
+        """How lines along K lie in L0A or L0B."""
+        return self.l0a_layout if memory is L0A else Layout.NZ
+
+    def im2col_cycles(self, destination: Memory, stride: Any, rows: Any) -> Any:
+        """For a fractal whose pixels span `rows` of the output, with this stride across. Both may be arrays."""
+        cycles = np.where(np.isin(stride, _IM2COL_STRIDES), 2 * stride + rows * (rows > 1), _IM2COL_SLOWEST_CYCLES)
+        return np.minimum(cycles, _IM2COL_SLOWEST_CYCLES) + self.im2col_extra_cycles[destination]
 
     def __repr__(self) -> str:
         return self.name
@@ -49,6 +81,12 @@ def _named(name: str) -> Architecture:
 
 def _rates(operations: str, **by_type: int) -> dict[tuple[str, str], int]:
     return {(operation, dtype): rate for operation in operations.split() for dtype, rate in by_type.items()}
+
+
+def _pairings(mode: Mode, **by_types: int) -> dict[tuple[Mode, str, str], int]:
+    """Each type of a group, whose names are joined by `_`, pairs with each."""
+    groups = ((group.split("_"), rate) for group, rate in by_types.items())
+    return {(mode, a, b): rate for types, rate in groups for a in types for b in types}
 
 
 def _both_ways(first: str, second: str, rate: int) -> dict[tuple[str, str], int]:
@@ -66,8 +104,9 @@ _ROUTES = {
     (L1, FB): Route(Pipe.FIX, 32),
     (UB, UB): Route(Pipe.V, 256),
 }
-_MMAD = {("f16", "f16"): 16, ("bf16", "bf16"): 16, ("i8", "i8"): 32}
-_CASTS = _both_ways("f32", "f16", 64) | _both_ways("f32", "bf16", 64)
+_MMAD = _pairings(Mode.PLAIN, f16=16, bf16=16, i8=32) | _pairings(Mode.HF32, f32=8)
+_CASTS = _both_ways("f32", "f16", 64) | _both_ways("f32", "bf16", 64) | {("scale", "f32"): 64}
+"""A scale's low word is its f32, which GatherMask picks out. That has no published rate, so it gets a cast's."""
 _VECTOR = _rates("add sub mul abs compare select", f16=128, f32=64) | _rates("max min", f16=128, f32=64, i32=64)
 
 ARCHITECTURES = {
@@ -81,8 +120,19 @@ ARCHITECTURES = {
             (GM, L0B): Route(Pipe.MTE2),
             (L1, GM): Route(Pipe.MTE3),
         },
-        mmad_k_per_cycle=_MMAD | {("f32", "f32"): 4},
-        cast_elements_per_cycle=_CASTS | _both_ways("i32", "f32", 64) | _both_ways("i8", "f16", 128),
+        load_transpose_bytes_per_cycle={L0A: 256, L0B: 128},
+        im2col_extra_cycles={L0A: 0, L0B: 2},
+        mmad_k_per_cycle=_MMAD | _pairings(Mode.PLAIN, f32=4, i4=64) | _pairings(Mode.SPARSE, i8=32),
+        hf32_mantissa_bits=11,
+        can_disable_gemv=False,
+        bias_types=("f32", "i32", "f16"),
+        scaled_modes=SCALED_MODES_2201,
+        fixpipe_shifts=True,
+        fixpipe_writes_any_layout=False,
+        cast_elements_per_cycle=_CASTS
+        | _both_ways("i32", "f32", 64)
+        | _both_ways("i8", "f16", 128)
+        | _both_ways("u8", "f16", 128),
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=64) | _rates("exp ln sqrt div", f16=32, f32=32),
         orders_vector_instructions=False,
         loads_any_tile=False,
@@ -93,12 +143,29 @@ ARCHITECTURES = {
         routes=_ROUTES
         | {
             (L1, L0B): Route(Pipe.MTE1, 256),
+            (L1, Memory.L0A_MX): Route(Pipe.MTE1, 32),
+            (L1, Memory.L0B_MX): Route(Pipe.MTE1, 32),
             (L0C, UB): Route(Pipe.FIX, 128),
             (L1, UB): Route(Pipe.MTE1, 128),
             (UB, L1): Route(Pipe.MTE3, 128),
         },
-        mmad_k_per_cycle=_MMAD | {("f32", "f32"): 1},
-        cast_elements_per_cycle=_CASTS | _both_ways("i32", "f32", 32) | _both_ways("i8", "f16", 64),
+        load_transpose_bytes_per_cycle={L0A: 256, L0B: 128},
+        im2col_extra_cycles={L0A: 0, L0B: 0},
+        mmad_k_per_cycle=_MMAD
+        | _pairings(Mode.PLAIN, f32=1, f8e4m3_f8e5m2=32, hif8=32)
+        | _pairings(Mode.MX, f8e4m3_f8e5m2=32, f4e2m1_f4e1m2=64),
+        hf32_mantissa_bits=10,
+        can_disable_gemv=True,
+        bias_types=("f32", "i32", "f16", "bf16"),
+        scaled_modes=SCALED_MODES_3510,
+        fixpipe_shifts=False,
+        fixpipe_writes_any_layout=True,
+        cast_elements_per_cycle=_CASTS
+        | _both_ways("i32", "f32", 32)
+        | _both_ways("i8", "f16", 64)
+        | _both_ways("u8", "f16", 64)
+        | _both_ways("f32", "hif8", 32)
+        | {("f32", "f8e4m3"): 32, ("f32", "f8e5m2"): 32},
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=32) | _rates("exp ln sqrt div", f16=16, f32=16),
         orders_vector_instructions=True,
         loads_any_tile=True,

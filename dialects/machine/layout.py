@@ -42,7 +42,9 @@ class Layout(StrEnum):
     NZ = "nz"
     ZN = "zn"
     ZZ = "zz"
-    """Rows of fractals, one after the other. Only L0A on 2201 uses it."""
+    """Rows of fractals, one after the other. L0A on 2201 uses it, and so do A's MX scales on the chip."""
+    NN = "nn"
+    """The `zz` of the transpose, for B's MX scales."""
     PER_ROW = "per_row"
     """One value for each row, repeated along it."""
     PER_COL = "per_col"
@@ -50,7 +52,12 @@ class Layout(StrEnum):
 
     @property
     def is_fractal(self) -> bool:
-        return self in (Layout.NZ, Layout.ZN, Layout.ZZ)
+        return self in (Layout.NZ, Layout.ZN, Layout.ZZ, Layout.NN)
+
+    @property
+    def has_panels(self) -> bool:
+        """In the other fractal layouts, `stride` is the length of a line."""
+        return self in (Layout.NZ, Layout.ZN)
 
     @property
     def is_broadcast(self) -> bool:
@@ -58,12 +65,12 @@ class Layout(StrEnum):
 
     @property
     def lines_are_rows(self) -> bool:
-        return self not in (Layout.COL, Layout.ZN)
+        return self not in (Layout.COL, Layout.ZN, Layout.NN)
 
     @property
     def transposed(self) -> "Layout":
         """The layout in which the same bytes are the transposed matrix."""
-        pairs = {Layout.ROW: Layout.COL, Layout.NZ: Layout.ZN, Layout.PER_ROW: Layout.PER_COL}
+        pairs = {Layout.ROW: Layout.COL, Layout.NZ: Layout.ZN, Layout.ZZ: Layout.NN, Layout.PER_ROW: Layout.PER_COL}
         return (pairs | {second: first for first, second in pairs.items()}).get(self, self)
 
     @property
@@ -92,4 +99,6 @@ class Layout(StrEnum):
         if self.is_broadcast:
             return row * int(self is Layout.PER_ROW) + col * int(self is Layout.PER_COL)
         outer, inner = self.outer_inner(row, col)
-        return inner * stride + outer * c0 if self.is_fractal else outer * stride + inner
+        if self.has_panels:
+            return inner * stride + outer * c0
+        return outer * stride + (inner * FRACTAL_ROWS if self.is_fractal else inner)

@@ -21,6 +21,14 @@ class Memory(StrEnum):
     BT = "bt"
     FB = "fb"
     UB = "ub"
+    L0A_MX = "l0a_mx"
+    L0B_MX = "l0b_mx"
+    L0B_INDEX = "l0b_index"
+
+    @property
+    def address_ratio(self) -> int:
+        """An operand's scales or indices lie at its own address in L0, divided by this."""
+        return {Memory.L0A_MX: 16, Memory.L0B_MX: 16, Memory.L0B_INDEX: 4}.get(self, 1)
 
     @property
     def alignment(self) -> int:
@@ -37,6 +45,9 @@ _ALIGNMENT = {
     Memory.BT: 64,
     Memory.FB: 128,
     Memory.UB: 32,
+    Memory.L0A_MX: 32,
+    Memory.L0B_MX: 32,
+    Memory.L0B_INDEX: 128,
 }
 
 

@@ -14,7 +14,7 @@ from ..kernel import KernelPass
 from ..matrix import Matrix
 from .conversion import convert_to_fractals
 from .elementwise import lower_map
-from .loads import load_to_l0
+from .loads import load_table, load_to_l0
 from .multiply import multiply, write_out
 from .reads import read_to_l1
 
@@ -52,6 +52,8 @@ def _copy(op: tile.CopyOp) -> None:
         convert_to_fractals(op)
     elif dst.memory is Memory.L1:
         read_to_l1(src, dst)
+    elif dst.memory in (Memory.BT, Memory.FB):
+        load_table(src, dst)
     else:
         load_to_l0(src, dst, target_of(op).arch)
 

@@ -1,9 +1,12 @@
 """From lines in GM to fractals in GM, through a vector core."""
 
+from xdsl.ir import SSAValue
+
 from ...dialects import dma, tile, vector
-from ...dialects.attributes import target_of
-from ...dialects.machine import Memory, ceil_div
-from ..builder import emit, offset, pieces
+from ...dialects.attributes import ScalarAttr, target_of
+from ...dialects.instruction import dtype_of
+from ...dialects.machine import Memory, ceil_div, round_up
+from ..builder import Index, emit, for_, if_, offset, pieces
 from ..kernel import allocate, next_turn, outside_loops, slot
 from ..matrix import Matrix
 from ..spread import conversion_buffer_bytes
@@ -11,39 +14,49 @@ from ..spread import conversion_buffer_bytes
 
 def convert_to_fractals(op: tile.CopyOp) -> None:
     src, dst = Matrix(op.src), Matrix(op.dst)
-    dtype, c0, (lines, length) = src.dtype, src.dtype.c0, src.lines_and_length
+    dtype, c0, turns = src.dtype, src.dtype.c0, src.layout.fractal is not dst.layout
     with outside_loops(op):
-        room = dtype.elements(conversion_buffer_bytes(target_of(op)))
+        room = dtype.elements(conversion_buffer_bytes(target_of(op), turns))
         rings = [allocate(name, dtype, Memory.UB, room, 2) for name in ("lines_ub", "fractals_ub")]
-    turn, panels = next_turn(), ceil_div(length, c0)
+        turned = allocate("turned_ub", dtype, Memory.UB, room) if turns else None
+    turn, (lines, length) = next_turn(), src.lines_and_length
     plain, fractal = (slot(ring, turn) for ring in rings)
-    emit(
-        dma.CopyOp,
-        src=src.pointer,
-        dst=plain,
-        bursts=lines,
-        length=length,
-        src_stride=src.stride,
-        dst_stride=panels * c0,
-    )
+    pitch = round_up(length, dtype.square if turns else c0)
+    emit(dma.CopyOp, src=src.pointer, dst=plain, bursts=lines, length=length, src_stride=src.stride, dst_stride=pitch)
+    if turned:
+        height = round_up(lines, dtype.square)
+        with if_(height > lines):
+            emit(vector.DupOp, dst=offset(plain, lines * pitch), count=(height - lines) * pitch, scalar=ScalarAttr(0.0))
+        transpose(plain, turned, length, pitch, height)
+        plain, lines, length, pitch = turned, length, lines, height
+    panels = ceil_div(length, c0)
     with pieces("line", lines, vector.BLOCKS_PER_REPEAT) as (line, count):
         emit(
             vector.CopyOp,
-            src=offset(plain, line * panels * c0),
+            src=offset(plain, line * pitch),
             dst=offset(fractal, line * c0),
             repeats=panels,
             blocks=count,
-            src_block_stride=panels,
+            src_block_stride=pitch // c0,
             src_repeat_stride=1,
             dst_block_stride=1,
             dst_repeat_stride=lines,
         )
-    emit(
-        dma.CopyOp,
-        src=fractal,
-        dst=dst.pointer,
-        bursts=panels,
-        length=lines * c0,
-        src_stride=lines * c0,
-        dst_stride=dst.stride * c0,
-    )
+    run, stride = lines * c0, dst.stride * c0
+    emit(dma.CopyOp, src=fractal, dst=dst.pointer, bursts=panels, length=run, src_stride=run, dst_stride=stride)
+
+
+def transpose(src: SSAValue, dst: SSAValue, lines: Index, src_pitch: Index, dst_pitch: Index) -> None:
+    """Makes `lines` lines of `dst` from `dst_pitch` lines of `src`, in whole squares."""
+    square = dtype_of(src).square
+    with for_("square", 0, lines, square) as line:
+        emit(
+            vector.TransOp,
+            src=offset(src, line),
+            dst=offset(dst, line * dst_pitch),
+            repeats=dst_pitch // square,
+            src_pitch=src_pitch,
+            src_repeat_stride=src_pitch * square,
+            dst_pitch=dst_pitch,
+            dst_repeat_stride=square,
+        )

@@ -14,9 +14,11 @@ from ...dialects.errors import CapacityError, UnsupportedError
 from ...dialects.machine import DType, Layout, Memory, ceil_div, round_up
 from ...dialects.syntax import INDEX
 from ..builder import Index, IndexLike, emit, first_match, for_, maximum, minimum, offset, pieces
+from ..handoff import UB_SLOT_BYTES, UB_SLOTS
 from ..kernel import allocate, next_turn, outside_loops, slot
 from ..matrix import Matrix, Output
 from .arithmetic import Evaluation, Scratch
+from .conversion import transpose
 
 _GRANULE = 32
 """A chunk's pitch is a multiple of this many elements, which aligns its rows in every type."""
@@ -56,7 +58,8 @@ def lower_map(op: tile.MapOp) -> None:
             else chunk.load(name, matrix)
             for name, matrix in sources.items()
         }
-        if src and src.dtype == output.dst.dtype and not output.epilogue and not is_turned:
+        is_copy = src and (src.dtype, src.memory) == (output.dst.dtype, Memory.GM) and not output.epilogue
+        if is_copy and not is_turned:
             chunk.store(loaded[ACC], output.dst)
         else:
             builders = {name: partial(chunk.expand, pointer, sources[name]) for name, pointer in loaded.items()}
@@ -84,7 +87,8 @@ class _Buffers:
 
     def __init__(self, op: tile.MapOp) -> None:
         self.op, self.chip = op, target_of(op)
-        self.bits_per_element = self.fixed_bytes = 0
+        self.bits_per_element = 0
+        self.fixed_bytes = UB_SLOTS * UB_SLOT_BYTES if op.src and Matrix(op.src).memory is Memory.UB else 0
         self.scratch = Scratch(lambda dtype: self.ring("scratch", dtype, slots=1), self.chip.arch)
         with outside_loops(op):
             self._size = arith.ConstantOp(IntegerAttr(0, INDEX))
@@ -141,6 +145,8 @@ class _Chunk:
         return self.length if self.varies_along_lines(matrix) else self.lines
 
     def load(self, name: str, matrix: Matrix) -> SSAValue:
+        if matrix.memory is Memory.UB:
+            return self.pointer_in(matrix)
         room = (0, _BROADCAST_WIDTH) if matrix.layout.is_broadcast else (1, 0)
         pointer = slot(self.buffers.ring(f"{name}_ub", matrix.dtype, *room), self.turn)
         source = self.pointer_in(matrix)
@@ -174,21 +180,14 @@ class _Chunk:
         """What `load` brought, with a value for each of the chunk's elements."""
         if matrix.layout.is_broadcast:
             return self._broadcast(loaded, matrix)
+        if matrix.memory is Memory.UB:
+            pitched, length = self.buffers.scratch.take(matrix.dtype), round_up(self.length, matrix.dtype.c0)
+            _copy(loaded, pitched, self.lines, length, matrix.stride, self.pitch)
+            return pitched
         if not _is_turned(matrix, self.layout):
             return loaded
-        turned, square = self.buffers.scratch.take(matrix.dtype), matrix.dtype.square
-        src_pitch = round_up(self.lines, _GRANULE)
-        with for_("square", 0, self.lines, square) as line:
-            emit(
-                vector.TransOp,
-                src=offset(loaded, line),
-                dst=offset(turned, line * self.pitch),
-                repeats=self.pitch // square,
-                src_pitch=src_pitch,
-                src_repeat_stride=src_pitch * square,
-                dst_pitch=self.pitch,
-                dst_repeat_stride=square,
-            )
+        turned = self.buffers.scratch.take(matrix.dtype)
+        transpose(loaded, turned, self.lines, round_up(self.lines, _GRANULE), self.pitch)
         return turned
 
     def _broadcast(self, loaded: SSAValue, matrix: Matrix) -> SSAValue:

@@ -1,38 +1,62 @@
-"""From L1 to L0."""
+"""From L1 to L0, the bias table and the Fixpipe buffer."""
 
-from ...dialects import cube
-from ...dialects.geometry import Factor
-from ...dialects.machine import FRACTAL_ROWS, Architecture, Layout, Memory
+from ...dialects import cube, tile
+from ...dialects.factors import Factor
+from ...dialects.geometry import TABLE_GRANULE
+from ...dialects.machine import E8M0, FRACTAL_ROWS, Architecture, Layout, Memory, Mode, round_up
 from ..builder import Index, emit, first_match, for_, offset
 from ..matrix import Matrix
 
 
+def load_table(src: Matrix, dst: Matrix) -> None:
+    emit(cube.LoadTableOp, src=src.pointer, dst=dst.pointer, count=round_up(src.cols, TABLE_GRANULE))
+
+
 def load_to_l0(src: Matrix, dst: Matrix, arch: Architecture) -> None:
-    factor = Factor("a" if dst.memory is Memory.L0A else "b", src.dtype, src.layout)
-    side, depth = factor.orient(src.rows, src.cols)
-    transposes = factor.is_transposed
-    if arch.loads_any_tile or (src.dtype.bits >= 16 if transposes else dst.memory is Memory.L0A):
+    origin, mode = src.origin, Mode.PLAIN
+    if isinstance(origin, tile.DecodeOp) and origin.companion:
+        mode = Mode.MX if Matrix(origin.companion).dtype == E8M0 else Mode.SPARSE
+    factor = Factor("a" if dst.memory is Memory.L0A else "b", src.dtype, src.layout, mode)
+    (side, depth), transposes = factor.orient(src.rows, src.cols), factor.is_transposed
+    if isinstance(origin, tile.DecodeOp) and origin.window:
+        place = {"first_k": src.start[0], "first_line": src.start[1], "lines": side, "depth": depth}
+        emit(cube.LoadIm2colOp, src=Matrix(origin.stored).pointer, dst=dst.pointer, **place, window=list(origin.window))
+    elif mode is Mode.MX:
+        (values, scales), (_, dst_scales) = src.stored(factor), dst.stored(factor)
+        emit(
+            cube.LoadMxOp,
+            **{"src": values.pointer, "dst": dst.pointer, "lines": side, "depth": depth, "src_stride": src.stride},
+            **{"src_scales": scales.pointer, "dst_scales": dst_scales.pointer, "scales_stride": scales.stride},
+            transpose=transposes,
+        )
+    elif arch.loads_any_tile or (src.dtype.bits >= 16 if transposes else dst.memory is Memory.L0A):
         ends = {"src": src.pointer, "dst": dst.pointer}
         emit(cube.LoadOp, **ends, lines=side, depth=depth, src_stride=src.stride, transpose=transposes)
     elif transposes:
         _load_squares(src, dst, *factor.padded(side, depth))
     else:
-        _load_panels(src, dst, *factor.padded(side, depth))
+        side, depth = factor.padded(side, depth)
+        _load_panels(src.stored(factor), dst.stored(factor), side, depth // factor.k_per_element)
 
 
-def _load_panels(src: Matrix, dst: Matrix, side: Index, depth: Index) -> None:
-    """The layouts agree, so a tile as tall as its source is one run of fractals."""
-    c0, source, destination = src.dtype.c0, src.pointer, dst.pointer
+def _load_panels(src: list[Matrix], dst: list[Matrix], side: Index, depth: Index) -> None:
+    """The layouts agree, so a tile as tall as its source is one run of fractals. Indices lie like their values."""
+    c0, src_stride, dst_stride = src[0].dtype.c0, src[0].stride, dst[0].stride
 
     def load(k: Index, panels: Index) -> None:
-        ends = {"src": offset(source, k * src.stride), "dst": offset(destination, k * dst.stride)}
-        emit(cube.Load2dOp, **ends, fractals=side // FRACTAL_ROWS * panels, src_stride=1, dst_stride=1)
+        source, *src_index = (offset(matrix.pointer, k * src_stride) for matrix in src)
+        destination, *dst_index = (offset(matrix.pointer, k * dst_stride) for matrix in dst)
+        run = {"src": source, "dst": destination, "fractals": side // FRACTAL_ROWS * panels}
+        if src_index:
+            emit(cube.LoadSparseOp, **run, src_index=src_index[0], dst_index=dst_index[0])
+        else:
+            emit(cube.Load2dOp, **run, src_stride=1, dst_stride=1)
 
     def load_each_panel() -> None:
         with for_("k", 0, depth, c0) as k:
             load(k, Index(1))
 
-    first_match([(src.stride.equals(dst.stride), lambda: load(Index(0), depth // c0))], load_each_panel)
+    first_match([(src_stride.equals(dst_stride), lambda: load(Index(0), depth // c0))], load_each_panel)
 
 
 def _load_squares(src: Matrix, dst: Matrix, side: Index, depth: Index) -> None:

@@ -1,16 +1,24 @@
 """From GM to L1."""
 
 from ...dialects import dma
-from ...dialects.machine import ceil_div
+from ...dialects.machine import BLOCK_BYTES, E8M0, FRACTAL_ROWS, ceil_div, round_up
 from ..builder import Index, emit, first_match, for_, if_, offset, param
 from ..matrix import Matrix
 
 
 def read_to_l1(src: Matrix, dst: Matrix) -> None:
-    """Picks the transfer for each tile as CATLASS does."""
-    if src.layout.is_fractal:
+    if src.layout.is_broadcast:
+        emit(dma.Nd2NzOp, src=src.pointer, dst=dst.pointer, lines=1, length=src.cols, src_stride=1, dst_stride=1)
+    elif src.dtype == E8M0:
+        _read_scales(src, dst)
+    elif src.layout.is_fractal:
         _read_fractals(src, dst)
-        return
+    else:
+        _read_lines(src, dst)
+
+
+def _read_lines(src: Matrix, dst: Matrix) -> None:
+    """Picks the transfer for each tile as CATLASS does."""
     c0, (lines, length) = src.dtype.c0, src.lines_and_length
     source, destination, stride, panel_lines = src.pointer, dst.pointer, src.stride, dst.stride
 
@@ -59,7 +67,11 @@ def read_to_l1(src: Matrix, dst: Matrix) -> None:
 def _read_fractals(src: Matrix, dst: Matrix) -> None:
     c0, (lines, length) = src.dtype.c0, src.lines_and_length
     source, destination, panels = src.pointer, dst.pointer, ceil_div(length, c0)
-    run, src_stride, dst_stride = lines * c0, src.stride * c0, dst.stride * c0
+    run, src_stride, dst_stride = (
+        round_up(lines, BLOCK_BYTES // src.dtype.line_bytes) * c0,
+        src.stride * c0,
+        dst.stride * c0,
+    )
 
     def copy_each_panel() -> None:
         with for_("panel", 0, panels) as panel:
@@ -71,3 +83,20 @@ def _read_fractals(src: Matrix, dst: Matrix) -> None:
         emit(dma.CopyOp, src=source, dst=destination, bursts=panels, length=run, **strides)
 
     first_match([(src.stride >= dma.STRIDE_LIMIT, copy_each_panel)], copy_all)
+
+
+def _read_scales(src: Matrix, dst: Matrix) -> None:
+    """To the copy, a panel of GM is a line, and each 32 bytes of it are one fractal of scales."""
+    c0, (lines, length) = src.dtype.c0, src.lines_and_length
+    source, destination, panels, stride = src.pointer, dst.pointer, length // c0, src.stride * c0
+    sizes = {"length": round_up(lines, FRACTAL_ROWS) * c0, "dst_stride": dst.stride // c0}
+
+    def convert_each_panel() -> None:
+        with for_("panel", 0, panels) as panel:
+            ends = {"src": offset(source, panel * stride), "dst": offset(destination, panel * BLOCK_BYTES)}
+            emit(dma.Nd2NzOp, **ends, lines=1, src_stride=1, **sizes)
+
+    first_match(
+        [(stride >= dma.STRIDE_LIMIT, convert_each_panel)],
+        lambda: emit(dma.Nd2NzOp, src=source, dst=destination, lines=panels, src_stride=stride, **sizes),
+    )

@@ -20,6 +20,11 @@ def insert_pipe_barriers(kernel: func.FuncOp) -> None:
             fractals = (Index.of(mmad.m) // FRACTAL_ROWS) * (Index.of(mmad.n) // FRACTAL_ROWS)
             with if_(fractals < cube.SMALL_MMAD_FRACTALS):
                 emit(sync.BarrierOp, on=sync.PipeAttr(Pipe.M))
+    for load in find(kernel, cube.LoadTableOp):
+        if load.pipe is Pipe.FIX:  # The scales are loaded on the pipe that reads them.
+            for place in (before, after):
+                with place(load):
+                    emit(sync.BarrierOp, on=sync.PipeAttr(Pipe.FIX))
     if not target_of(kernel).arch.orders_vector_instructions:
         for section in find(kernel, CoresOp):
             _separate_vector_instructions(section.block, set())

@@ -11,10 +11,9 @@ from ...dialects.instruction import dtype_of
 from ...dialects.machine import BLOCK_BYTES, Memory, ceil_div
 from ..access import Access
 from ..lanes import Array, Lanes, where
-from .effect import Effect, Limit, MoveEffect
+from .effect import MAX_FIELD, Effect, Limit, MoveEffect
 
 _MAX_BURSTS = 4095
-_MAX_FIELD = dma.STRIDE_LIMIT - 1
 
 
 class Copy(MoveEffect[dma.CopyOp]):
@@ -24,9 +23,9 @@ class Copy(MoveEffect[dma.CopyOp]):
         return Access(op.dst, shape, (scope[op.dst_stride], 1)), Access(op.src, shape, (scope[op.src_stride], 1))
 
     def limits(self) -> Iterator[Limit]:
-        dtype, (bursts, length) = dtype_of(self.op.src), self.accesses[0].shape
+        dtype, (bursts, length) = self.accesses[0].dtype, self.accesses[0].shape
         is_padded = {access.memory for access in self.accesses} == {Memory.GM, Memory.UB}
-        longest, granule = (2**21 - 1, 1) if is_padded else (_MAX_FIELD * BLOCK_BYTES, BLOCK_BYTES)
+        longest, granule = (2**21 - 1, 1) if is_padded else (MAX_FIELD * BLOCK_BYTES, BLOCK_BYTES)
         yield Limit("bursts", bursts, _MAX_BURSTS)
         yield Limit("length in bytes", dtype.bytes(length), longest, multiple=granule)
         for name, access in zip(("dst", "src"), self.accesses, strict=True):
@@ -41,7 +40,7 @@ class Copy(MoveEffect[dma.CopyOp]):
 
 class Nd2Nz(MoveEffect[dma.Nd2NzOp]):
     def describe(self) -> tuple[Access, ...]:
-        op, scope, c0 = self.op, self.scope, dtype_of(self.op.src).c0
+        op, scope, c0 = self.op, self.scope, dtype_of(self.op.src).elements(BLOCK_BYTES)
         lines, length = scope[op.lines], scope[op.length]
         return (
             Access(op.dst, (lines, ceil_div(length, c0), c0), (c0, scope[op.dst_stride] * c0, 1)),
@@ -63,10 +62,10 @@ class Nd2Nz(MoveEffect[dma.Nd2NzOp]):
         return convert
 
     def limits(self) -> Iterator[Limit]:
-        op, scope = self.op, self.scope
+        op, scope, src = self.op, self.scope, self.accesses[1]
         yield Limit("lines", scope[op.lines], 16384)
-        yield Limit("length", scope[op.length], _MAX_FIELD)
-        yield Limit("src_stride", scope[op.src_stride], _MAX_FIELD, lowest=1)
+        yield Limit("length", src.shape[1], MAX_FIELD)
+        yield Limit("src_stride", src.strides[0], MAX_FIELD, lowest=1)
         yield Limit("dst_stride", scope[op.dst_stride], 16384, lowest=1)
 
 

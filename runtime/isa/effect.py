@@ -16,6 +16,9 @@ from ..lanes import Lanes, Scope
 Op = TypeVar("Op", bound=Instruction)
 MoveOp = TypeVar("MoveOp", bound=Move)
 
+MAX_FIELD = 65535
+"""Most of an instruction's sizes and strides have 16 bits."""
+
 
 @dataclass(frozen=True, eq=False)
 class Limit:
@@ -38,6 +41,11 @@ class Effect(ABC, Generic[Op]):
     def accesses(self) -> tuple[Access, ...]:
         """What it writes, and then all that it reads."""
         return self.describe()
+
+    @property
+    def written(self) -> int:
+        """How many of `accesses` are writes."""
+        return 1
 
     @abstractmethod
     def describe(self) -> tuple[Access, ...]: ...

@@ -14,7 +14,7 @@ from ...dialects.instruction import dtype_of
 from ...dialects.machine import BLOCK_BYTES, ceil_div
 from ..access import Access
 from ..lanes import Array, Lanes
-from ..numerics import decoder, encode
+from ..numerics import decoder
 from .effect import Effect, Limit
 
 _REPEAT_BYTES = vector.BLOCKS_PER_REPEAT * BLOCK_BYTES
@@ -69,10 +69,10 @@ class Arithmetic(Rated[vector.RatedOp]):
         op, function, dtype = self.op, _FUNCTIONS[type(self.op)], dtype_of(self.op.dst)
         decode = decoder(dtype_of(op.reads[0]))
         scalar = op.scalar if isinstance(op, vector.BinaryOp) else None
-        constants = [decode(encode(np.array([scalar.data]), dtype))] if scalar else []
+        constants = [decode(dtype.encode(np.array([scalar.data])))] if scalar else []
 
         def compute(dst: Array, *sources: Array) -> None:
-            dst[...] = encode(function(*map(decode, sources), *constants), dtype)
+            dst[...] = dtype.encode(function(*map(decode, sources), *constants))
 
         return compute
 
@@ -107,7 +107,7 @@ class Dup(VectorEffect[vector.DupOp]):
         return (self.run_of(self.op.dst, self.scope[self.op.count]),)
 
     def executor(self) -> Callable[..., None]:
-        raw = encode(np.array([self.op.scalar.data]), dtype_of(self.op.dst))
+        raw = dtype_of(self.op.dst).encode(np.array([self.op.scalar.data]))
         return partial(np.copyto, src=raw)
 
     def limits(self) -> Iterator[Limit]:

@@ -51,6 +51,13 @@ def standard_tile(case: Case) -> Tile:
     return fitted(case, (*(TALL if is_tall else WIDE), case.depth(STANDARD_DEPTH_BYTES)))
 
 
+def _table_columns(case: Case) -> int:
+    """The widest L0 tile whose bias and scales have room."""
+    tables = geometry.tables_of(case.problem, case.buffering, case.chip).values()
+    widths = (held.elements(case.chip.capacity[memory]) for memory, _, held in tables)
+    return min(widths, default=geometry.MAX_MMAD_EXTENT)
+
+
 def l0_tile(case: Case, l1: Tile, stages: int) -> Tile:
     """The deepest slice of the whole block that L0 holds. A side too long for any slice is halved first."""
     k_granule = case.granules[2]
@@ -59,7 +66,8 @@ def l0_tile(case: Case, l1: Tile, stages: int) -> Tile:
     depth = min(l1[2], longest)
     for factor, memory, side in zip(case.factors, (Memory.L0A, Memory.L0B), l1, strict=False):
         room = factor.dtype.elements(case.chip.capacity[memory] // stages)
-        while side > factor.side_granule and (side > longest or factor.elements(side, k_granule) > room):
+        limit = min(longest, _table_columns(case)) if factor.name == "b" else longest
+        while side > factor.side_granule and (side > limit or factor.elements(side, k_granule) > room):
             side = round_up(side // 2, factor.side_granule)
         sides.append(side)
         depth = min(depth, room // round_up(side, factor.side_granule))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ....dialects.errors import InputError
-from ....dialects.machine import Layout
+from ....dialects.machine import Layout, Mode
 from ....dialects.problem import Problem
 from ....dialects.schedule import Padding, Schedule
 from .templates import DEFINING_FIELDS, NO_REUSE, PIPELINED, Template
@@ -106,7 +106,7 @@ class TilingKey:
 
 def key_of(problem: Problem, schedule: Schedule, variant: int) -> int | None:
     """The key of the kernel that runs `schedule` on the product as computed, if CATLASS has one like it."""
-    if problem.k == 0 or not _is_as_built(schedule):
+    if problem.k == 0 or problem.convolution or problem.mode is not Mode.PLAIN or not _is_as_built(schedule):
         return None
     layouts = problem.a.effective.layout, problem.b.effective.layout, problem.c.layout
     return TilingKey(schedule.template, *layouts, *schedule.pad, problem.a.dtype.bits, variant).pack()

@@ -37,7 +37,7 @@ class _Input:
 
     @property
     def can_be_padded(self) -> bool:
-        return not self.storage.layout.is_fractal and self.tile[self.axis] % self.case.granules[self.axis] == 0
+        return self.case.factors[self.axis].takes_padding and self.tile[self.axis] % self.case.granules[self.axis] == 0
 
     @property
     def must_be_padded(self) -> bool:

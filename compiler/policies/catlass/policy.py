@@ -5,7 +5,7 @@ from typing import Any
 
 from ....dialects.errors import ScheduleError
 from ....dialects.geometry import can_use_unit_flag
-from ....dialects.legality import check_schedule, check_supported
+from ....dialects.legality import check_schedule, check_supported, check_transposition
 from ....dialects.machine import Chip
 from ....dialects.problem import Problem
 from ....dialects.schedule import Schedule
@@ -26,6 +26,7 @@ def decide(problem: Problem, chip: Chip, pins: Pins) -> Decision:
     check_supported(problem, chip)
     check_counts(pins)
     pins = {"transposed": not problem.c.layout.lines_are_rows, **with_implied(pins)}
+    check_transposition(problem, pins["transposed"])
     computed = problem.transposed if pins["transposed"] else problem
     forced, why_forced = forced_template(computed, pins) or (None, "")
     case = Selection(computed, chip, pins, is_forced=forced is not None)

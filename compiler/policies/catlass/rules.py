@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....dialects.machine import F32, ceil_div
+from ....dialects.legality import vector_engine_objection
+from ....dialects.machine import ceil_div
 from ....dialects.schedule import NO_PADDING, Padding, Resident
 from .base_tile import base_tile
 from .case import Block, Case, Tile
@@ -67,12 +68,8 @@ class Selection(Case):
 def _aiv(case: Selection) -> Plan | str:
     if case.k > 1:
         return f"K is {case.k}, not 1"
-    castable = {F32.name, *(source for source, _ in case.chip.arch.cast_elements_per_cycle)}
-    for name, operand in (("A", case.problem.a), ("B", case.problem.b)) if case.k else ():
-        if not operand.is_dense or operand.layout.is_fractal:
-            return f"{name} is not a dense row or col matrix"
-        if operand.dtype.name not in castable:
-            return f"the vector cores cannot widen {operand.dtype}"
+    if objection := vector_engine_objection(case.problem, case.chip):
+        return objection
     block, variant = vector_block(case)
     tile: Tile = case.pins.get("l1", (*block, 0))
     cores = min(case.blocks(tile), vector_cores(case))
@@ -155,7 +152,7 @@ def _local_padding_c(case: Selection) -> Plan | str:
 def _padding_common(case: Selection) -> Plan | str:
     pad = case.base_pad
     if pad == NO_PADDING and case.is_forced and "pad" not in case.pins:
-        a, b = (Padding.NONE if factor.layout.is_fractal else Padding.NZ for factor in case.factors)
+        a, b = (Padding.NZ if factor.takes_padding else Padding.NONE for factor in case.factors)
         pad = a, b, Padding.NONE
     if pad == NO_PADDING:
         return pinned("pad", case.pins) if "pad" in case.pins else "the padding model pads nothing"

@@ -29,7 +29,7 @@ def random_chip(rng):
 
 def random_problem(rng, chip):
     m, n, k = (random_size(rng) for _ in "mnk")
-    dtype, dtype_b = rng.choice(list(chip.arch.mmad_k_per_cycle))
+    dtype, dtype_b = rng.choice([(a, b) for mode, a, b in chip.arch.mmad_k_per_cycle if mode == "plain" and a != "i4"])
     options = {"batch": rng.choice([None, None, None, 0, 1, 3, 500]), "shared": rng.choice([None, "a", "b"])}
     for name in "abc":
         options[f"layout_{name}"] = layout = rng.choice(["row", "row", "col", "col", "nz", "zn"])

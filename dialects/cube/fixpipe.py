@@ -1,0 +1,106 @@
+"""Out of L0C."""
+
+from xdsl.dialects.builtin import MemRefType, UnitAttr
+from xdsl.dialects.utils import EnumAttribute
+from xdsl.ir import SpacedOpaqueSyntaxAttribute, SSAValue
+from xdsl.irdl import irdl_attr_definition, operand_def, opt_operand_def, opt_prop_def
+from xdsl.utils.str_enum import StrEnum
+
+from ..instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_pointer
+from ..machine import F32, HIF8, SCALE, Memory
+from ..machine.quantisation import UNSCALED_MODES
+from ..syntax import INDEX, SEGMENTS, operation
+
+
+class Halves(StrEnum):
+    ROWS = "rows"
+    COLS = "cols"
+
+
+@irdl_attr_definition
+class HalvesAttr(EnumAttribute[Halves], SpacedOpaqueSyntaxAttribute):
+    """How a tile is split between two vector cores: `rows` or `cols`."""
+
+    name = "cube.halves"
+
+
+@operation(*MOVE)
+class FixpipeOp(Move):
+    """Scales `rows` by `cols` of L0C, applies `relu`, converts them, and writes them to GM, L1 or UB.
+
+    - It writes rows; or columns, with `dn`; or with `nz` fractals that are 16 wide, but 32 for 8-bit types and 8 with
+      `channel_split`. `dst_stride` is a line's elements, or with `nz` a panel's lines.
+    - `src_stride` is the Mmad's `m`, rounded up to 16. With `dn` it can read every `row_step`-th row.
+    - `scale` is the 64-bit parameter for all columns, and `scales` points to one for each. With them, the two types
+      give the quantisation mode. `hybrid` picks hifloat8's other rounding.
+    - In UB it writes to the first vector core, or the `second`; or with `dual` one half to each.
+
+    For example:
+
+        cube.fixpipe %c to %out rows(%m) cols(%n) src_stride(%m16) dst_stride(%ld) unit_flag(%c3) relu
+          : memref<?xf32, "l0c"> to memref<?xf16, "gm">
+    """
+
+    name = "cube.fixpipe"
+    rows = operand_def(INDEX)
+    cols = operand_def(INDEX)
+    src_stride = operand_def(INDEX)
+    dst_stride = operand_def(INDEX)
+    unit_flag = opt_operand_def(INDEX)
+    row_step = opt_operand_def(INDEX)
+    scale = opt_operand_def(INDEX)
+    scales = opt_operand_def(MemRefType)
+    nz = opt_prop_def(UnitAttr)
+    dn = opt_prop_def(UnitAttr)
+    channel_split = opt_prop_def(UnitAttr)
+    relu = opt_prop_def(UnitAttr)
+    hybrid = opt_prop_def(UnitAttr)
+    second = opt_prop_def(UnitAttr)
+    dual = opt_prop_def(HalvesAttr)
+    irdl_options = SEGMENTS
+
+    @property
+    def reads(self) -> tuple[SSAValue, ...]:
+        return (self.src, self.scales) if self.scales else (self.src,)
+
+    @property
+    def is_scaled(self) -> bool:
+        return bool(self.scale or self.scales)
+
+    @property
+    def quantisation(self) -> str | None:
+        """The vendor's name for the mode, if there is one."""
+        modes = self.arch.scaled_modes if self.is_scaled else UNSCALED_MODES
+        name = modes.get((dtype_of(self.src).name, dtype_of(self.dst).name))
+        return name and "V" * bool(self.scales) + name + "_HYBRID" * bool(self.hybrid)
+
+    def verify_operands(self) -> None:
+        require_memory("the source", self.src, Memory.L0C)
+        source, destination = dtype_of(self.src), dtype_of(self.dst)
+        require(source == source.accumulator, f"l0c holds f32 or i32, not {source}")
+        require(not (self.scale and self.scales), "give one scale or a scale for each column, not both")
+        require_pointer("the scales", self.scales, SCALE, Memory.FB)
+        scaling = f"with a scale on architecture {self.arch}" if self.is_scaled else "without a scale"
+        require(self.quantisation, f"Fixpipe cannot convert {source} to {destination} {scaling}")
+        require(not self.hybrid or destination == HIF8, "hybrid is a rounding of hif8")
+        self._verify_layout()
+        self._verify_destination()
+
+    def _verify_layout(self) -> None:
+        require(not (self.nz and self.dn), "nz and dn exclude each other")
+        require(not self.dn or self.arch.fixpipe_writes_any_layout, f"architecture {self.arch} has no dn output")
+        require(self.dn or not self.row_step, "row_step needs dn")
+        if self.channel_split:
+            require(self.nz and dtype_of(self.dst) == F32, "channel_split is for f32 in nz layout")
+            require(memory_of(self.dst) is Memory.GM, "channel_split is allowed only towards gm")
+            require(not self.unit_flag, "channel_split excludes the unit flag")
+
+    def _verify_destination(self) -> None:
+        memory = memory_of(self.dst)
+        if memory is Memory.L1 and not self.arch.fixpipe_writes_any_layout:
+            narrows = dtype_of(self.dst).bits < 32
+            require(self.nz and narrows, f"on architecture {self.arch} l1 takes only nz layout, in a narrower type")
+        require(memory is Memory.UB or not (self.dual or self.second), "dual and second are for a destination in ub")
+        if self.dual:
+            is_plain = self.quantisation == "NoQuant" and not (self.relu or self.dn or self.second)
+            require(is_plain, "dual excludes conversion, a scale, relu, dn and second")

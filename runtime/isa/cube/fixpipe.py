@@ -1,0 +1,132 @@
+"""Out of L0C: the layouts, and the arithmetic of the quantisation modes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ....dialects import cube
+from ....dialects.geometry import MAX_MMAD_EXTENT
+from ....dialects.instruction import dtype_of, memory_of
+from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Memory, ceil_div
+from ....dialects.machine.codes import FIXPIPE_PARAMETER, HIFLOAT8
+from ....dialects.machine.quantisation import STRIDED_COLUMNS_SLOWDOWN, always_saturates, fixpipe_elements_per_cycle
+from ...access import Access
+from ...lanes import Array, Lanes, where
+from ...numerics import decoder
+from ..effect import MAX_FIELD, Limit, MoveEffect
+
+ROWS = FRACTAL_ROWS
+
+
+class Fixpipe(MoveEffect[cube.FixpipeOp]):
+    @property
+    def written(self) -> int:
+        return VECTOR_CORES_PER_CUBE if self.op.dual else 1
+
+    @cached_property
+    def _halves(self) -> cube.Halves | None:
+        return self.op.dual.data if self.op.dual else None
+
+    @cached_property
+    def _fractal_width(self) -> int:
+        dtype = dtype_of(self.op.dst)
+        return dtype.c0 if dtype.bits == 8 or self.op.channel_split else ROWS
+
+    @property
+    def _row_step(self) -> Lanes:
+        return self.scope[self.op.row_step] if self.op.row_step else 1
+
+    def describe(self) -> tuple[Access, ...]:
+        """A last, unmerged panel of an 8-bit type counts as a whole one here, though only its first half is written."""
+        op, scope, width = self.op, self.scope, self._fractal_width
+        rows, cols, stride = scope[op.rows], scope[op.cols], scope[op.dst_stride]
+        source = rows, ceil_div(cols, ROWS), ROWS
+        scales = [Access(op.scales, (cols,), (1,))] if op.scales else []
+        if op.dual:
+            rows, cols = (rows // 2, cols) if self._halves is cube.Halves.ROWS else (rows, cols // 2)
+        shape = (ceil_div(cols, width), rows * width) if op.nz else (cols, rows) if op.dn else (rows, cols)
+        partners = range(self.written) if op.dual else [int(op.second is not None)]
+        return (
+            *(Access(op.dst, shape, (stride * width if op.nz else stride, 1), partner) for partner in partners),
+            Access(op.src, source, (ROWS * self._row_step, scope[op.src_stride] * ROWS, 1)),
+            *scales,
+        )
+
+    @property
+    def scalars(self) -> tuple[Lanes, ...]:
+        return (self.scope[self.op.scale],) if self.op.scale else ()
+
+    @property
+    def moved_bytes(self) -> Lanes:
+        return dtype_of(self.op.dst).bytes(self.scope[self.op.rows] * self.scope[self.op.cols])
+
+    @property
+    def cycles(self) -> Lanes:
+        elements = self.scope[self.op.rows] * self.scope[self.op.cols]
+        slowdown = where(self._row_step > 1, STRIDED_COLUMNS_SLOWDOWN, 1)
+        return ceil_div(elements * slowdown, fixpipe_elements_per_cycle(dtype_of(self.op.dst)) * self.written)
+
+    def executor(self) -> Callable[..., None]:
+        written, decode, convert = self.written, decoder(dtype_of(self.op.src)), _converter(self.op)
+
+        def write(*arguments: Any) -> None:
+            destinations, (src, *parameters) = arguments[:written], arguments[written:]
+            self.place(convert(decode(self.tile_in(src, destinations[0])), *parameters), destinations)
+
+        return write
+
+    def tile_in(self, src: Array, dst: Array) -> Array:
+        """The rows and columns of L0C that are written out."""
+        cols = len(dst) * self._fractal_width if self.op.nz else dst.shape[not self.op.dn]
+        return src.reshape(len(src), -1)[:, : cols * self.written if self._halves is cube.Halves.COLS else cols]
+
+    def place(self, tile: Array, destinations: Sequence[Array]) -> None:
+        parts = np.split(tile, self.written, int(self._halves is cube.Halves.COLS)) if self._halves else [tile]
+        for dst, part in zip(destinations, parts, strict=True):
+            if not self.op.nz:
+                dst[...] = part.T if self.op.dn else part
+                continue
+            for number, panel in enumerate(dst):
+                piece = part[:, number * self._fractal_width :][:, : self._fractal_width]
+                panel[: piece.size] = piece.reshape(-1)
+
+    def limits(self) -> Iterator[Limit]:
+        op, scope, halves = self.op, self.scope, self._halves
+        most_rows = 32767 if op.dn else MAX_FIELD if op.nz or self.chip.arch.fixpipe_writes_any_layout else 8192
+        whole = 2 * ROWS if halves is cube.Halves.COLS else min(self._fractal_width, ROWS) if op.nz else 1
+        yield Limit("cols", scope[op.cols], MAX_MMAD_EXTENT, multiple=whole)
+        yield Limit("rows", scope[op.rows], most_rows, multiple=2 if halves is cube.Halves.ROWS else 1)
+        yield Limit("src_stride", scope[op.src_stride], MAX_FIELD, multiple=ROWS)
+        yield Limit("dst_stride", scope[op.dst_stride], 2**32 - 1)
+        if memory_of(op.dst) is not Memory.GM and not op.nz:
+            yield Limit(
+                "dst_stride in bytes", dtype_of(op.dst).bytes(scope[op.dst_stride]), 2**62, multiple=BLOCK_BYTES
+            )
+        if op.row_step:
+            highest = 1 if op.unit_flag else MAX_FIELD
+            yield Limit("row_step" + " under the unit flag" * bool(op.unit_flag), self._row_step, highest, lowest=1)
+
+
+def _converter(op: cube.FixpipeOp) -> Callable[..., Array]:
+    """From the accumulator's values, and the parameters of a scaled mode, to the output's bits."""
+    source, dtype, has_relu = dtype_of(op.src), dtype_of(op.dst), op.relu is not None
+    if not op.is_scaled:
+        return lambda sums: dtype.encode(np.maximum(sums, 0) if has_relu else sums)
+    form, can_shift = FIXPIPE_PARAMETER, op.arch.fixpipe_shifts and not source.is_float
+
+    def quantise(sums: Array, parameters: Array | int) -> Array:
+        bits = np.asarray(parameters).astype(np.int64)
+        if can_shift and (shifts := bits >> form.SHIFT_ENABLE_BIT & 1).any():
+            sums = np.where(shifts, (sums >> (bits >> form.SHIFT_FIELD & 15) + 1).clip(-(2**15), 2**15 - 1), sums)
+        values = (np.maximum(sums, 0) if has_relu else sums).astype(np.float32) * form.decode(bits)
+        if not dtype.is_float:
+            offset, lowest = ((bits >> form.OFFSET_FIELD & 511) ^ 256) - 256, -128 * (bits >> form.SIGNED_BIT & 1)
+            whole = np.nan_to_num(np.rint(values).clip(-256, 255)).astype(np.int16) + offset.astype(np.int16)
+            return whole.clip(lowest.astype(np.int16), (lowest + 255).astype(np.int16)).astype(np.uint8)
+        if always_saturates(source, dtype):
+            values = values.clip(-dtype.largest, dtype.largest)
+        return HIFLOAT8.encode(values, hybrid=True) if op.hybrid else dtype.encode(values)
+
+    return quantise

@@ -1,0 +1,83 @@
+"""The convolution load."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from ....dialects import cube
+from ....dialects.convolution import WINDOW_LIMITS, Window
+from ....dialects.instruction import dtype_of, memory_of
+from ....dialects.machine import FRACTAL_ROWS, ceil_div, round_up
+from ...access import Access
+from ...lanes import Array, Lanes, where
+from ..effect import MAX_FIELD, Limit, MoveEffect
+from .loads import l0_strides
+
+ROWS = FRACTAL_ROWS
+_LIMITED_AS = ("size",) * 2 + ("filter",) * 2 + ("stride",) * 2 + ("dilation",) * 2 + ("padding",) * 2
+
+
+class LoadIm2col(MoveEffect[cube.LoadIm2colOp]):
+    @property
+    def window(self) -> Window[Lanes]:
+        return Window(*(self.scope[value] for value in self.op.window))
+
+    def describe(self) -> tuple[Access, ...]:
+        """It counts as reading the whole image, up to the last group of channels that it needs."""
+        op, scope, c0, window = self.op, self.scope, dtype_of(self.op.src).c0, self.window
+        lines, depth = round_up(scope[op.lines], ROWS), round_up(scope[op.depth], c0)
+        down, along = l0_strides(self.chip.arch.operand_layout(memory_of(op.dst)), lines, depth, c0)
+        groups = ceil_div(scope[op.first_k] + depth, _positive(window.taps) * c0)
+        return (
+            Access(op.dst, (lines // ROWS, depth // c0, ROWS, c0), (down, along, c0, 1)),
+            Access(op.src, (groups * window.height * window.width, c0), (c0, 1)),
+        )
+
+    @property
+    def scalars(self) -> tuple[Lanes, ...]:
+        return self.scope[self.op.first_line], self.scope[self.op.first_k] // dtype_of(self.op.src).c0, *self.window
+
+    def executor(self) -> Callable[..., None]:
+        def gather(dst: Array, image: Array, first_line: int, first_panel: int, *window: int) -> None:
+            places, is_inside = _places(Window(*window), first_line, first_panel, *dst.shape[:2])
+            np.multiply(image.take(places, axis=0, mode="clip"), is_inside, out=dst)
+
+        return gather
+
+    @property
+    def cycles(self) -> Lanes:
+        """Each fractal costs whole cycles, by the rows of the output that its 16 pixels span."""
+        op, scope, window = self.op, self.scope, self.window
+        (fractals, panels), width = self.accesses[0].shape[:2], _positive(window.out_width)
+        first, last, total = scope[op.first_line], scope[op.first_line] + scope[op.lines] - 1, 0
+        for number in range(min(int(np.max(fractals)), ceil_div(MAX_FIELD, ROWS))):
+            start = first + number * ROWS
+            rows = np.minimum(start + ROWS - 1, last) // width - start // width + 1
+            cost = self.chip.arch.im2col_cycles(memory_of(op.dst), window.stride_w, rows)
+            total = total + where(number < fractals, cost, 0)
+        return total * panels
+
+    def limits(self) -> Iterator[Limit]:
+        op, scope, c0 = self.op, self.scope, dtype_of(self.op.src).c0
+        for name, value, kind in zip(Window._fields, self.window, _LIMITED_AS, strict=False):
+            yield Limit(name, value, WINDOW_LIMITS[kind], lowest=int(kind != "padding"))
+        yield Limit("out_width", self.window.out_width, MAX_FIELD, lowest=1)
+        for name, multiple in (("first_line", 1), ("lines", 1), ("first_k", c0), ("depth", c0)):
+            yield Limit(name, scope[getattr(op, name)], MAX_FIELD, multiple=multiple)
+
+
+def _positive(divisor: Lanes) -> Lanes:
+    """A field of zero is the checks' to report."""
+    return where(divisor > 0, divisor, 1)
+
+
+@lru_cache(maxsize=1024)
+def _places(window: Window[int], first_line: int, first_panel: int, fractals: int, panels: int) -> tuple[Array, Array]:
+    """For each line of each fractal, the image's 32-byte piece that it is, and whether that lies inside the image."""
+    out_row, out_col = np.divmod(first_line + np.arange(fractals * ROWS).reshape(-1, 1, ROWS), window.out_width)
+    group, tap = np.divmod(first_panel + np.arange(panels)[:, None], window.taps)
+    row = out_row * window.stride_h + tap // window.filter_w * window.dilation_h - window.pad_top
+    col = out_col * window.stride_w + tap % window.filter_w * window.dilation_w - window.pad_left
+    is_inside = (row >= 0) & (row < window.height) & (col >= 0) & (col < window.width)
+    return (group * window.height + row) * window.width + col, is_inside[..., None]
