@@ -1,7 +1,7 @@
 """A compiled program, and how it runs."""
 
+import functools
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ class Program:
     def chip(self) -> Chip:
         return target_of(self._entry)
 
-    @cached_property
+    @functools.cached_property
     def module(self) -> ModuleOp:
         """The lowered IR. Printed, it is the whole program."""
         return self.module_after()
@@ -93,7 +93,7 @@ class Program:
             )
         return list(self._checked[1])
 
-    @cached_property
+    @functools.cached_property
     def _with_lines(self) -> "Program":
         """This program, with instructions that know their lines: in its own text if it had any, else in `module`."""
         work = (op for op in self._source.walk() if isinstance(op, Instruction | host.ComputeOp))
@@ -176,11 +176,14 @@ class Program:
             raise InputError(f"cache is cold or warm, not {cache!r}")
         plan, kernels = self.plan(shapes), list[KernelReport]()
         recent = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)] if cache == "warm" else []
+        text = functools.cache(lambda: str(self.module_after(generic=True)))
         for step in plan.steps:
             checks.require_fields(step.launch)
             held = _held_in_l2(recent, plan.sizes, self.chip)
             warm = frozenset(position for position, number in enumerate(step.buffers) if number in held)
-            kernels.append(KernelReport(step.launch, step.launch.profile(Cache(warm)), step.problem, step.schedule))
+            kernels.append(
+                KernelReport(step.launch, step.launch.profile(Cache(warm)), step.problem, step.schedule, text)
+            )
             recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
         return Report(self.chip, cache, tuple(kernels))
 
@@ -193,7 +196,7 @@ def _held_in_l2(recent: list[int], sizes: list[int], chip: Chip) -> list[int]:
 
 def _destinations(out: NDArray[Any] | Sequence[NDArray[Any]], storages: list[Storage]) -> list[NDArray[Any]]:
     given: list[Any] = list(out) if isinstance(out, list | tuple) else [out]
-    forms = [(x.shape, x.dtype) if isinstance(x, np.ndarray) and x.flags.writeable else None for x in given]
+    forms = [(x.shape, x.dtype) if issubclass(type(x), np.ndarray) and x.flags.writeable else None for x in given]
     if forms != [(storage.shape, storage.dtype.numpy) for storage in storages]:
         raise InputError(f"out takes a writable array for each result: {', '.join(map(str, storages))}")
     return given

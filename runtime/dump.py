@@ -10,8 +10,9 @@ from xdsl.ir import BlockArgument, SSAValue
 from ..dialects.errors import InputError
 from ..dialects.instruction import dtype_of, section_of
 from ..dialects.location import line_of
-from ..dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, CoreKind, Layout, Memory, round_up
+from ..dialects.machine import FRACTAL_ROWS, Layout, Memory, round_up
 from ..dialects.storage import Bytes, Storage
+from .access import Access
 from .lanes import Array
 from .launch import Allocation, Launch
 from .trace import Core, Site
@@ -55,7 +56,7 @@ class Probe:
         memory, slots = found.memory, found.op.slots.data
         if not 0 <= self.slot < slots:
             raise InputError(f"%{found.name} has {slots} slots, so it has no slot {self.slot}")
-        data = memories.workspace if memory is Memory.GM else memories.on_chip(_owner(core, memory), memory)
+        data = memories.under(core, Access(found.op.result, (0,), (1,)))
         usual = launch.chip.arch.l0a_layout if memory is Memory.L0A else _USUAL.get(memory, Layout.ROW)
         data = data[found.address : found.address + found.size].reshape(slots, -1)[self.slot]
         return self._matrix(data, found.op.result, memory, usual)
@@ -88,12 +89,3 @@ def _offsets(layout: Layout, rows: int, cols: int, c0: int) -> Array:
         return fractal_start + line % FRACTAL_ROWS * c0 + place % c0
     stride = layout.dense_stride(rows, cols)
     return (place // c0 * stride + line) * c0 + place % c0 if layout.is_fractal else line * stride + place
-
-
-def _owner(core: Core, memory: Memory) -> Core:
-    """A cube core sees the UB of its first vector core."""
-    if (memory is Memory.UB) == (core.kind is CoreKind.VECTOR):
-        return core
-    if memory is Memory.UB:
-        return Core(CoreKind.VECTOR, core.number * VECTOR_CORES_PER_CUBE)
-    return Core(CoreKind.CUBE, core.number // VECTOR_CORES_PER_CUBE)

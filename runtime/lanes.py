@@ -74,7 +74,7 @@ def _collapsed(value: Lanes) -> Lanes:
 
 
 def _widened(value: Lanes) -> Lanes:
-    return cast(Array, value).astype(np.int64, copy=False) if type(value) is np.ndarray else value
+    return value.astype(np.int64, copy=False) if type(value) is np.ndarray else value
 
 
 def _remainder(left: Lanes, right: Lanes) -> Lanes:
@@ -232,7 +232,7 @@ class Scope:
     def _keep(self, value: SSAValue, lanes: Lanes) -> None:
         """Long arrays are most of a large launch's memory, so they are kept in the narrowest type that holds them."""
         if type(lanes) is np.ndarray and not self.is_one_iteration:
-            array = cast(Array, lanes)
+            array: Array = lanes
             if self.size > _LONG:
                 lowest, highest = int(array.min()), int(array.max())
                 array = array.astype(np.min_scalar_type(-max(-lowest, highest + 1)))

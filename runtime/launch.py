@@ -1,15 +1,18 @@
 """A lowered kernel with its launch parameters: the one thing that the runtime is given."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from xdsl.dialects import func
+from xdsl.ir import SSAValue
 
 from ..dialects import dma
 from ..dialects.errors import CapacityError, KernelError
-from ..dialects.instruction import dtype_of, memory_of, section_of
+from ..dialects.instruction import CoresOp, dtype_of, memory_of, section_of
 from ..dialects.location import located
 from ..dialects.machine import Chip, Memory
 from ..dialects.storage import Bytes, Storage
@@ -34,9 +37,24 @@ class Allocation:
     def name(self) -> str:
         return self.op.result.name_hint or "buffer"
 
+    @cached_property
+    def lifetime(self) -> range:
+        """Places in the kernel. A buffer lives in its section; one in none, from the first to use it to the last."""
+        if section := section_of(self.op):
+            sections = [section]
+        elif self.memory is Memory.GM:
+            return range(sys.maxsize)
+        else:
+            pointers, sections = [cast(SSAValue, self.op.result)], list[CoresOp]()
+            while pointers:
+                users = [use.operation for use in pointers.pop().uses]
+                pointers += (op.result for op in users if isinstance(op, dma.AtOp | dma.SlotOp))
+                sections += filter(None, map(section_of, users))
+        places = [section.parent.get_operation_index(section) for section in set(sections) if section.parent]
+        return range(min(places, default=0), max(places, default=-1) + 1)
+
     def lives_with(self, other: "Allocation") -> bool:
-        """A buffer lives as long as its section, or as the whole kernel if it is in none."""
-        return len({section_of(self.op), section_of(other.op)} - {None}) < 2
+        return max(self.lifetime.start, other.lifetime.start) < min(self.lifetime.stop, other.lifetime.stop)
 
 
 @dataclass(frozen=True, eq=False)

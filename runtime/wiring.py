@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..dialects import cube, sync
-from ..dialects.machine import FRACTAL_BYTES, Pipe
+from ..dialects.machine import FRACTAL_BYTES, Memory, Pipe
 from .lanes import Array, Lanes, where
 from .trace import Site, Trace
 
@@ -51,7 +51,7 @@ def tag_of(site: Site) -> Lanes:
     if isinstance(op, sync.CrossCoreOp):
         return scope[op.flag]
     if isinstance(op, cube.MmadOp | cube.FixpipeOp) and op.unit_flag and site.effect:
-        l0c, mode = site.effect.accesses[isinstance(op, cube.FixpipeOp)], scope[op.unit_flag]
+        l0c, mode = next(x for x in site.effect.accesses if x.memory is Memory.L0C), scope[op.unit_flag]
         first = scope[l0c.pointer] // FRACTAL_BYTES & _BLOCK_MASK
         stop = -(-(scope[l0c.pointer] + l0c.extent) // (2 * FRACTAL_BYTES)) * 2 & _BLOCK_MASK
         return where((mode >= cube.UNIT_FLAG_KEEP) & (l0c.extent > 0), (stop << _BLOCK_BITS | first) << 2 | mode & 3, 0)

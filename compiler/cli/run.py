@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...dialects.errors import InputError
-from ...dialects.storage import Storage
+from ..arrays import random_array
 from ..files import replacing
 from ..program import Program
 from ..reference import relative_error, tolerance
@@ -40,7 +40,7 @@ def inputs_of(program: Program, arguments: argparse.Namespace) -> list[Array]:
         return [array for path in arguments.inputs for array in _read(path)]
     plan, random = program.plan(arguments.shapes), np.random.default_rng(abs(arguments.seed))
     program.check_size(plan)
-    return [_random(tensor.storage, random) for tensor in plan.arguments]
+    return [random_array(tensor.storage, random) for tensor in plan.arguments]
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -69,12 +69,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _listed(results: Array | tuple[Array, ...]) -> list[Array]:
     return list(results) if isinstance(results, tuple) else [results]
-
-
-def _random(storage: Storage, random: np.random.Generator) -> Array:
-    if storage.dtype.is_float:
-        return np.asarray(random.standard_normal(storage.shape, np.float32)).astype(storage.dtype.numpy)
-    return np.asarray(random.integers(-8, 8, storage.shape, np.int8)).astype(storage.dtype.numpy)
 
 
 def _read(path: str) -> list[Array]:

@@ -61,5 +61,7 @@ def _once_each(findings: Iterable[Finding]) -> list[Finding]:
     """Every core that runs an op tends to repeat its fault."""
     first: dict[object, Finding] = {}
     for x in findings:
-        first.setdefault((x.fault, x.place.op, x.other and x.other.op, x.place.core is None and x.message), x)
+        first.setdefault(
+            (x.fault, x.place.op, x.fault is Fault.RACE and x.other and x.other.op, x.span and x.span.buffer), x
+        )
     return list(first.values())

@@ -16,7 +16,7 @@ def check_argument(launch: Launch, space: Space) -> Iterator[Finding]:
         return
     atoms, is_written = space.atoms, space.touched_by([use.writes for use in space.uses])
     is_trespass = is_written & ~(space.is_output & (space.is_content | space.storage.layout.is_fractal))
-    for number in np.unique(space.user[is_trespass[atoms.atom]]).tolist():
+    for number in map(int, np.unique(space.user[is_trespass[atoms.atom]])):
         if number < len(space.uses) and space.uses[number].writes:
             yield _trespass(space, number, is_trespass)
     if space.is_output and (is_missing := space.is_content & ~is_written).any():
@@ -28,9 +28,9 @@ def check_argument(launch: Launch, space: Space) -> Iterator[Finding]:
 
 def _trespass(space: Space, number: int, is_trespass: Array) -> Finding:
     atoms, use = space.atoms, space.uses[number]
-    guilty = atoms.footprint[is_trespass[atoms.atom]]
-    footprint = guilty[guilty >= atoms.first_of_group[number]].min()
+    guilty = atoms.footprint[is_trespass[atoms.atom] & (space.user == number)]
+    footprint = guilty[use.samples[guilty - atoms.first_of_group[number]].argmin()]
     starts, stops = atoms.intervals(is_trespass & atoms.within(footprint))
     span, lane = use.span(int(starts[0]), int(stops[0])), use.samples[footprint - atoms.first_of_group[number]]
     what = "which lie between the output's lines" if space.is_output else "which is an input"
-    return Finding(Fault.BOUNDS, Place.of(use.site, lane), f"writes {span}, {what}", span)
+    return Finding(Fault.BOUNDS, Place.of(use.site, int(lane)), f"writes {span}, {what}", span)

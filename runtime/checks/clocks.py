@@ -104,7 +104,7 @@ class Clocks:
                     if listened[crossing.meeting] == len(crossing.meeting.channel.numbers):
                         del told[crossing.meeting]
                 else:
-                    news = told[crossing.meeting] = np.maximum(known, told.get(crossing.meeting, known))
+                    news = told[crossing.meeting] = np.maximum(known, told.get(crossing.meeting, NOTHING))
                     news[core] = np.maximum(news[core], own[core][passed[core]])
                 passed[core] += 1
 

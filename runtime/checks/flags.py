@@ -37,7 +37,7 @@ def _events(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
     wiring = stream.wiring
     all_sets, all_waits = (np.flatnonzero(wiring.role == role) for role in (Role.SET, Role.WAIT))
     set_tags, wait_tags = wiring.tag[all_sets], wiring.tag[all_waits]
-    for tag in np.unique(set_tags).tolist():
+    for tag in map(int, np.unique(set_tags)):
         sets, waits = all_sets[set_tags == tag], all_waits[wait_tags == tag]
         event, pair = divmod(tag, len(PIPES) ** 2)
         source, target = (PIPES[pipe] for pipe in divmod(pair, len(PIPES)))

@@ -9,9 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ...dialects.machine import FRACTAL_ROWS
+from ...dialects.instruction import dtype_of
+from ...dialects.machine import FRACTAL_ROWS, SPARSE_GROUP, ceil_div
+from ...dialects.machine.codes import unpack_bits
 from ..isa import Effect, cube, dma, vector
 from ..lanes import Array
+
+LABELS = 15
+BOTH_NIBBLES = 0x11
+"""A mark holds its label twice, so that a byte of two 4-bit elements can be taken apart."""
 
 
 @singledispatch
@@ -21,20 +27,39 @@ def flow(effect: Effect[Any], dst: Array, *sources: Any) -> None:
 
 
 @flow.register
-def _(effect: dma.Nd2Nz, dst: Array, src: Array) -> None:
-    effect.executor()(dst, src)
+def _(
+    effect: dma.Nd2Nz | cube.Load | cube.LoadMx | cube.LoadSparse | cube.LoadTranspose | cube.LoadIm2col, *views: Any
+) -> None:
+    """These only move elements, and fill with zeros."""
+    effect.executor()(*views)
 
 
 @flow.register
-def _(effect: cube.Mmad, c: Array, a: Array, b: Array, k: int, accumulate: int) -> None:
-    rows, cols = a.reshape(-1, b[0].size)[:, :k].max(1), b.reshape(len(b), -1)[:, :k].max(1)
+def _(effect: cube.Mmad, c: Array, a: Array, b: Array, *rest: Any) -> None:
+    op, (*others, k, accumulate) = effect.op, rest
+
+    def worst(lines: Array, depth: int, bits: int = dtype_of(op.a).bits) -> Array:
+        if bits >= 8:
+            return lines[:, :depth].max(1)
+        return unpack_bits(lines, 4).reshape(len(lines), -1)[:, : ceil_div(depth * bits, 4)].max(1) * BOTH_NIBBLES
+
+    kept = ceil_div(k, SPARSE_GROUP) * 2 if op.b_index else k
+    rows, cols = worst(a.reshape(len(a) * a.shape[1], -1), k), worst(b.reshape(len(b), -1), kept)
+    if op.b_index:
+        cols = np.maximum(cols, worst(others[0].reshape(len(b), -1), kept, dtype_of(op.b_index).bits))
+    if op.a_scales:
+        rows, cols = (np.maximum(x, s.max((2, 3)).flat[: len(x)]) for x, s in zip((rows, cols), others, strict=False))
+    if op.bias and not accumulate:
+        cols = np.maximum(cols, others[-1].reshape(-1))
     sums, product = c[:, : len(rows)], np.maximum(rows[:, None], cols.reshape(-1, 1, FRACTAL_ROWS))
     sums[...] = np.maximum(sums, product) if accumulate else product
 
 
 @flow.register
-def _(effect: cube.Fixpipe, dst: Array, src: Array) -> None:
-    dst[...] = src.swapaxes(0, 1).reshape(dst.shape) if effect.op.nz else src.reshape(len(src), -1)[:, : dst.shape[1]]
+def _(effect: cube.Fixpipe, *views: Any) -> None:
+    destinations, (src, *scales) = views[: effect.written], views[effect.written :]
+    tile = effect.tile_in(src, destinations[0])
+    effect.place(np.maximum(tile, scales[0]) if effect.op.scales else tile, destinations)
 
 
 @flow.register

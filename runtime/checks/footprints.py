@@ -1,8 +1,10 @@
 """Exact set arithmetic on strided arrays, many at a time."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -29,9 +31,9 @@ def distinct(columns: Iterable[Lanes], size: int) -> tuple[Array, Array]:
     varying: list[Array] = [column for column in columns if isinstance(column, np.ndarray)]
     if not varying:
         return np.zeros(1, np.int64), np.zeros(size, np.int32)
-    digest = sum(column * weight for column, weight in zip(varying, _weights(len(varying)), strict=True))
+    digest: Lanes = sum(column * weight for column, weight in zip(varying, _weights(len(varying)), strict=True))
     digests = np.unique(digest)
-    numbers = np.searchsorted(digests, digest).astype(np.int32)
+    numbers = cast(Array, np.searchsorted(digests, digest)).astype(np.int32)
     lanes = np.empty(len(digests), np.int64)
     lanes[numbers] = np.arange(size)
     return lanes, numbers
@@ -95,10 +97,11 @@ class Footprints:
             is_suspect |= (count > 1) & (stride < extent)
             extent += (count - 1) * stride
         for number in np.flatnonzero(is_suspect & (self.shape > 0).all(1)).tolist():  # Axes may also interleave.
-            shape, strides = self.shape[number], self.strides[number]
-            if (
-                shape.prod() > extent[number]
-                or len(np.unique(strides @ np.indices(shape).reshape(len(shape), -1))) < shape.prod()
+            shape: list[int] = self.shape[number].tolist()
+            if math.prod(shape) > extent[number]:
+                return number
+            if len(np.unique(np.dot(self.strides[number], np.indices(shape).reshape(len(shape), -1)))) < math.prod(
+                shape
             ):
                 return number
         return None
@@ -112,13 +115,10 @@ class Atoms:
 
     def __init__(self, groups: Sequence[Footprints]) -> None:
         self.first_of_group = np.cumsum([0, *map(len, groups)])
-        runs = [
-            (owner + first, *ends)
-            for first, group in zip(self.first_of_group, groups, strict=False)
-            for owner, *ends in [group.runs()]
-        ]
-        owner, start, stop = map(np.concatenate, zip(*runs, strict=True))
-        del runs
+        owners, starts, stops = zip(*(group.runs() for group in groups), strict=True)
+        owner = np.concatenate([numbers + first for numbers, first in zip(owners, self.first_of_group, strict=False)])
+        start, stop = np.concatenate(starts), np.concatenate(stops)
+        del owners, starts, stops
         self._cuts = np.unique(np.concatenate(([0], start, stop)))
         start, stop = np.searchsorted(self._cuts, start), np.searchsorted(self._cuts, stop)
         weights, change = _weights(self.first_of_group[-1])[owner], np.zeros(len(self._cuts), np.int64)

@@ -36,7 +36,8 @@ class Races:
     def within(self, space: Space, history: History) -> Iterator[Finding]:
         """Order is transitive, so each touch need only follow the last write, and each read precede the next."""
         touches, clocks = history.touches, self.clocks
-        follows = np.flatnonzero(history.last_write >= 0)
+        is_shielded = history.writes & ~np.roll(history.writes, 1)  # By the reads since the last write.
+        follows = np.flatnonzero((history.last_write >= 0) & ~is_shielded)
         leads = np.flatnonzero((history.next_write >= 0) & ~history.writes)
         earlier, later = np.append(history.last_write[follows], leads), np.append(follows, history.next_write[leads])
         first_row, second_row = (touches.row[history.touch[entries]] for entries in (earlier, later))
@@ -55,12 +56,12 @@ class Races:
                 first, second = second, first  # The read has nothing else to read, so it is meant to come second.
             sites = space.uses[first_use[pair]].site, space.uses[second_use[pair]].site
             if sites not in self._reported:
-                self._reported |= {sites, sites[::-1]}
-                yield self._finding(space, history, history.touch[first], history.touch[second])
+                self._reported |= {sites, (sites[1], sites[0])}
+                yield self._finding(space, history, *history.touch[[first, second]].tolist())
 
     def _finding(self, space: Space, history: History, first: int, second: int) -> Finding:
         touches, atoms = history.touches, space.atoms
-        first_use, second_use = space.uses[touches.use[first]], space.uses[touches.use[second]]
+        first_use, second_use = (space.uses[int(touches.use[touch])] for touch in (first, second))
         other, place = Place.at(self.trace, touches.row[first]), Place.at(self.trace, touches.row[second])
         shared = atoms.within(touches.footprint[first]) & atoms.within(touches.footprint[second])
         span = second_use.span(*atoms.hull(shared))

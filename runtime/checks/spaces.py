@@ -66,7 +66,7 @@ class Space:
         self.is_input = storage is not None and not is_output
         contents = [Footprints.of_contents(storage)] if storage else []
         self.atoms = atoms = Atoms([*(use.footprints for use in uses), *contents])
-        self.is_content = atoms.within(np.arange(atoms.first_of_group[len(uses)], atoms.first_of_group[-1]))
+        self.is_content = atoms.within(np.arange(*map(int, atoms.first_of_group[[len(uses), -1]])))
         """For each atom, whether it holds elements of the argument, and not filler."""
 
     @cached_property
@@ -79,14 +79,13 @@ class Space:
         return np.bincount(self.atoms.atom[np.array([*is_chosen, False])[self.user]], minlength=self.atoms.count) > 0
 
     def histories(self, clocks: Clocks) -> Iterator[History]:
-        owners = [np.unique(use.owner) for use in self.uses]
         writes = np.array([use.writes for use in self.uses])
-        for owner in np.unique(np.concatenate(owners)).tolist() if owners else ():
+        for owner in range(max((int(use.owners[-1]) + 1 for use in self.uses), default=0)):
             touches = self._touches(owner, clocks)
             by_footprint = np.argsort(touches.footprint, kind="stable")
             counts = np.bincount(touches.footprint, minlength=self.atoms.first_of_group[-1])
             starts, sizes = (counts.cumsum() - counts)[self.atoms.footprint], counts[self.atoms.footprint]
-            ends = np.searchsorted(sizes.cumsum(), np.arange(0, sizes.sum(), _CHUNK), "right")
+            ends = np.searchsorted(sizes.cumsum(), np.arange(0, int(sizes.sum()), _CHUNK), "right")
             for first, stop in pairwise([*np.unique(np.searchsorted(self.atoms.atom, self.atoms.atom[ends])), None]):
                 pairs = slice(first, stop)
                 keys = (
@@ -100,11 +99,10 @@ class Space:
     def _touches(self, owner: int, clocks: Clocks) -> Touches:
         parts: list[tuple[Array, ...]] = []
         for number, use in enumerate(self.uses):
-            size = use.site.scope.size
-            lanes = np.flatnonzero(spread(use.owner == owner, size))
+            lanes = use.lanes_at(owner)
+            rows = np.arange(use.site.first + lanes.start, use.site.first + lanes.stop)
             footprint = use.footprint_numbers[lanes] + self.atoms.first_of_group[number]
-            reads = spread(in_lanes(use.reads, lanes), len(lanes))
-            parts.append((lanes + use.site.first, np.full(len(lanes), number), footprint, reads))
+            parts.append((rows, np.full(len(rows), number), footprint, spread(in_lanes(use.reads, lanes), len(rows))))
         row, use_number, footprint, reads = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(clocks.time[row], kind="stable")
         return Touches(row[order], use_number[order], footprint[order], reads[order])

@@ -21,7 +21,7 @@ from ..lanes import Array, in_lane
 from ..ordering import Ordering
 from ..trace import Site
 from .finding import Fault, Finding, Place, name_of
-from .flow import flow
+from .flow import BOTH_NIBBLES, LABELS, flow
 from .footprints import distinct
 from .spaces import History, Space
 from .uses import Use
@@ -31,7 +31,6 @@ Marks = bytes
 _SOUND: Marks = b""
 """An operand in GM with no mark."""
 _GM_CELL = 0
-_LABELS = 255
 _MEMO_BYTES = 2**28
 
 
@@ -52,14 +51,18 @@ class UnwrittenReads:
         is_unwritten = touches.reads[history.touch] & ~is_written
         if space.is_input:
             is_unwritten &= ~space.is_content[history.atom]
-        for number in np.unique(buffer[is_unwritten]).tolist():
-            row = touches.row[history.touch[is_unwritten & (buffer == number)].min()]
+        for number in map(int, np.unique(buffer[is_unwritten])):
+            row = int(touches.row[history.touch[is_unwritten & (buffer == number)].min()])
             self.first.setdefault(buffers[number], Place.at(self.ordering.trace, row))
         if space.uses[0].access.memory is Memory.GM:
             self.atoms.setdefault(space, np.zeros(space.atoms.count, bool))[history.atom[is_unwritten]] = True
 
-    def label(self, buffer: SSAValue) -> int:
-        return min(list(self.first).index(buffer) + 1, _LABELS) if buffer in self.first else 0
+    def origin(self, mark: int) -> tuple[SSAValue, Place]:
+        """Past the fifteenth, buffers share a label, and this is the first of them."""
+        return list(self.first.items())[max(divmod(mark, LABELS + 1)) - 1]
+
+    def mark(self, buffer: SSAValue) -> int:
+        return min(list(self.first).index(buffer) + 1, LABELS) * BOTH_NIBBLES if buffer in self.first else 0
 
 
 def _view(use: Use, lane: int, marks: Array, start: int) -> Array:
@@ -76,7 +79,7 @@ class _GlobalMarks:
         self.space, self.dtype = space, space.uses[is_own.index(True)].access.dtype
         self.has_marks = buffer in reads.first
         if self.has_marks:
-            self._fill(reads.atoms[space] & space.touched_by(is_own), reads.label(buffer))
+            self._fill(reads.atoms[space] & space.touched_by(is_own), reads.mark(buffer))
         self._seen: dict[tuple[Use, int], Marks] = {}
         self._stores: dict[tuple[Use, int], int] = {}
 
@@ -87,10 +90,10 @@ class _GlobalMarks:
         except MemoryError:
             raise LimitError(f"there is no memory to check a buffer of {self.space.atoms.end:,} bytes") from None
 
-    def _fill(self, is_chosen: Array, label: int) -> None:
+    def _fill(self, is_chosen: Array, mark: int) -> None:
         starts, stops = (self.dtype.elements(ends).tolist() for ends in self.space.atoms.intervals(is_chosen))
         for start, stop in zip(starts, stops, strict=True):
-            self.marks[start:stop] = label
+            self.marks[start:stop] = mark
 
     def read(self, use: Use, lane: int) -> Marks:
         if not self.has_marks:
@@ -204,10 +207,10 @@ class _Run:
         return _Home(buffer, start, size * (alloc.slots.data if is_whole else 1))
 
     def _cell(self, use: Use, lane: int, home: _Home) -> int:
-        if (key := (home, in_lane(use.owner, lane))) not in self._cells:
+        if (key := (home, int(use.owners[use.site.scope.core[lane]]))) not in self._cells:
             self._cells[key] = len(self._state)
             self._state.append(
-                self._intern(bytes([self.reads.label(home.buffer)]) * use.access.dtype.elements(home.size))
+                self._intern(bytes([self.reads.mark(home.buffer)]) * use.access.dtype.elements(home.size))
             )
         return self._cells[key]
 
@@ -251,7 +254,7 @@ def check_unwritten(uses: dict[Site, list[Use]], reads: UnwrittenReads) -> Itera
     run.run()
     for marks in run.gm.values():
         for use, lane, offsets in marks.remaining_stores() if marks.space.is_output else ():
-            buffer, reader = list(reads.first.items())[marks.marks[offsets[0]] - 1]
+            buffer, reader = reads.origin(int(marks.marks[offsets[0]]))
             span = use.span(marks.dtype.bytes(int(offsets.min())), marks.dtype.bytes(int(offsets.max()) + 1))
             message = f"stores {len(offsets):,} values in {span} that come from unwritten bytes of {name_of(buffer)}"
             advice = f"The first read of such bytes is {reader}."

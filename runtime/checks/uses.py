@@ -10,7 +10,8 @@ from ...dialects import cube
 from ...dialects.machine import Memory
 from ..access import Access
 from ..lanes import Array, Lanes, in_lane, in_lanes, spread
-from ..trace import Site, Trace
+from ..trace import Core, Site, Trace
+from ..values import owner_of
 from .finding import Span, name_of
 from .footprints import Footprints, distinct
 
@@ -23,7 +24,7 @@ class Use:
     access: Access
     writes: bool
 
-    @property
+    @cached_property
     def reads(self) -> Lanes:
         op = self.site.op
         return self.site.scope[op.accumulate] != 0 if self.writes and isinstance(op, cube.MmadOp) else not self.writes
@@ -37,10 +38,16 @@ class Use:
         """Which of the kernel's arguments it points into."""
         return self.access.buffer.index if isinstance(self.access.buffer, BlockArgument) else None
 
-    @property
-    def owner(self) -> Lanes:
-        """The number of the core whose memory it touches."""
-        return 0 if self.access.memory is Memory.GM else self.site.scope.core
+    @cached_property
+    def owners(self) -> Array:
+        """For each core that runs the op, the number of the core whose memory it touches. GM counts as core 0's."""
+        cores = (Core(self.site.kind, number) for number in range(int(self.site.scope.core[-1]) + 1))
+        return np.array([0 if self.access.memory is Memory.GM else owner_of(x, self.access).number for x in cores])
+
+    def lanes_at(self, owner: int) -> slice:
+        """Those that touch this core's memory."""
+        cores = np.searchsorted(self.owners, (owner, owner + 1))
+        return slice(*np.searchsorted(self.site.scope.core, cores).tolist())
 
     @cached_property
     def is_empty(self) -> Lanes:
@@ -84,8 +91,7 @@ class Use:
 def uses_of(trace: Trace) -> dict[Site, list[Use]]:
     return {
         site: [
-            Use(site, access, writes=number < getattr(site.effect, "written", 1))
-            for number, access in enumerate(site.effect.accesses)
+            Use(site, access, writes=number < site.effect.written) for number, access in enumerate(site.effect.accesses)
         ]
         for site in trace.sites
         if site.effect

@@ -1,0 +1,54 @@
+"""What holds for every problem and every legal schedule. CUBELINE_CASES says how many to try."""
+
+import os
+
+import numpy as np
+import pytest
+from cubeline.compiler import compile
+from cubeline.compiler.lowering import STAGES
+from cubeline.compiler.parsing import parse
+from cubeline.runtime.timing.memory import Cache
+from hypothesis import HealthCheck, given, note, settings
+
+from .cases import SHAPES_PER_KERNEL, families
+from .plain_scheduler import PlainScheduler
+
+CASES = int(os.environ.get("CUBELINE_CASES", "100"))
+SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+
+
+@settings(SEEDED, max_examples=CASES // SHAPES_PER_KERNEL)
+@given(families())
+def test_a_kernel_is_exact_and_sound_and_takes_the_time_that_the_plain_scheduler_gives(family):
+    for case in family:
+        note(case)
+        assert_all_properties(case)
+
+
+def assert_all_properties(case):
+    program, arrays = case.compile(), case.arrays()
+    assert program.check() == []
+    got, expected = program.run(*arrays), program.reference(*arrays)
+    assert got.dtype == expected.dtype
+    np.testing.assert_array_equal(got.astype(np.float64), expected.astype(np.float64))
+
+    (launch,) = (step.launch for step in program.plan().steps)
+    profile, plain = launch.profile(), PlainScheduler(launch.trace, Cache())
+    assert profile.cycles >= profile.bound_cycles
+    assert profile.cycles == pytest.approx(plain.cycles, rel=1e-9)
+    for run, timeline in zip(profile.runs, profile.timelines, strict=True):
+        rows = run.stream.rows[run.graph.is_work].tolist()
+        np.testing.assert_allclose(timeline.start[run.graph.is_work], [plain.starts[row] for row in rows], rtol=1e-9)
+
+
+@settings(SEEDED, max_examples=max(CASES // 200, 2))
+@given(families())
+def test_the_ir_reads_back_after_every_pass(family):
+    case = family[-1]
+    program, arrays = case.compile(), case.arrays()
+    for stage in STAGES:
+        text = str(program.module_after(stage, generic=True))
+        assert str(parse(text)) == text
+    read_back = compile(str(program.module))
+    assert read_back.run(*arrays).tobytes() == program.run(*arrays).tobytes()
+    assert read_back.profile().cycles == program.profile().cycles

@@ -1,0 +1,78 @@
+"""Whatever a hand-written kernel does, it gets a result or one of our own errors."""
+
+import random
+import re
+from contextlib import suppress
+
+import pytest
+from cubeline.compiler import CubelineError, KernelError, LimitError, Matmul, UnsupportedError, compile
+
+COPY = "copy(%x, %u) flag(MTE2, MTE3) copy(%u, %y, %n)"
+ADD = "arith.addi %so_far, %c1 : index"
+
+
+def carried(trips, step=ADD):
+    return f"""%n = scf.for %i = %c0 to %c{trips} step %c1 iter_args(%so_far = %c0) -> (index) {{
+        %next = {step} scf.yield %next : index }}"""
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        carried(64),
+        "%yes = arith.constant true %n = scf.if %yes -> (index) { scf.yield %c64 : index } else { scf.yield %c1 : index }",
+        "%t = arith.constant true %f = arith.addi %t, %t : i1 %n = arith.select %f, %c1, %c64 : index",
+        "%h = arith.constant 96 : i8 %s = arith.addi %h, %h : i8 %w2 = arith.index_cast %s : i8 to index %n = arith.subi %c0, %w2 : index",
+    ],
+    ids=["carried", "branch", "i1 wraps", "i8 wraps"],
+)  # fmt: skip
+def test_ways_to_count_to_64(vector_kernel, count):
+    assert vector_kernel(f"{count} {COPY}").run(range(64)).tolist() == list(range(64))
+
+
+@pytest.mark.parametrize(
+    ("count", "error", "message"),
+    [
+        ("%n = arith.subi %c0, %c8 : index", KernelError, "length in bytes -32"),
+        ("%n = arith.divsi %c8, %core : index", KernelError, "division by zero"),
+        ("%n = arith.shli %c1, %c99999999999 : index", KernelError, "a shift must be"),
+        ("%m = arith.subi %c0, %c8 : index %n = arith.remui %m, %c3 : index", KernelError, "negative number"),
+        ("%n = arith.muli %c4294967296, %c4294967296 : index", LimitError, "this value is 18,446,744,073,709,551,616"),
+        (carried(10**7), LimitError, "loops that carry values"),
+        (carried(10**12), LimitError, "67,108,864 instructions"),
+        (carried(1) + " scf.for %j = %c0 to %c1 step %c0 { }", KernelError, "step must be positive"),
+        (carried(1) + " %t = arith.constant true %u2 = arith.select %t, %u, %v : UB copy(%x, %u2)", UnsupportedError, "a pointer must"),
+        (carried(1) + " %z = dma.alloc %c8 address(%core) slots(1) : UB", KernelError, "the same on all cores"),
+    ],
+)  # fmt: skip
+def test_refusals(vector_kernel, count, error, message):
+    with pytest.raises(error, match=message):
+        vector_kernel(f"{count} {COPY}", cores=2).profile()
+
+
+@pytest.mark.parametrize("size", [2**16, 2**31 - 1])
+def test_a_huge_matmul_is_refused(size):
+    with pytest.raises(LimitError, match="the limit"):
+        compile(Matmul(size, size, size), policy="catlass").check()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_numbers_in_the_example(example, operands, seed):
+    choose = random.Random(seed)
+    text = str(example().module)
+    uses = [match for match in re.finditer(r"(?<=[(\[ ])%(c\d|side|k|depth|tile|turn|half|row)\b(?! =)", text)]
+    for match in sorted(choose.sample(uses, choose.choice([1, 1, 2])), key=lambda match: -match.start()):
+        text = f"{text[: match.start()]}%odd{text[match.end() :]}"
+    number = choose.choice([0, 1, 3, 17, 48, -1, -64, 4095, 2**31, 2**55, -(2**55), 2**63 - 1])
+    text = text.replace("%c0 =", f"%odd = arith.constant {number} : index %c0 =")
+    with suppress(CubelineError):
+        compile(text).profile()
+    with suppress(CubelineError):
+        compile(text).run(*operands, check=False)
+    try:
+        program = compile(text)
+        findings = program.check()
+    except CubelineError:
+        return
+    if not findings:  # Poison is NaN, and nothing else here makes one.
+        assert (program.run(*operands) == program.run(*operands)).all()
