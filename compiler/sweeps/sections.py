@@ -32,7 +32,7 @@ class Section(NamedTuple):
     def headings(self) -> dict[str, bool]:
         """Of the columns that say something, and whether each holds figures."""
         used = [name for name in self.lines[0] if any(line[name].text for line in self.lines)]
-        return {name: any(line[name].value is not None for line in self.lines) for name in used}
+        return {name: name.endswith("µs") or any(line[name].value is not None for line in self.lines) for name in used}
 
 
 def sections(sweep: Sweep) -> Iterator[Section]:
@@ -100,18 +100,20 @@ def _side_by_side(groups: Sequence[Group]) -> Section:
     common = [part for part, differs in zip(groups[0].variant, varied, strict=True) if not differs]
     title = _title(groups[0].tokens, common)
 
-    # A variant must not look fast for the layers that it failed to run.
-    whole = [rows for rows in table if all(row.time_us is not None for row in rows)]
-    totals = [sum(row.total_us or 0 for row in column) for column in zip(*whole, strict=True)]
-    if not (totals and all(totals)):
+    # A variant must not look fast for the layers that it failed to run. One that ran none has no total at all.
+    able = {label: group.rows for label, group in zip(labels, groups, strict=True) if group.total()}
+    whole = [rows for rows in zip(*able.values(), strict=True) if all(row.total_us is not None for row in rows)]
+    totals = {label: sum(rows[column].total_us or 0 for rows in whole) for column, label in enumerate(able)}
+    if not (totals and all(totals.values())):
         return Section(title, "no layer has a time under every variant", lines, [])
-    speedups = [Cell(f"{totals[0] / total:.2f}×", totals[0] / total) for total in totals]
+    first, fastest = next(iter(totals.values())), min(totals, key=totals.__getitem__)
+    speedups = {f"{label} µs": Cell(f"{first / total:.2f}×") for label, total in totals.items()}
     footer = [
-        {"M×N×K": Cell("All calls"), **_with_best(headings, [_figure(total) for total in totals])},
-        {"M×N×K": Cell("Speed-up"), **dict(zip(headings, speedups, strict=True))},
+        {"M×N×K": Cell("All calls"), **_with_best(headings, [_figure(totals.get(label)) for label in labels])},
+        {"M×N×K": Cell("Speed-up"), **speedups},
     ]
-    fastest = f"{labels[totals.index(min(totals))]} is fastest, at {_duration(min(totals))} in all (simulated)"
-    return Section(title, fastest + _without(len(table) - len(whole)), lines, footer)
+    verdict = f"{fastest} is fastest, at {_duration(totals[fastest])} in all (simulated)"
+    return Section(title, verdict + _without(len(table) - len(whole)), lines, footer)
 
 
 def _against_measurements(group: Group) -> Section:
@@ -127,14 +129,16 @@ def _against_measurements(group: Group) -> Section:
         }
         for rank, row in enumerate(group.rows, 1)
     ]
-    verdict = f"{_duration(gain)} to gain (simulated), of {_duration(measured)} measured"
-    verdict += f": {percent(gain / measured)}" if measured else ""
+    title = _title(group.tokens, group.variant)
+    if not measured:
+        return Section(title, "no measured layer has a time", lines, [])
+    verdict = f"{_duration(gain)} to gain (simulated), of {_duration(measured)} measured: {percent(gain / measured)}"
     # This ratio is between two simulations, so the model's error largely cancels in it.
     paired = group._replace(rows=[row for row in group.rows if row.predicted_us and row.time_us])
     if best := paired.total():
         predicted = paired.total(lambda row: row.layer.count * (row.predicted_us or 0))
         verdict += f"; best found is {predicted / best:.2f}× as fast as predicted"
-    return Section(_title(group.tokens, group.variant), verdict + _without(group.missing), lines, [])
+    return Section(title, verdict + _without(group.missing), lines, [])
 
 
 def _what(rank: int, row: Row, *, with_types: bool = True) -> Line:
@@ -152,7 +156,13 @@ def _what(rank: int, row: Row, *, with_types: bool = True) -> Line:
 
 def _types(problem: Matmul) -> str:
     a, b, c = (each.dtype.name for each in (problem.problem.a, problem.problem.b, problem.problem.c))
-    return a + f"·{b}" * (b != a) + f"→{c}" * (c != a) + " +bias" * problem.bias
+    return (
+        a
+        + f"·{b}" * (b != a)
+        + f"→{c}" * (c != a)
+        + f" {problem.mode}" * (problem.mode != "plain")
+        + " +bias" * problem.bias
+    )
 
 
 def _schedule(row: Row) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ...dialects.machine import DEFAULT_TARGET, Chip, chip_named, dtype_named
 from ..matmul import Matmul
@@ -43,11 +44,14 @@ class Workload:
 
     def retyped(self, problem: Matmul, dtype: str | None) -> Matmul:
         """The problem with inputs of another type. A model's layer is quantized: scaled back to the type it had."""
-        if dtype in (None, problem.dtype):
+        if dtype is None or dtype == problem.dtype:
             return problem
-        output = problem.problem.c.dtype
+        new, output = dtype_named(dtype), problem.problem.c.dtype
+        # The cube takes 4-bit floats only with MX scales, and has HF32 only for f32.
+        mode = "mx" if new.is_float and new.bits == 4 else "plain" if problem.mode == "hf32" else problem.mode
+        retyped = partial(replace, problem, dtype=dtype, dtype_b=None, mode=mode)
         if not self.is_model or not output.is_float:
-            return replace(problem, dtype=dtype, dtype_b=None)
-        if dtype_named(dtype).bits >= 16:
-            return replace(problem, dtype=dtype, dtype_b=None, out_dtype=None, scale=None)
-        return replace(problem, dtype=dtype, dtype_b=None, out_dtype=output.name, scale="token_channel")
+            return retyped()
+        if new.bits >= 16:
+            return retyped(out_dtype=None, scale=None)
+        return retyped(out_dtype=output.name, scale=None if mode == "mx" else "token_channel")

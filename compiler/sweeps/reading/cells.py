@@ -12,7 +12,7 @@ from ....dialects.machine import DTYPES, dtype_named
 
 _BLANKS = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null"}
 _FLAGS = dict.fromkeys(("1", "true", "t", "yes", "y"), True) | dict.fromkeys(("0", "false", "f", "no", "n"), False)
-_OTHER_DTYPE_NAMES = {"half": "f16", "float": "f32", "single": "f32"}
+_OTHER_DTYPE_NAMES = {"half": "f16", "float": "f32", "single": "f32", "fp8": "f8e4m3", "hifloat8": "hif8"}
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?P<mark>[,. _'\N{RIGHT SINGLE QUOTATION MARK}])\d{3})(?:(?P=mark)\d{3})*")
 _PLAIN = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[-+]?\d{1,2})?", re.IGNORECASE)
 
@@ -50,6 +50,12 @@ def decimal_mark_of(texts: Iterable[str], delimiter: str) -> str | None:
     return marks.pop() if len(marks) == 1 else "." if delimiter == "," and not marks else None
 
 
+def profiler_mark_of(times: set[str], delimiter: str) -> str | None:
+    """The profiler writes three decimals, so a mark that every time in a column has is not for thousands."""
+    in_all = (mark for mark in ".," if all(mark in text for text in times if not is_blank(text)))
+    return decimal_mark_of(times, delimiter) or next(in_all, None)
+
+
 def flag(name: str, text: str) -> bool:
     word = re.sub(r"[.,]0+$", "", text.lower())
     if word not in _FLAGS:
@@ -62,9 +68,9 @@ def dtype_spelled(text: str) -> str:
     """Our name for `FP16`, `torch.bfloat16`, `DT_INT8` and their like."""
     word = re.sub(r"^(torch\.|np\.|numpy\.|dt_|acl_)", "", text.strip().lower())
     word = _OTHER_DTYPE_NAMES.get(word, word)
-    short = re.sub(r"^int", "i", re.sub(r"^(b?)(float|fp)", r"\1f", word)).replace("_", "")
+    short = re.sub(r"^int", "i", re.sub(r"^(b?)(float|fp)", r"\1f", word)).replace("_", "").removesuffix("fn")
     for dtype in DTYPES.values():
-        if word == dtype.numpy_name or short == dtype.name.lower().replace("_", ""):
+        if word == dtype.numpy_name or short == dtype.name:
             return dtype.name
     return dtype_named(text).name
 

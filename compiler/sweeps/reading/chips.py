@@ -8,7 +8,7 @@ from statistics import median
 
 from ....dialects.errors import CubelineError
 from ....dialects.machine import DEFAULT_TARGET, Chip, chip_named, dtype_named, known_chips
-from .cells import dtype_spelled, duration, whole_number
+from .cells import dtype_spelled, duration, profiler_mark_of, whole_number
 from .kernels import tensors
 
 Cells = Mapping[str, str]
@@ -34,19 +34,21 @@ class Clues:
         elif cells.get("accelerator_core") in ("AI_CORE", "MIX_AIC") and len(self._cube) < _ENOUGH_KERNELS:
             self._cube.append(cells)
 
-    def chip(self, decimal_mark: str | None) -> tuple[Chip, str]:
+    def chip(self, delimiter: str) -> tuple[Chip, str]:
         """The nearest known chip at the profile's clock, and a sentence that says so."""
+        core_mark = profiler_mark_of({cells.get("aicore_time_us", "") for cells in self._cube}, delimiter)
+        task_mark = profiler_mark_of({cells["duration_us"] for cells in self._streams.values()}, delimiter)
 
         def blocks(cells: Cells) -> int:
             return whole_number("blocks", cells.get("block_dim", ""))
 
         def clock_mhz(cells: Cells) -> float:
-            cycles = duration("cycles", cells.get("aic_total_cycles", ""), decimal_mark)
-            return cycles / blocks(cells) / duration("time", cells.get("aicore_time_us", ""), decimal_mark)
+            cycles = whole_number("cycles", cells.get("aic_total_cycles", ""))
+            return cycles / blocks(cells) / duration("time", cells.get("aicore_time_us", ""), core_mark)
 
         def gb_per_s(cells: Cells) -> float:
             size = _bytes_moved(cells)
-            return size / duration("time", cells["duration_us"], decimal_mark) / 1000 if size >= _PAST_L2_BYTES else 0
+            return size / duration("time", cells["duration_us"], task_mark) / 1000 if size >= _PAST_L2_BYTES else 0
 
         # A kernel with more blocks than any chip has cores runs in rounds, and says nothing of their number.
         most = max(chip.cube_cores for chip in known_chips())

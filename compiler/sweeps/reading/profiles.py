@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from statistics import fmean
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from ....dialects.errors import CubelineError, InputError, UnsupportedError
 from ...matmul import Matmul
 from ..workload import Layer, Workload
-from .cells import decimal_mark_of, duration
+from .cells import duration, profiler_mark_of
 from .chips import Clues
 from .kernels import matmul_of, tensors
 from .table import Form, Table
@@ -23,14 +24,12 @@ COLUMNS = Form(
         "accelerator_core": ("task type",),
         "block_dim": ("block num",),
         "aic_total_cycles": ("total cycles",),
-        **dict.fromkeys(("start_time_us", "aicore_time_us", "hf32_eligible", *_INPUTS, *_OUTPUTS), ()),
+        **dict.fromkeys(("aicore_time_us", "hf32_eligible", *_INPUTS, *_OUTPUTS), ()),
     },
     required=[{"type", "duration_us", "accelerator_core"}, {"type", "duration_us", "input_shapes"}],
 )
 _PLAIN_MATMUL = re.compile(r"(?P<quantized>quant)?(batch)?matmul(v[23])?", re.IGNORECASE)
 _OTHER_MATMUL = re.compile(r"matmul|gemm|attention|conv\dd|ffn", re.IGNORECASE)
-_ENOUGH_NUMBERS = 1000
-"""To show the decimal mark. A duration such as 30.500 does not, but a start time does."""
 
 
 class _Call(NamedTuple):
@@ -45,25 +44,22 @@ def read_profile(name: str, table: Table, needs_chip: bool) -> Workload:
         raise InputError("this profile has no shapes and types; record it again with ProfilerLevel.Level1 or higher")
     workload, clues = Workload(name, is_model=True), Clues()
     calls: dict[Matmul, list[_Call]] = {}
-    numbers: set[str] = set()
     for line, cells in table.records(workload):
         clues.add(cells)
         try:
             problem, note = _matmul_in(cells)
             calls.setdefault(problem, []).append(_Call(line, cells["type"], note, cells["duration_us"]))
-            if len(numbers) < _ENOUGH_NUMBERS:
-                numbers |= {cells["duration_us"], cells.get("start_time_us", "")}
         except UnsupportedError as error:
             workload.skipped[str(error)] += 1
         except CubelineError as error:
             workload.bad_rows.append((line, str(error)))
 
-    decimal_mark = decimal_mark_of(numbers, table.delimiter)
+    decimal_mark = profiler_mark_of({call.duration for each in calls.values() for call in each}, table.delimiter)
     for problem, each in calls.items():
         _add_layer(workload, problem, each, decimal_mark)
     workload.bad_rows.sort()
     if needs_chip:
-        workload.chip, how = clues.chip(decimal_mark)
+        workload.chip, how = clues.chip(table.delimiter)
         workload.notes.append(how)
     return workload
 
@@ -75,7 +71,7 @@ def _matmul_in(cells: Mapping[str, str]) -> tuple[Matmul, str]:
     inputs, outputs = (tuple(cells.get(column, "") for column in side) for side in (_INPUTS, _OUTPUTS))
     problem, note = _matmul_with(inputs, outputs, bool(match["quantized"]))
     if cells.get("hf32_eligible", "").upper() == "YES" and problem.dtype == "f32":
-        note = "; ".join(filter(None, (note, "measured in HF32, and simulated in f32")))
+        problem = replace(problem, mode="hf32")
     return problem, note
 
 

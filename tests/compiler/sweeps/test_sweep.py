@@ -70,6 +70,12 @@ def test_a_variant_is_not_fast_for_failing():
     assert "without 1 layer" in repr(result)
 
 
+def test_a_type_that_one_chip_lacks_leaves_the_others_compared():
+    result = sweep([(64, 256, 512)], ["910B2", "950PR"], "catlass", dtype=["f16", "f4e2m1"])
+    assert [row.time_us is None for row in result.rows] == [False, True, False, False]
+    assert "950PR_9589 f4e2m1 is fastest" in repr(result)
+
+
 def test_local_processes_agree_and_take_any_function(in_process):
     parent = os.getpid()
 

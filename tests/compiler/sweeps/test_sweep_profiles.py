@@ -79,11 +79,19 @@ def test_a_broken_row_is_reported(read, text):
 
 @pytest.mark.parametrize("decimal_mark", ".,")
 def test_a_profile_saved_again_with_semicolons(read, decimal_mark):
-    text = io.StringIO()
-    rows = csv.reader(PROFILE.read_text().splitlines())
-    csv.writer(text, delimiter=";").writerows([cell.replace(".", decimal_mark) for cell in row] for row in rows)
+    def saved_cell(cell):
+        return cell if cell.endswith("\t") else cell.replace(".", decimal_mark)  # The tab keeps a start time as text.
+
+    text, rows = io.StringIO(), csv.reader(PROFILE.read_text().splitlines())
+    csv.writer(text, delimiter=";").writerows(map(saved_cell, row) for row in rows)
     saved, original = read(text.getvalue()), read(PROFILE.read_text())
     assert (saved.layers, saved.chip) == (original.layers, original.chip)
+
+
+def test_a_kernel_that_ran_in_hf32_is_simulated_so(read):
+    workload = read(PROFILE.read_text().replace("DT_BF16", "FLOAT").replace(",20,NO", ",20,YES"))
+    assert [layer.problem.mode == "hf32" for layer in workload.layers] == [True, False]
+    assert workload.retyped(workload.layers[0].problem, "f16") == Matmul(256, 512, 128, layout_b="col")
 
 
 def test_a_profile_without_shapes_says_how_to_get_them(read):

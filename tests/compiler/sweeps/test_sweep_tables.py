@@ -80,5 +80,5 @@ def test_a_bad_file_is_refused_with_its_cause(read, text, message):
 
 def test_every_type_is_known_by_its_own_name():
     assert [dtype_spelled(name.upper()) for name in DTYPES] == list(DTYPES)
-    others = {"DT_INT8": "i8", "FLOAT": "f32", "torch.bfloat16": "bf16"}
+    others = {"DT_INT8": "i8", "FLOAT": "f32", "uint8": "u8", "fp8": "f8e4m3", "torch.float8_e4m3fn": "f8e4m3"}
     assert {name: dtype_spelled(name) for name in others} == others
