@@ -28,7 +28,7 @@ POLICIES = {
     "catlass": ("catlass", "decide"),
 }
 """Each policy's package and function, which is imported when it is first used."""
-DEFAULT_POLICY = "catlass"
+DEFAULT_POLICY = "search"
 
 
 @dataclass(frozen=True)

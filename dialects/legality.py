@@ -9,6 +9,7 @@ from .geometry import (
     MAX_MMAD_EXTENT,
     TABLE_SLOTS,
     as_computed,
+    can_prefetch,
     can_use_unit_flag,
     factors_of,
     fits,
@@ -19,6 +20,7 @@ from .geometry import (
 from .machine import DTYPES, EVENT_IDS, FRACTAL_ROWS, Architecture, Chip, Mode, ceil_div, known_chips, round_up
 from .problem import Problem
 from .schedule import NO_PADDING, Engine, Padding, Resident, Schedule
+from .sync import CROSS_CORE_COUNTER_LIMIT
 
 
 def check_supported(problem: Problem, chip: Chip) -> None:
@@ -144,6 +146,21 @@ def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]
         yield "the unit flag would hang here: a transposed operand rounds a block past what Fixpipe drains"
     if s.line_reads < 0:
         yield "line_reads must be at least 0"
+    yield from _run_ahead_objections(problem, s, chip)
+
+
+def _run_ahead_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]:
+    """Of the two ways in which the vector cores work ahead of the cube cores."""
+    if (s.prefetch or s.pad_phases) and (problem.convolution or max(s.k_depth) > 1 or s.resident is not Resident.NONE):
+        yield "prefetch and pad_phases follow plain K tiles, so they exclude a convolution, k_depth and resident"
+    if s.prefetch and not can_prefetch(problem, s.l1, chip):
+        yield f"prefetch reads A's and B's tiles into UB, and l1 {s.l1} is too large for that"
+    if not 0 <= s.pad_phases <= CROSS_CORE_COUNTER_LIMIT:
+        yield f"pad_phases is 0 to {CROSS_CORE_COUNTER_LIMIT}, the most that a cross-core flag counts"
+    if s.pad_phases and not {*s.pad[:2]} - {Padding.NONE} == {Padding.NZ}:
+        yield "pad_phases is for A or B padded to nz, and neither padded otherwise"
+    if s.pad_phases > 1 and (s.shuffle_k or s.stream_k):
+        yield "more than one of pad_phases needs every core to start at the start of K, without shuffle_k or stream_k"
 
 
 def _tile_objections(problem: Problem, s: Schedule) -> Iterator[str]:

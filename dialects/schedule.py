@@ -44,7 +44,9 @@ class Structure:
 
     engine: Engine = Engine.CUBE
     pad: tuple[Padding, Padding, Padding] = NO_PADDING
+    has_pad_phases: bool = False
     local_c: bool = False
+    has_line_reads: bool = True
     split: Split = Split.NONE
     has_regions: bool = False
     has_l0_blocks: bool = False
@@ -73,6 +75,8 @@ class Schedule:
     """Whether the blocks of the last, partial round are shared along K by all cores."""
     pad: tuple[Padding, Padding, Padding] = NO_PADDING
     """For A, B and C."""
+    pad_phases: int = 0
+    """Stretches of K in which A and B become fractals while the multiply runs. With 0, one follows the other first."""
     local_c: bool = False
     """Whether a padded C passes through a small ring for each core, and so overlaps the multiply."""
     swizzle: tuple[int, int] = (3, 1)
@@ -103,7 +107,9 @@ class Schedule:
             return Structure(self.engine, self.pad)
         return Structure(
             pad=self.pad,
+            has_pad_phases=self.pad_phases > 0,
             local_c=self.local_c,
+            has_line_reads=self.line_reads > 0,
             split=Split.STREAM if self.stream_k else Split.SLICES if self.split_k > 1 else Split.NONE,
             has_regions=self.region != (1, 1) or self.local_c,
             has_l0_blocks=self.l0[:2] != self.l1[:2],
@@ -121,4 +127,6 @@ class Schedule:
         """The launch parameters that come from the schedule."""
         names = "m1 n1 k1 m0 n0 k0 cores split_k swizzle_offset swizzle_direction region_rows region_cols line_reads"
         values = (*self.l1, *self.l0, self.cores, self.split_k, *self.swizzle, *self.region, self.line_reads)
-        return dict(zip(names.split(), values, strict=True))
+        return dict(zip(names.split(), values, strict=True)) | (
+            {"pad_phases": self.pad_phases} if self.pad_phases else {}
+        )

@@ -345,7 +345,8 @@ class MapOp(EpilogueOp):
 class PublishOp(KeywordOp):
     """Says that this core has written all that it will of a GM buffer. Each core runs it exactly once.
 
-    Without it, the sync pass lets the buffer's readers go at the end of the section.
+    Without it, the sync pass lets the buffer's readers go at the end of the section. If they run `tile.acquire`, it
+    ends one phase of the writing instead, and each core runs it once for each phase.
 
         tile.publish %partials : memref<?xf32, "gm">
     """
@@ -354,12 +355,23 @@ class PublishOp(KeywordOp):
     buffer = operand_def(MemRefType)
 
 
+@operation("$buffer", "type($buffer)")
+class AcquireOp(KeywordOp):
+    """Waits for the next phase that all vector cores publish. Each cube core runs it once for each phase.
+
+    tile.acquire %a_padded : memref<?xf16, "gm">
+    """
+
+    name = "tile.acquire"
+    buffer = operand_def(MemRefType)
+
+
 Tile = Dialect(
     "tile",
     [
         *(MatmulOp, Conv2dOp, ElementwiseOp, ReinterpretOp, LaunchOp),
         *(ParamOp, ViewOp, SliceOp, DecodeOp, SwizzleOp),
-        *(GemmOp, ConvolveOp, ProductOp, MmaOp, StoreOp, CopyOp, MapOp, PublishOp),
+        *(GemmOp, ConvolveOp, ProductOp, MmaOp, StoreOp, CopyOp, MapOp, PublishOp, AcquireOp),
     ],
     [
         attributes.TargetAttr,

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 
-from ..dialects import tile
+from ..dialects import dma, tile
 from ..dialects.attributes import EpilogueAttr, MatrixKind, MatrixType
 from ..dialects.epilogue import Epilogue
 from ..dialects.errors import InputError
@@ -13,7 +13,7 @@ from ..dialects.factors import Factor
 from ..dialects.instruction import dtype_of, memory_of
 from ..dialects.machine import DType, Layout, Memory
 from .builder import Index, IndexLike, emit, offset, param, select
-from .kernel import allocate
+from .kernel import allocate, find
 
 
 @dataclass(frozen=True)
@@ -203,3 +203,15 @@ class Output:
 
     def map(self, src: Matrix | None = None, planes: Index | None = None, plane_stride: Index | None = None) -> None:
         emit(tile.MapOp, src=src and src.value, planes=planes, plane_stride=plane_stride, **self.fields)
+
+
+def factor_loads(kernel: Operation) -> dict[tile.CopyOp, Factor]:
+    """The copies that bring tiles of A and B into L1, in order. Other copies bring scales, biases and the like."""
+
+    def ring_of(matrix: SSAValue) -> SSAValue:
+        return dma.buffer_of(Matrix(matrix).root.pointer)
+
+    copies, names = find(kernel, tile.CopyOp), {Memory.L0A: "a", Memory.L0B: "b"}
+    rings = {ring_of(x.src): names[memory] for x in copies if (memory := Matrix(x.dst).memory) in names}
+    loads = {copy: Matrix(copy.src) for copy in copies if ring_of(copy.dst) in rings}
+    return {copy: Factor(rings[ring_of(copy.dst)], src.dtype, src.layout) for copy, src in loads.items()}

@@ -7,6 +7,7 @@ from .distribute import DistributePass
 from .handoff import HandoffPass
 from .im2col import Im2colPass
 from .lowering import LowerPass
+from .overlap import OverlapPass
 from .pad import PadPass
 from .prefetch import PrefetchPass
 from .preload import PreloadPass
@@ -25,6 +26,7 @@ KERNEL_PASSES: tuple[ModulePass, ...] = (
     ShuffleKPass(),
     PrefetchPass(),
     PreloadPass(),
+    OverlapPass(),
     LowerPass(),
     AllocatePass(),
     SyncPass(),

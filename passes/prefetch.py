@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from xdsl.dialects import func
-from xdsl.ir import BlockArgument, SSAValue
+from xdsl.ir import BlockArgument
 
 from ..dialects import dma, sync, tile
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe, ceil_div, round_up
@@ -12,7 +12,7 @@ from ..dialects.schedule import Structure
 from .builder import Index, before, emit, if_, maximum, minimum, param, select
 from .handoff import _follow
 from .kernel import KernelPass, Replay, allocate, at_start, cores, enclosing_section, find
-from .matrix import Matrix
+from .matrix import Matrix, factor_loads
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,8 @@ class PrefetchPass(KernelPass):
         return structure.prefetch
 
     def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None:
-        loads = [copy for copy in find(kernel, tile.CopyOp) if _reads_an_argument(copy)]
+        factors = factor_loads(kernel)
+        loads = [load for load in factors if isinstance(Matrix(load.src).root.pointer, BlockArgument)]
         if not loads:
             return
         section, swizzle = enclosing_section(loads[0]), find(enclosing_section(loads[0]), tile.SwizzleOp)[0]
@@ -37,28 +38,19 @@ class PrefetchPass(KernelPass):
             replay = Replay(section, {section.core: (core // VECTOR_CORES_PER_CUBE).named("cube_core")})
             _follow(loads[-1], replay, nest)
             for load in loads:
-                _fetch(load, swizzle, replay, core % VECTOR_CORES_PER_CUBE)
+                _fetch(load, factors[load].name == "a", swizzle, replay, core % VECTOR_CORES_PER_CUBE)
 
 
-def _reads_an_argument(copy: tile.CopyOp) -> bool:
-    return Matrix(copy.dst).memory is Memory.L1 and isinstance(Matrix(copy.src).root.pointer, BlockArgument)
-
-
-def _ends_in_l0a(matrix: SSAValue) -> bool:
-    users = [use.operation for use in matrix.uses]
-    loads = (op for op in users if isinstance(op, tile.CopyOp) and tile.kind_of(op.dst).memory is Memory.L0A)
-    return any(loads) or any(_ends_in_l0a(op.result) for op in users if isinstance(op, tile.SliceOp))
-
-
-def _fetch(load: tile.CopyOp, swizzle: tile.SwizzleOp, replay: Replay, sibling: Index) -> None:
+def _fetch(load: tile.CopyOp, is_a: bool, swizzle: tile.SwizzleOp, replay: Replay, sibling: Index) -> None:
     src, ring = Matrix(replay(load.src)), dma.buffer_of(Matrix(load.dst).root.pointer).owner
     assert isinstance(ring, dma.AllocOp)
-    is_a = _ends_in_l0a(load.dst)
     with at_start(enclosing_section(src.op)):
         buffer = allocate("dropped", src.dtype, Memory.UB, ring.size)
     k_tile = sum((Index.of(op.col if is_a else op.row) for op in src.slices), Index(0)) // param("k1")
     place, sharers = _place_among_sharers(swizzle, replay, is_a)
-    with if_((k_tile % sharers).equals(place) & ((k_tile // sharers + int(is_a)) % VECTOR_CORES_PER_CUBE).equals(sibling)):
+    with if_(
+        (k_tile % sharers).equals(place) & ((k_tile // sharers + int(is_a)) % VECTOR_CORES_PER_CUBE).equals(sibling)
+    ):
         c0, (lines, length), stride = src.dtype.c0, src.lines_and_length, src.stride
         if src.layout.is_fractal:
             lines, length, stride = ceil_div(length, c0), lines * c0, stride * c0
@@ -69,7 +61,9 @@ def _fetch(load: tile.CopyOp, swizzle: tile.SwizzleOp, replay: Replay, sibling: 
 
 def _place_among_sharers(swizzle: tile.SwizzleOp, replay: Replay, is_a: bool) -> tuple[Index, Index]:
     """When this task reaches an operand's panel, counted in the tasks that share it; and how many do so first."""
-    row, col, rows, cols, offset = map(replay.index, (swizzle.row, swizzle.col, swizzle.rows, swizzle.cols, swizzle.offset))
+    row, col, rows, cols, offset = map(
+        replay.index, (swizzle.row, swizzle.col, swizzle.rows, swizzle.cols, swizzle.offset)
+    )
     by_rows = replay.index(swizzle.direction).equals(0)
     across, onward = select(by_rows, row, col), select(by_rows, col, row)
     thickness, length = minimum(offset, select(by_rows, rows, cols)), select(by_rows, cols, rows)

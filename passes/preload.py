@@ -16,10 +16,11 @@ from .matrix import Matrix
 
 @dataclass(frozen=True)
 class PreloadPass(KernelPass):
-    """Software-pipelines the loads into L1, one step less ahead than their ring has slots.
+    """Software-pipelines the loads into L1: each step first issues the next one's.
 
     All the loops around a load count as one stream of steps, so the next block's first tiles are loaded during
-    this block's last, and MTE2 never drains. Every loop but the outermost must run at least once.
+    this block's last, and MTE2 never drains. Every loop but the outermost must run at least once. With more than
+    two slots, the loads run further ahead by themselves, as far as the issue queues let the scalar unit go.
     """
 
     name = "cubeline-preload"
@@ -28,17 +29,17 @@ class PreloadPass(KernelPass):
         return structure.preload
 
     def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None:
-        loads_by_turn: dict[tuple[SSAValue, int], list[tile.CopyOp]] = {}
+        loads_by_turn: dict[SSAValue, list[tile.CopyOp]] = {}
         for copy in find(kernel, tile.CopyOp):
             taken = Matrix(copy.dst).root.pointer.owner
             if Matrix(copy.dst).memory is Memory.L1 and isinstance(taken, dma.SlotOp) and enclosing_loops(copy):
-                loads_by_turn.setdefault((taken.turn, taken.alloc.slots.data - 1), []).append(copy)
-        for (turn, distance), loads in loads_by_turn.items():
-            if distance:
-                _issue_ahead(loads, turn, distance)
+                if taken.alloc.slots.data > 1:
+                    loads_by_turn.setdefault(taken.turn, []).append(copy)
+        for turn, loads in loads_by_turn.items():
+            _issue_ahead(loads, turn)
 
 
-def _issue_ahead(loads: list[tile.CopyOp], turn: SSAValue, distance: int) -> None:
+def _issue_ahead(loads: list[tile.CopyOp], turn: SSAValue) -> None:
     nest = _Nest(enclosing_loops(loads[0]))
 
     def load(step: list[Index], number: Index) -> None:
@@ -49,15 +50,9 @@ def _issue_ahead(loads: list[tile.CopyOp], turn: SSAValue, distance: int) -> Non
                 replay.clone(copy)
 
     with before(nest.loops[0]):
-        step = nest.first()
-        for number in range(distance):
-            load(step, Index(number))
-            step = nest.successor(step)
+        load(nest.first(), Index(0))
     with before(loads[0]):
-        step = [Index(induction(loop)) for loop in nest.loops]
-        for _ in range(distance):
-            step = nest.successor(step)
-        load(step, Index(turn) + distance)
+        load(nest.successor([Index(induction(loop)) for loop in nest.loops]), Index(turn) + 1)
     for copy in loads:
         Rewriter.erase_op(copy)
 

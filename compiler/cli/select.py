@@ -2,51 +2,64 @@
 
 import argparse
 from dataclasses import asdict
-from typing import Any, cast
+from typing import Any
 
 from ...dialects.errors import InputError
 from ..plan import Step
 from ..policies.catlass import TilingKey
 from ..policies.decision import Decision
+from ..policies.search.contrast import Contrast, contrasts
+from ..views.words import duration, speedup, spelled
 from .options import add_json, add_shapes, add_source, print_json, program_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
     add_shapes(parser)
+    parser.add_argument("--top", type=int, default=3, metavar="N", help="candidates of a search to show (default: 3)")
     add_json(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    steps = program_of(arguments).plan(arguments.shapes).steps
-    decided = [(step, step.decision) for step in steps if step.decision]
-    if not decided:
+    described: list[Any] = []
+    for step in program_of(arguments).plan(arguments.shapes).steps:
+        if step.decision and step.problem:
+            ranking = contrasts(step.problem, step.launch.chip, step.decision, max(arguments.top, 0))
+            described.append((_as_dict if arguments.json else _as_text)(step, step.decision, ranking))
+    if not described:
         raise InputError("this IR has no kernel with a schedule")
     if arguments.json:
-        print_json({"kernels": [_as_dict(*each) for each in decided]})
+        print_json({"kernels": described})
     else:
-        print("\n\n".join(_as_text(*each) for each in decided))
+        print("\n\n".join(described))
 
 
-def _as_dict(step: Step, decision: Decision) -> dict[str, Any]:
-    return {"name": str(step.problem), **asdict(decision), "allocated_workspace_bytes": step.launch.workspace_bytes}
+def _as_dict(step: Step, decision: Decision, ranking: list[Contrast]) -> dict[str, Any]:
+    return {
+        "name": str(step.problem),
+        "schedule": asdict(decision.schedule),
+        "reason": decision.reason,
+        "declined": dict(decision.declined),
+        "workspace_bytes": step.launch.workspace_bytes,
+        "catlass_workspace_bytes": decision.workspace_bytes,
+        "candidates": [asdict(contrast) for contrast in ranking],
+    }
 
 
-def _plain(value: object) -> object:
-    return ", ".join(map(str, cast(tuple[object, ...], value))) if isinstance(value, tuple) else value
-
-
-def _as_text(step: Step, decision: Decision) -> str:
-    schedule = decision.schedule
-    rows = {name: _plain(value) for name, value in asdict(schedule).items()}
-    rows["tiling_key"] = (
-        "none: CATLASS has no such kernel" if schedule.tiling_key is None else TilingKey.unpack(schedule.tiling_key)
-    )
-    rows["workspace"] = f"{step.launch.workspace_bytes:,} bytes"
+def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
+    schedule, workspace = decision.schedule, f"{step.launch.workspace_bytes:,} bytes"
+    rows = {name: spelled(value) for name, value in asdict(schedule).items()}
+    key = schedule.tiling_key
+    rows["tiling_key"] = "none: CATLASS has no such kernel" if key is None else str(TilingKey.unpack(key))
     if decision.workspace_bytes is not None:
-        rows["workspace"] = (
-            f"{decision.workspace_bytes:,} bytes by CATLASS's formula; the kernel uses {rows['workspace']}"
-        )
-    lines = [f"{step.problem} on {step.launch.chip.name}", *(f"  {name:12}{value}" for name, value in rows.items())]
-    lines += [f"{template} declined: {why}" for template, why in decision.declined]
-    return "\n".join([*lines, f"{schedule.template}: {decision.reason}"] if decision.reason else lines)
+        workspace = f"{decision.workspace_bytes:,} bytes by CATLASS's formula; the kernel uses {workspace}"
+    lines = [f"{step.problem} on {step.launch.chip.name}"]
+    lines += [f"  {name:12}{value}" for name, value in (rows | {"workspace": workspace}).items()]
+    lines += ["", *(f"{template} declined: {why}" for template, why in decision.declined)]
+    lines += [f"{schedule.template}: {decision.reason}"] * bool(decision.reason)
+    for contrast in ranking:
+        name = "CATLASS's choice" if contrast.is_catlass else speedup(contrast.speedup) if contrast.speedup else ""
+        changes = ", ".join(f"{field} {spelled(value)}" for field, value in contrast.changes.items())
+        lines += ["", f"{contrast.rank:>3}. {duration(contrast.time_us)} (simulated)  {name}", f"     {changes}"]
+        lines += [f"     {contrast.why}"] * bool(contrast.why)
+    return "\n".join(lines)

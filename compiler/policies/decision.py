@@ -32,3 +32,5 @@ class Decision:
     """What a search simulated, fastest first."""
     baseline: Schedule | None = None
     """CATLASS's choice, which is among them."""
+    is_warm: bool = False
+    """Whether their times are with the operands in L2."""

@@ -89,3 +89,12 @@ def _options(schedule: Schedule) -> Iterator[str]:
 
 def _joined(values: tuple[object, ...], separator: str = ",") -> str:
     return separator.join(map(str, values))
+
+
+def spelled(value: object) -> str:
+    """A schedule's field, as the command line takes it."""
+    return (
+        _joined(cast(tuple[object, ...], value))
+        if isinstance(value, tuple)
+        else str(value).replace("True", "on").replace("False", "off")
+    )

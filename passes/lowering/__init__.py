@@ -1,5 +1,6 @@
 """Chooses the instructions for each `tile` op."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from xdsl.dialects import func
@@ -7,10 +8,11 @@ from xdsl.rewriter import Rewriter
 
 from ...dialects import tile
 from ...dialects.attributes import target_of
+from ...dialects.instruction import section_of
 from ...dialects.machine import Memory
 from ...dialects.schedule import Structure
 from ..builder import Index, before, maximum, minimum, select
-from ..kernel import KernelPass
+from ..kernel import KernelPass, find
 from ..matrix import Matrix
 from .conversion import convert_to_fractals
 from .elementwise import lower_map
@@ -26,6 +28,7 @@ class LowerPass(KernelPass):
     name = "cubeline-lower"
 
     def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None:
+        copies = Counter(section_of(op) for op in find(kernel, tile.CopyOp))
         # Backwards, since an Mmad looks at the copies that feed it.
         for op in list(kernel.walk(reverse=True)):
             if not isinstance(op, tile.SwizzleOp | tile.CopyOp | tile.MmaOp | tile.StoreOp | tile.MapOp):
@@ -36,7 +39,7 @@ class LowerPass(KernelPass):
                     case tile.SwizzleOp():
                         results = [index.ssa for index in _swizzle(*map(Index.of, op.operands))]
                     case tile.CopyOp():
-                        _copy(op)
+                        _copy(op, structure, copies[section_of(op)])
                     case tile.MmaOp():
                         multiply(op)
                     case tile.StoreOp():
@@ -46,12 +49,12 @@ class LowerPass(KernelPass):
             Rewriter.replace_op(op, (), results)
 
 
-def _copy(op: tile.CopyOp) -> None:
+def _copy(op: tile.CopyOp, structure: Structure, in_section: int) -> None:
     src, dst = Matrix(op.src), Matrix(op.dst)
     if dst.memory is Memory.GM:
-        convert_to_fractals(op)
+        convert_to_fractals(op, in_section)
     elif dst.memory is Memory.L1:
-        read_to_l1(src, dst)
+        read_to_l1(src, dst, structure.has_line_reads)
     elif dst.memory in (Memory.BT, Memory.FB):
         load_table(src, dst)
     else:

@@ -6,17 +6,18 @@ from ...dialects import dma, tile, vector
 from ...dialects.attributes import ScalarAttr, target_of
 from ...dialects.instruction import dtype_of
 from ...dialects.machine import Memory, ceil_div, round_up
-from ..builder import Index, emit, for_, if_, offset, pieces
+from ..builder import Index, emit, for_, if_, offset, select
 from ..kernel import allocate, next_turn, outside_loops, slot
 from ..matrix import Matrix
 from ..spread import conversion_buffer_bytes
 
 
-def convert_to_fractals(op: tile.CopyOp) -> None:
+def convert_to_fractals(op: tile.CopyOp, conversions: int) -> None:
+    """`conversions` is how many share the section's UB."""
     src, dst = Matrix(op.src), Matrix(op.dst)
     dtype, c0, turns = src.dtype, src.dtype.c0, src.layout.fractal is not dst.layout
     with outside_loops(op):
-        room = dtype.elements(conversion_buffer_bytes(target_of(op), turns))
+        room = dtype.elements(conversion_buffer_bytes(target_of(op), turns, conversions))
         rings = [allocate(name, dtype, Memory.UB, room, 2) for name in ("lines_ub", "fractals_ub")]
         turned = allocate("turned_ub", dtype, Memory.UB, room) if turns else None
     turn, (lines, length) = next_turn(), src.lines_and_length
@@ -30,20 +31,24 @@ def convert_to_fractals(op: tile.CopyOp) -> None:
         transpose(plain, turned, length, pitch, height)
         plain, lines, length, pitch = turned, length, lines, height
     panels = ceil_div(length, c0)
-    with pieces("line", lines, vector.BLOCKS_PER_REPEAT) as (line, count):
+    # One instruction takes eight lines of every panel, or every line of one panel: whichever makes fewer.
+    group, pitch = vector.BLOCKS_PER_REPEAT, pitch // c0
+    groups, height = ceil_div(lines, group), round_up(lines, group)
+    by_panel = (panels < groups) & (pitch * group <= vector.MAX_REPEATS)
+    with for_("strip", 0, select(by_panel, panels, groups)) as strip:
         emit(
             vector.CopyOp,
-            src=offset(plain, line * pitch),
-            dst=offset(fractal, line * c0),
-            repeats=panels,
-            blocks=count,
-            src_block_stride=pitch // c0,
-            src_repeat_stride=1,
+            src=offset(plain, strip * select(by_panel, 1, pitch * group) * c0),
+            dst=offset(fractal, strip * select(by_panel, height, group) * c0),
+            repeats=select(by_panel, groups, panels),
+            blocks=group,
+            src_block_stride=pitch,
+            src_repeat_stride=select(by_panel, pitch * group, 1),
             dst_block_stride=1,
-            dst_repeat_stride=lines,
+            dst_repeat_stride=select(by_panel, group, height),
         )
-    run, stride = lines * c0, dst.stride * c0
-    emit(dma.CopyOp, src=fractal, dst=dst.pointer, bursts=panels, length=run, src_stride=run, dst_stride=stride)
+    strides = {"src_stride": height * c0, "dst_stride": dst.stride * c0}
+    emit(dma.CopyOp, src=fractal, dst=dst.pointer, bursts=panels, length=lines * c0, **strides)
 
 
 def transpose(src: SSAValue, dst: SSAValue, lines: Index, src_pitch: Index, dst_pitch: Index) -> None:

@@ -6,7 +6,7 @@ from ..builder import Index, emit, first_match, for_, if_, offset, param
 from ..matrix import Matrix
 
 
-def read_to_l1(src: Matrix, dst: Matrix) -> None:
+def read_to_l1(src: Matrix, dst: Matrix, has_line_reads: bool) -> None:
     if src.layout.is_broadcast:
         emit(dma.Nd2NzOp, src=src.pointer, dst=dst.pointer, lines=1, length=src.cols, src_stride=1, dst_stride=1)
     elif src.dtype == E8M0:
@@ -14,10 +14,10 @@ def read_to_l1(src: Matrix, dst: Matrix) -> None:
     elif src.layout.is_fractal:
         _read_fractals(src, dst)
     else:
-        _read_lines(src, dst)
+        _read_lines(src, dst, has_line_reads)
 
 
-def _read_lines(src: Matrix, dst: Matrix) -> None:
+def _read_lines(src: Matrix, dst: Matrix, has_line_reads: bool) -> None:
     """Picks the transfer for each tile as CATLASS does."""
     c0, (lines, length) = src.dtype.c0, src.lines_and_length
     source, destination, stride, panel_lines = src.pointer, dst.pointer, src.stride, dst.stride
@@ -56,7 +56,7 @@ def _read_lines(src: Matrix, dst: Matrix) -> None:
     is_far = stride >= dma.STRIDE_LIMIT
     first_match(
         [
-            (lines <= param("line_reads"), copy_each_line),
+            *([(lines <= param("line_reads"), copy_each_line)] if has_line_reads else []),
             (is_far, convert_each_line),
             (length.equals(c0) & stride.equals(c0), copy_all),
         ],

@@ -24,9 +24,12 @@ def synchronise_sections(kernel: func.FuncOp, flags: Flags) -> None:
         writers = [section for section in sections[:position] if written[section] & read]
         # A core runs its sections in order, so the last writer of each kind speaks for the earlier ones.
         for writer in {section.kind: section for section in writers}.values():
-            _wait_for(writer, reader, read, flags)
-    for publish in find(kernel, tile.PublishOp):
-        Rewriter.erase_op(publish)
+            if acquires := find(reader, tile.AcquireOp):
+                _wait_by_phase(writer, acquires, flags)
+            else:
+                _wait_for(writer, reader, read, flags)
+    for marker in (*find(kernel, tile.PublishOp), *find(kernel, tile.AcquireOp)):
+        Rewriter.erase_op(marker)
     for kind in CoreKind:
         for earlier, _ in pairwise(section for section in sections if section.kind is kind):
             with at_end(earlier):
@@ -38,6 +41,20 @@ def _shared_buffers(section: CoresOp, writes: bool) -> set[SSAValue]:
     pointers = (pointer for op in find(section, Instruction) for pointer in (op.writes if writes else op.reads))
     buffers = {dma.slot_or_buffer(pointer) for pointer in pointers if memory_of(pointer) is Memory.GM}
     return {buffer for buffer in buffers if not isinstance(buffer.owner, dma.SlotOp)}
+
+
+def _wait_by_phase(writer: CoresOp, acquires: list[tile.AcquireOp], flags: Flags) -> None:
+    """The cube cores hold the barrier, on a pipe that they leave idle, so that the vector cores never stop."""
+    signal = flags.cross_core(sync.Group.PARTNERS, _STORE_PIPE[writer.kind])
+    barrier = flags.cross_core(sync.Group.ALL, Pipe.MTE3)
+    for publish in find(writer, tile.PublishOp):
+        with before(publish):
+            signal.set()
+    for acquire in acquires:
+        with before(acquire):
+            signal.wait()
+            barrier.set()
+            barrier.wait()
 
 
 def _wait_for(writer: CoresOp, reader: CoresOp, buffers: set[SSAValue], flags: Flags) -> None:

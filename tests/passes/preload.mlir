@@ -36,8 +36,8 @@ func.func @main(%a: tensor<300x700xf16>, %b: tensor<700x500xf16>) -> tensor<300x
   return %c : tensor<300x500xf16>
 }
 
-// Three slots let the loads run two steps ahead.
-// CHECK: dma.slot %a_l1[%c0]
-// CHECK: dma.slot %a_l1[%c1]
-// CHECK: scf.for %task
-// CHECK:   arith.addi %turn{{.*}}, %c2
+// With more slots the code is the same, and the issue queues carry the loads further ahead.
+// CHECK:     dma.slot %a_l1[%c0]
+// CHECK-NOT: dma.slot %a_l1[
+// CHECK:     scf.for %task
+// CHECK:       arith.addi %turn{{.*}}, %c1

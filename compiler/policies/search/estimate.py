@@ -9,13 +9,16 @@ from functools import cached_property
 import numpy as np
 
 from ....dialects.cube import SMALL_MMAD_FRACTALS
-from ....dialects.geometry import Factor, factors_of
-from ....dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Layout, Memory, round_up
+from ....dialects.factors import Factor
+from ....dialects.geometry import factors_of, fusion_in, k_per_cycle
+from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Layout, Memory, round_up
 from ....dialects.machine.transfers import TransferCost, TransferKind, transfer_cost
 from ....dialects.problem import Problem
+from ....dialects.schedule import Structure
 from ....dialects.storage import Storage
 from .space import Candidates, Column, Space
 
+_LONGEST_PIECE_BYTES = 3072
 _ISSUED_PER_SLICE = 3, 4
 """Instructions that do work, and flags, for one Mmad."""
 
@@ -157,13 +160,13 @@ class _Estimate:
         padded = [round_up(side, factor.side_granule) for side, factor in zip(self.sides, factors, strict=True)]
         loads = sum(map(self._load_cycles, factors, padded, (depth, depth)), np.zeros(len(depth)))
         fractals = padded[0] * padded[1] // FRACTAL_ROWS**2
-        rate = self.chip.arch.mmad_k_per_cycle[factors[0].dtype.name, factors[1].dtype.name]
+        rate = k_per_cycle(self.problem, self.chip)
         barrier = timing.mmad_latency * (fractals < SMALL_MMAD_FRACTALS)
         return loads, fractals * depth / rate + timing.mmad_gap_cycles + barrier
 
     def _load_cycles(self, factor: Factor, side: Column, depth: Column) -> Column:
         timing = self.chip.timing
-        route = self.chip.arch.routes[Memory.L1, Memory.L0A if factor.name == "a" else Memory.L0B]
+        route = self.chip.arch.routes[Memory.L1, factor.memory]
         size = side * depth * factor.dtype.bits / 8
         return size / route.bytes_per_cycle + size / timing.l1_fill_bytes_per_cycle + timing.load_gap_cycles
 
@@ -195,26 +198,30 @@ class _Estimate:
 
     @cached_property
     def needs_vector(self) -> np.bool_:
-        return np.bool_(bool(self.problem.epilogue))
+        return np.bool_(fusion_in(self.problem, Structure(), self.chip).needs_vector_cores)
 
     @cached_property
-    def conversions(self) -> Column:
-        """Cycles before the multiply can start."""
-        timing, total = self.chip.timing, np.zeros(len(self.c))
-        for axis, is_padded in enumerate((self.c.pad_a, self.c.pad_b)):
+    def conversions(self) -> tuple[Column, Column]:
+        """The cycles for which the vector cores convert A and B, and the delay until the cube cores see a phase."""
+        timing, c = self.chip.timing, self.c
+        own, hbm, piece = np.zeros((3, len(c)))
+        stretches = np.where(c.phases > 0, c.phases * c.split_k, 1)
+        for axis, is_padded in enumerate((c.pad_a, c.pad_b)):
             if not is_padded.any():
                 continue
-            storage = self.operand(axis)
-            length = storage.dtype.bytes(storage.inner)
-            read = transfer_cost(
-                timing, TransferKind.UB_READ, FRACTAL_ROWS, length, storage.dtype.bytes(storage.stride)
-            )
-            groups = storage.batch * storage.outer / FRACTAL_ROWS
-            write = FRACTAL_ROWS * length / timing.ub_write_bytes_per_cycle
-            own = np.maximum(read.miss_cycles, write) * groups / (self.c.cores * VECTOR_CORES_PER_CUBE)
-            fixed = timing.read_latency + timing.miss_latency + timing.write_latency + min(write, 700)
-            total += is_padded * (np.maximum(own, groups * read.hbm_bytes / self.chip.hbm_bytes_per_cycle) + fixed)
-        return total + 2 * timing.cross_core_latency * (total > 0)
+            storage, factor = self.operand(axis), factors_of(self.problem)[axis]
+            inner = np.full(len(c), storage.inner) if factor.is_transposed else -(-storage.inner // stretches)
+            length = storage.dtype.bytes(np.minimum(inner, storage.dtype.elements(_LONGEST_PIECE_BYTES)))
+            read = self.cost(TransferKind.UB_READ, 64, length, storage.dtype.bytes(storage.stride))
+            reads = is_padded * storage.dtype.bytes(storage.batch * storage.rows * storage.cols) / (64 * length)
+            write = 64 * round_up(length, BLOCK_BYTES) / timing.ub_write_bytes_per_cycle
+            own += reads * np.maximum(read.cycles if self.is_warm else read.miss_cycles, write)
+            hbm += reads * read.hbm_bytes / self.chip.hbm_bytes_per_cycle * (not self.is_warm)
+            piece += reads * write
+        vector_cores, phases = c.cores * VECTOR_CORES_PER_CUBE, np.maximum(c.phases, 1)
+        trip = timing.read_latency + timing.miss_latency + timing.write_latency + 2 * timing.cross_core_latency
+        delay = trip + np.minimum(piece / vector_cores / phases, 500) + timing.cross_core_latency / 4 * (phases - 1)
+        return np.maximum(own / vector_cores, hbm), delay * (own > 0)
 
     @cached_property
     def vector_tail(self) -> Column:
@@ -256,7 +263,18 @@ class _Estimate:
         bounds = np.stack([by_core, by_first_round, by_chip])
         body = np.linalg.norm(bounds, 24, axis=0)
 
-        cycles = self.conversions + latency + body + tail + timing.write_latency + self.vector_tail
+        # Conversion overlaps the first task, but for the first phase of the one or the last of the other.
+        converting, delay = self.conversions
+        hidden = np.minimum(converting, per_task) * (1 - 1 / np.maximum(c.phases, 1))
+        body = np.maximum(converting - hidden + body, converting + a.hbm + b.hbm)
+        cycles = (
+            delay
+            + np.where(c.pad_a & c.pad_b, timing.read_latency, latency)
+            + body
+            + tail
+            + timing.write_latency
+            + self.vector_tail
+        )
         is_mixed = self.is_reduced | (c.pad_a + c.pad_b + c.pad_c + c.prefetch > 0) | self.needs_vector
         launch_us = timing.launch_us + timing.core_launch_us * c.cores + timing.mixed_launch_us * is_mixed
         return launch_us + cycles / self.chip.clock_mhz

@@ -8,11 +8,13 @@ from itertools import islice
 import numpy as np
 
 from ....dialects.errors import CubelineError, ScheduleError
+from ....dialects.geometry import as_computed
 from ....dialects.machine import Chip
 from ....dialects.problem import Problem
 from ....dialects.schedule import NO_PADDING, Engine, Schedule
 from .. import catlass
 from ..catlass import Template
+from ..catlass.workspace import workspace_bytes
 from ..decision import Decision, Pins
 from .estimate import estimate_us
 from .space import OUTLINE, Space
@@ -53,16 +55,22 @@ class Search:
             if baseline is not None:  # It is too large to simulate, and so is all else.
                 return baseline
             raise trials.refusal or ScheduleError(f"no schedule runs {problem}")
-        best, theirs = trials.best, baseline and baseline.schedule
-        reason = f"the fastest of {len(trials.times)} simulated"
-        return Decision(best, reason=reason, candidates=trials.ranking, baseline=theirs)
+        best = trials.best
+        return Decision(
+            best,
+            reason=f"the fastest of {len(trials.times)} schedules simulated",
+            workspace_bytes=None if best.tiling_key is None else workspace_bytes(as_computed(problem, best), best),
+            candidates=trials.ranking,
+            baseline=baseline and baseline.schedule,
+            is_warm=self.is_warm,
+        )
 
     def _explore(self, trials: Trials, pins: Pins) -> None:
         problem, chip = trials.problem, trials.chip
         is_limited = self.within_catlass or "template" in pins or "tiling_key" in pins
         fixed = {"transposed": not problem.c.layout.lines_are_rows, **pins}
         if is_limited:
-            fixed = {"stages": (2, 2, 1), "prefetch": False, **fixed}
+            fixed = {"stages": (2, 2, 1), "prefetch": False, "pad_phases": 0, **fixed}
         space = Space(problem.transposed if fixed["transposed"] else problem, chip, fixed)
 
         def attempt(schedule: Schedule, at_any_price: bool = False) -> bool:

@@ -7,11 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ....dialects.geometry import MAX_MMAD_EXTENT, can_use_unit_flag, factors_of, fits, footprint, k_granule
+from ....dialects.geometry import (
+    MAX_MMAD_EXTENT,
+    can_prefetch,
+    can_use_unit_flag,
+    factors_of,
+    fits,
+    footprint,
+    k_granule,
+)
 from ....dialects.machine import FRACTAL_ROWS, Chip, Memory, ceil_div, round_up
 from ....dialects.machine.transfers import CACHE_LINE_BYTES
 from ....dialects.problem import Problem
-from ....dialects.schedule import Padding, Schedule, Structure
+from ....dialects.schedule import Padding, Resident, Schedule, Structure
 from ..decision import Pins
 
 Column = NDArray[Any]
@@ -37,6 +45,7 @@ class Candidates:
     pad_b: Column
     pad_c: Column
     prefetch: Column
+    phases: Column
     stages: Column
     """A row of three for each candidate."""
 
@@ -89,7 +98,7 @@ class Space:
         """Every block, split and padding. K's depth and the stages are still to be chosen."""
         a, b = factors_of(self.problem)
         one = np.ones(1, np.int64)
-        c = Candidates(*[one] * 6, *[one * 0] * 4, np.array([self._stages[0]]))
+        c = Candidates(*[one] * 6, *[one * 0] * 5, np.array([self._stages[0]]))
         c = c.crossed("m1", self._sides(0, self.problem.m, a.side_granule, a.dtype.elements(CACHE_LINE_BYTES)))
         c = c.crossed("n1", self._sides(1, self.problem.n, b.side_granule, b.dtype.elements(CACHE_LINE_BYTES)))
         c = self._that_fit(replace(c, k1=np.full(len(c), self.pins.get("l1", (0, 0, k_granule(self.problem)))[2])))
@@ -99,7 +108,9 @@ class Space:
         c = c[c.distinct("m1", "n1", "slices")]
         for index, name in enumerate(("pad_a", "pad_b", "pad_c")):
             c = c.crossed(name, self._paddings(index))
-        c = c.crossed("prefetch", [int(self.pins["prefetch"])] if "prefetch" in self.pins else [0, 1])
+        c = c.crossed(
+            "prefetch", [int(self.pins["prefetch"])] if "prefetch" in self.pins else [0, 1][: 1 + self._can_run_ahead]
+        )
         has_nothing_to_fetch = (c.prefetch & c.pad_a & c.pad_b > 0) & ("prefetch" not in self.pins)
         return c[((c.pad_c == 0) | (c.slices == 1)) & ~has_nothing_to_fetch]
 
@@ -109,6 +120,7 @@ class Space:
             return c
         c = c.crossed("k1", self._depths(c, briefly)).crossed("stages", self._stages[: 1 if briefly else None])
         c = self._that_fit(c[c.split_k <= -(-self.problem.k // c.k1)])
+        c = c.crossed("phases", self._phases(c, briefly))
         tasks = self.blocks(c) * c.split_k
         fewest = np.where(c.is_streamed, self.cores, -(-tasks // -(-tasks // self.cores)))
         # Idle cube cores cost launch time, but bring vector cores, and bandwidth for a short last round.
@@ -132,7 +144,9 @@ class Space:
             "local_c": bool(c.pad_c[row]),
             "swizzle": self._swizzle(m1, n1, cores),
             "prefetch": bool(c.prefetch[row]),
-            "shuffle_k": not c.prefetch[row],  # In step, the cores need what is fetched in the order that it comes.
+            "pad_phases": int(c.phases[row]),
+            # In step, the cores need their tiles in the order in which the vector cores bring them.
+            "shuffle_k": not (c.prefetch[row] or c.phases[row]),
             "stages": stages,
             "preload": stages[0] > 1,
             "unit_flag": can_use_unit_flag(self.problem, l0, l1),
@@ -150,6 +164,8 @@ class Space:
         yield {"l0": (m0, n0, round_up(ceil_div(k0, 2), k_granule(self.problem)))}
         if s.l1[2] < self.problem.k and max(grid) > 1:
             yield {"shuffle_k": not s.shuffle_k}
+        if s.pad_phases > 1:
+            yield {"pad_phases": s.pad_phases * 3 // 2}
         if min(*s.l1, self.problem.m, self.problem.n, self.problem.k) <= FRACTAL_ROWS:
             yield {"line_reads": FRACTAL_ROWS - s.line_reads}
 
@@ -161,6 +177,14 @@ class Space:
         if swept.dtype.bytes(swept.matrix_size) > self.chip.l2_bytes // 2:
             thickness = max(thickness, self.chip.l2_bytes // 3 // swept.dtype.bytes(own * problem.k))
         return max(thickness, 1), direction
+
+    @property
+    def _can_run_ahead(self) -> bool:
+        is_plain = (self.pins.get("k_depth", (1, 1)), self.pins.get("resident", Resident.NONE)) == (
+            (1, 1),
+            Resident.NONE,
+        )
+        return is_plain and self.problem.convolution is None
 
     @property
     def _stages(self) -> Sequence[tuple[int, int, int]]:
@@ -196,10 +220,19 @@ class Space:
         """Padding can pay only where lines start off the alignment."""
         if "pad" in self.pins:
             return [int(self.pins["pad"][index] is not Padding.NONE)]
-        storage = self.problem.buffers.get("abc"[index])
-        if storage is None or storage.layout.is_fractal or storage.outer == 1:
+        if index < 2 and (self.problem.convolution or not self.problem.factors[index].takes_padding):
+            return [0]
+        storage = self.problem.buffers["abc"[index]] if index < 2 else self.problem.c
+        if storage.layout.is_fractal or storage.outer == 1:
             return [0]
         return [0] if storage.dtype.bytes(storage.stride) % self.chip.timing.alignment_bytes == 0 else [0, 1]
+
+    def _phases(self, c: Candidates, briefly: bool) -> Column:
+        is_padded_otherwise = {*self.pins.get("pad", ())[:2]} - {Padding.NONE, Padding.NZ}
+        if "pad_phases" in self.pins or is_padded_otherwise or not self._can_run_ahead:
+            return np.full((len(c), 1), self.pins.get("pad_phases", 0))
+        steps = np.where(c.is_streamed | self.pins.get("shuffle_k", False), 1, -(-self.problem.k // c.k1) // c.split_k)
+        return np.minimum([4] if briefly else [1, 2, 4, 8], steps[:, None]) * (c.pad_a | c.pad_b)[:, None]
 
     def _depths(self, c: Candidates, briefly: bool) -> Column:
         if "l1" in self.pins:
@@ -217,13 +250,12 @@ class Space:
         granule, k0, kept = k_granule(self.problem), np.ones(len(c), np.int64), np.zeros(len(c), bool)
         for structure, here in self._by_structure(c):
             l1 = c.m1[here], c.n1[here], c.k1[here]
-            usage = footprint(self.problem, structure, l1, (l1[0], l1[1], granule))
+            usage = footprint(self.problem, structure, l1, (l1[0], l1[1], granule), self.chip)
             room = [self.chip.capacity[memory] // sum(usage[memory].values()) for memory in (Memory.L0A, Memory.L0B)]
             deepest = np.minimum(*room).clip(1, MAX_MMAD_EXTENT // granule) * granule
             l0 = self.pins.get("l0", (l1[0], l1[1], round_up(-(-l1[2] // -(-l1[2] // deepest)), granule)))
-            staged = sum(footprint(self.problem, structure, l1, l0)[Memory.L1].values()) // structure.stages[0]
-            can_prefetch = (c.prefetch[here] == 0) | (staged <= self.chip.capacity[Memory.UB])
-            k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & can_prefetch
+            is_fetchable = (c.prefetch[here] == 0) | can_prefetch(self.problem, l1, self.chip)
+            k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & is_fetchable
         return replace(c, k0=k0)[kept]
 
     def _by_structure(self, c: Candidates) -> Iterator[tuple[Structure, Column]]:

@@ -7,6 +7,7 @@ from ....dialects.legality import check_schedule
 from ....dialects.machine import Chip
 from ....dialects.problem import Problem
 from ....dialects.schedule import Schedule, Structure
+from ....runtime.profile import Profile
 from ....runtime.timing.memory import Cache
 from ...kernels import launch_of
 from ..decision import Candidate
@@ -15,6 +16,11 @@ from ..decision import Candidate
 _SET_UP = 20_000
 _COMPILATION = 100_000
 """Charged whether or not the kernel is cached, so that the result does not depend on what ran before."""
+
+
+def profile_of(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> Profile:
+    launch = launch_of(problem, schedule, chip)
+    return launch.profile(Cache(frozenset(range(len(launch.buffers) - 1) if is_warm else ())))
 
 
 @dataclass
@@ -38,13 +44,12 @@ class Trials:
             return False
         try:
             check_schedule(self.problem, schedule, self.chip)
-            launch = launch_of(self.problem, schedule, self.chip)
-            warm = frozenset(range(len(launch.buffers) - 1) if self.is_warm else ())
-            self.times[schedule] = launch.profile(Cache(warm)).time_us
+            profile = profile_of(self.problem, schedule, self.chip, self.is_warm)
         except (ScheduleError, UnsupportedError, LimitError) as error:
             self.refusal = self.refusal or error
             return False
-        self._last_work = _SET_UP + launch.trace.size
+        self.times[schedule] = profile.time_us
+        self._last_work = _SET_UP + profile.trace.size
         self.budget -= self._last_work + _COMPILATION * (schedule.structure not in self._structures)
         self._structures.add(schedule.structure)
         return True

@@ -1,0 +1,58 @@
+"""Sets a search's best candidates beside CATLASS's choice, and says where the difference comes from."""
+
+from dataclasses import asdict, dataclass
+
+from ....dialects.machine import Chip
+from ....dialects.problem import Problem
+from ....dialects.schedule import Schedule
+from ..decision import Decision
+from .trials import profile_of
+
+_ALWAYS_SHOWN = ("l1", "cores")
+_LABELS = ("template", "tiling_key")
+_NOTABLE = 0.01
+"""Of the baseline's time."""
+
+
+@dataclass(frozen=True)
+class Contrast:
+    rank: int
+    time_us: float
+    is_catlass: bool
+    speedup: float | None
+    """Over CATLASS's choice."""
+    changes: dict[str, object]
+    """The fields in which it differs from that. For CATLASS's own, its template, tile and cores."""
+    why: str
+
+
+def contrasts(problem: Problem, chip: Chip, decision: Decision, count: int) -> list[Contrast]:
+    """The first `count` candidates, and CATLASS's choice wherever it ranks."""
+    baseline = next((x for x in decision.candidates if x.schedule == decision.baseline), None)
+
+    def expenses_us(schedule: Schedule) -> dict[str, float]:
+        path = profile_of(problem, schedule, chip, decision.is_warm).critical_path
+        return {cause: cycles / chip.clock_mhz for cause, cycles in path.items()}
+
+    theirs, their_fields = (expenses_us(baseline.schedule), asdict(baseline.schedule)) if baseline else ({}, {})
+    found: list[Contrast] = []
+    for rank, candidate in enumerate(decision.candidates, 1):
+        fields = asdict(candidate.schedule)
+        if candidate is baseline:
+            shown = {name: fields[name] for name in ("template", *_ALWAYS_SHOWN)}
+            found.append(Contrast(rank, candidate.time_us, True, 1.0, shown, ""))
+        elif rank <= count:
+            changes = {name: x for name, x in fields.items() if name not in _LABELS and x != their_fields.get(name)}
+            why = _why(expenses_us(candidate.schedule), theirs) if baseline else ""
+            ratio = baseline and baseline.time_us / candidate.time_us
+            found.append(Contrast(rank, candidate.time_us, False, ratio, changes, why))
+    return found
+
+
+def _why(ours: dict[str, float], theirs: dict[str, float]) -> str:
+    """The largest differences between two critical paths."""
+    differences = sorted((ours.get(cause, 0) - theirs.get(cause, 0), cause) for cause in ours | theirs)
+    floor = _NOTABLE * sum(theirs.values())
+    less = [f"{-change:,.2f} µs less on {cause}" for change, cause in differences[:2] if change < -floor]
+    more = [f"{change:,.2f} µs more on {cause}" for change, cause in differences[-1:] if change > floor]
+    return f"its critical path spends {', '.join(less + more)}" if less or more else ""
