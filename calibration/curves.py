@@ -11,15 +11,13 @@ from .cases import Case, Row, chip_of, read_table
 
 _CURVES = {
     ("910b1", "GM_TO_L1"): TransferKind.L1_READ,
-    ("910b3", "GM_TO_UB"): TransferKind.UB_READ,
     ("910b1", "UB_TO_GM"): TransferKind.UB_WRITE,
     ("910b1", "L0C_TO_GM"): TransferKind.FIXPIPE,
     ("91095", "GM_TO_L1"): TransferKind.L1_READ,
-    ("91095", "GM_TO_UB"): TransferKind.UB_READ,
     ("91095", "UB_TO_GM"): TransferKind.UB_WRITE,
     ("91095", "L0C_TO_GM"): TransferKind.FIXPIPE,
 }
-"""910b1's GM_TO_UB is left out: it is slower than that chip's cores are when all 48 read at once."""
+"""GM_TO_UB is left out, as its curves for two chips of one architecture differ 2.4 times."""
 
 
 def curve_cases(data: Path) -> Iterator[Case]:

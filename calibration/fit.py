@@ -22,9 +22,9 @@ from .matmuls import Kernel, scheduled_cases, vendor_cases
 
 _OUTLIER = 0.05
 """A relative error beyond this counts linearly, so that a quirk of one source cannot bend a parameter."""
-_STEP, _ROUNDS, _ANCHOR = 0.04, 8, 0.02
+_STEP, _ROUNDS, _ANCHOR = 0.04, 5, 0.02
 """Simulated times are jagged, so slopes take a wide step. The anchor holds a parameter that no row depends on."""
-_QUICK_PRODUCTS, _VENDOR_EVERY, _SHORTENED = 2**36, 4, 8
+_QUICK_PRODUCTS, _VENDOR_EVERY, _SHORTENED = 2**36, 3, 8
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,18 @@ class Stage:
 STAGES = (
     Stage("launch_us core_launch_us", "^devkit_empty", architectures=("3510",)),
     Stage("same_address_cycles", "^devkit_turns"),
-    Stage("read_latency l1_read_bytes_per_cycle ub_read_bytes_per_cycle", "^mskpp GM"),
+    Stage("read_latency l1_read_bytes_per_cycle", "^mskpp GM_TO_L1"),
     Stage("write_latency ub_write_bytes_per_cycle", "^mskpp UB"),
     Stage("mmad_gap_cycles mmad_latency", "^devkit_samples .*(case[01] |basic_api/scenario1)", ("M",)),
     Stage("l1_fill_bytes_per_cycle", "^devkit_samples .*basic_api/scenario1", ("MTE1",)),
+    Stage("miss_cycles busy_hbm_cycles", "^vtriton", architectures=("2201",)),
+    Stage("hbm_efficiency ub_read_bytes_per_cycle", "^devkit_copy GM->UB 64x1024 of 12288x12288|^vtriton mte_hbm"),
+    Stage("overfetch_share", "^devkit_copy .*x12287"),
     Stage("copy_cycles", "^devkit_copy GM->UB 1x"),
     Stage("nd2nz_cycles", "^devkit_copy .*ND2NZ 64x64|case0", architectures=("3510",)),
     Stage(
-        "hbm_efficiency nd2nz_hbm_efficiency overfetch_share l2_read_bytes_per_cycle request_cycles miss_slowdown",
-        "^(devkit_copy(?!.*(every core|UB 1x))|vtriton|catlass_guide|catlass_950|pto_isa|vendor_sweep)|case[0138]|k_stagger",
+        "request_cycles nd2nz_miss_cycles nd2nz_busy_hbm_cycles",
+        "^(devkit_copy .*ND2NZ 64|catlass_guide|catlass_950|pto_isa|vendor_sweep)|case[018] |k_stagger",
     ),
     Stage("fixpipe_cycles fixpipe_bytes_per_cycle", "^mskpp L0C"),
 )
@@ -65,8 +68,7 @@ def fitted_cases(data: Path) -> list[Case]:
             elif kernel.has_pipes:
                 cases.append(replace(case, model=kernel.shortened(_SHORTENED)))
     sweep = (case for case in vendor_cases(data) if case.source == "vendor_sweep")
-    quick = [case for case in sweep if isinstance(case.model, Kernel) and case.model.products <= _QUICK_PRODUCTS]
-    return cases + quick[::_VENDOR_EVERY]
+    return cases + list(sweep)[::_VENDOR_EVERY]
 
 
 def chosen_by(stage: Stage, cases: Sequence[Case]) -> list[Case]:

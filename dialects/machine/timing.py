@@ -52,8 +52,12 @@ class Timing:
     write_latency: float
     miss_latency: float
     """Added for a read that misses L2."""
-    miss_slowdown: float
-    """A core has a fixed number of requests in flight, so it reads this many times slower from HBM."""
+    miss_cycles: float
+    """Added for each sector that a plain copy reads from HBM, as a core has only so many requests in flight."""
+    nd2nz_miss_cycles: float
+    busy_hbm_cycles: float
+    """HBM answers later the busier it is. This is added for each sector at full load, and less in proportion."""
+    nd2nz_busy_hbm_cycles: float
 
     l2_read_bytes_per_cycle: float
     """L2's bandwidth, for each cube core that the chip has."""
@@ -61,10 +65,13 @@ class Timing:
     same_address_cycles: float
     """L2 serves the readers of one tile in turn. This is a turn's length, for each 512 bytes of each line."""
     hbm_efficiency: float
-    """The share of the nominal HBM bandwidth that plain copies reach."""
-    nd2nz_hbm_efficiency: float
+    """The share of the nominal HBM bandwidth that transfers can reach."""
     overfetch_share: float
     """Of the unused bytes in the aligned blocks that a line straddles, the share that costs bandwidth."""
+
+    @property
+    def nd2nz_hbm_efficiency(self) -> float:
+        return self.hbm_efficiency
 
     def launch_time_us(self, cube_cores: float, vector_cores: float) -> float:
         is_mixed = cube_cores > 0 and vector_cores > 0

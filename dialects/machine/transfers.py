@@ -33,7 +33,9 @@ class TransferCost:
     cycles: Floats
     """For which it holds its pipe, if it stays in L2 and nothing else uses the memory system."""
     miss_cycles: Floats
-    """The same for a read from HBM."""
+    """The same for a read from an idle HBM."""
+    load_cycles: Floats
+    """Added to that in proportion to the share of HBM's bandwidth that is in use."""
     l2_bytes: Floats
     """What it takes of L2's bandwidth."""
     hbm_bytes: Floats
@@ -73,16 +75,19 @@ def transfer_cost(
     rate = np.array([read, read, timing.ub_read_bytes_per_cycle, timing.ub_write_bytes_per_cycle, write])[kind]
     ragged_cycles = np.where(kind == TransferKind.FIXPIPE, timing.ragged_write_cycles, timing.ragged_read_cycles)
     conversion = converts * (requests * timing.request_cycles + ragged_sectors * ragged_cycles)
-    streaming = lines * (sectors.mean(-1) * SECTOR_BYTES / rate + conversion)
+    all_sectors = lines * sectors.mean(-1)
+    streaming = all_sectors * SECTOR_BYTES / rate + lines * conversion
     shortest = np.array([copy, timing.nd2nz_cycles, copy, copy, timing.fixpipe_cycles])[kind]
 
     traffic = size + np.where(is_dense, 0, lines * unused * timing.overfetch_share)
-    efficiency = np.where(kind == TransferKind.ND2NZ, timing.nd2nz_hbm_efficiency, timing.hbm_efficiency)
+    is_nd2nz = kind == TransferKind.ND2NZ
+    stall = all_sectors * np.where(is_nd2nz, timing.nd2nz_miss_cycles, timing.miss_cycles)
     return TransferCost(
         cycles=np.maximum(shortest, streaming),
-        miss_cycles=np.maximum(shortest, streaming * max(timing.miss_slowdown, 1)),
+        miss_cycles=np.maximum(shortest, streaming + stall),
+        load_cycles=all_sectors * np.where(is_nd2nz, timing.nd2nz_busy_hbm_cycles, timing.busy_hbm_cycles),
         l2_bytes=traffic,
-        hbm_bytes=traffic / np.minimum(efficiency, 1),
+        hbm_bytes=traffic / min(timing.hbm_efficiency, 1),
         turn_cycles=lines * -(-length // CACHE_LINE_BYTES) * timing.same_address_cycles,
     )
 

@@ -1,5 +1,6 @@
 """The memory system that the cores share: L2 and HBM."""
 
+import heapq
 from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,9 +15,12 @@ from ..trace import Site, Trace
 from .traffic import Traffic
 
 _CHUNK = 4096
+_SATURATED = 0.75
+"""Above this load, a slow read is put down to HBM's bandwidth and not to its core. It changes no time."""
 
-Request = tuple[int, int, int, bool, float, float, float, float]
-"""Its entry in `Traffic`, tile, writer, whether it writes, and cycles: of L2, of HBM, on a miss, and of its turn."""
+Request = tuple[int, int, int, bool, float, float, float, float, float]
+"""Its entry in `Traffic`, tile, writer, whether it writes, the cycles that it takes of L2 and of HBM, and its
+`TransferCost`'s miss, load and turn cycles."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,24 @@ class _Channel:
         return queued if queued < shared else shared
 
 
+class _Load:
+    """The share of HBM's bandwidth that the reads under way are using."""
+
+    def __init__(self) -> None:
+        self._total = 0.0
+        self._reads: list[tuple[float, float]] = []
+
+    def add(self, now: float, cycles: float, work: float) -> None:
+        if cycles > 0:
+            heapq.heappush(self._reads, (now + cycles, work / cycles))
+            self._total += work / cycles
+
+    def at(self, now: float) -> float:
+        while self._reads and self._reads[0][0] <= now:
+            self._total -= heapq.heappop(self._reads)[1]
+        return min(self._total, 1)
+
+
 class MemorySystem:
     """Serves transfers in order of their start. L2 is write-back, and evicts the least recently used tile."""
 
@@ -66,7 +88,7 @@ class MemorySystem:
 
         users = sum(trace.launched(kind) for kind in CoreKind)
         self._l2_reads, self._l2_writes, self._hbm = _Channel(users), _Channel(users), _Channel(users)
-        self._now = 0.0
+        self._now, self._load = 0.0, _Load()
         self._sizes: list[int] = traffic.tiles.size.tolist()
         self._turn_ends = [0.0] * len(self._sizes)
         self._filled_at = OrderedDict[int, float]()
@@ -74,7 +96,9 @@ class MemorySystem:
         self._dirty: dict[int, float] = {}
         """The cycles of HBM that it takes to write each changed tile back."""
         self._room = trace.chip.l2_bytes
-        for tile in np.flatnonzero(traffic.in_arguments(cache.warm)).tolist():
+        # A workspace is never fetched unless it was evicted, so it starts out in L2, as the first to go.
+        resident = traffic.in_workspace & traffic.tiles.is_written, traffic.in_arguments(cache.warm)
+        for tile in np.concatenate([np.flatnonzero(tiles) for tiles in resident]).tolist():
             self._admit(tile)
             self._filled_at[tile] = -np.inf
 
@@ -97,7 +121,7 @@ class MemorySystem:
         tile, shape, is_write, cost = traffic.tile[entry], traffic.shape[entry], traffic.is_write[entry], traffic.cost
         l2_rate = np.where(is_write, timing.l2_write_bytes_per_cycle * chip.cube_cores, self.l2_rate)
         shared = cost.l2_bytes[shape] / l2_rate, cost.hbm_bytes[shape] / chip.hbm_bytes_per_cycle
-        own = cost.miss_cycles[shape], cost.turn_cycles[shape]
+        own = cost.miss_cycles[shape], cost.load_cycles[shape], cost.turn_cycles[shape]
         columns = entry, tile, traffic.tiles.writer[tile], is_write, *shared, *own
         return zip(*(column.tolist() for column in columns), strict=True)
 
@@ -106,15 +130,17 @@ class MemorySystem:
 
         A core can ask a little late, as it reaches its pipes' transfers in program order. So waits count from `now`.
         """
-        entry, tile, writer, is_write, l2_cycles, hbm_cycles, miss_cycles, turn_cycles = request
+        entry, tile, writer, is_write, l2_cycles, hbm_cycles, miss_cycles, load_cycles, turn_cycles = request
         if start > self._now:
             self._now = start
-        now, filled_at, limit, hbm_work = self._now, self._filled_at, Limit.PORT, 0.0
+        now, filled_at, limit = self._now, self._filled_at, Limit.PORT
         if (wait := (self._l2_writes if is_write else self._l2_reads).take(now, l2_cycles)) > busy:
             busy, limit = wait, Limit.L2
 
         if is_write:
-            hbm_work = 0.0 if filled_at.pop(tile, None) is not None else self._admit(tile)
+            write_backs = self._admit(tile) if filled_at.pop(tile, None) is None else 0
+            if write_backs and (wait := self._hbm.take(now, write_backs)) > busy:
+                busy, limit = wait, Limit.HBM
             filled_at[tile], self._dirty[tile] = -np.inf, hbm_cycles
         else:
             turn_end = self._turn_ends[tile] = max(self._turn_ends[tile], now) + turn_cycles
@@ -126,16 +152,16 @@ class MemorySystem:
                     busy, limit = wait, Limit.MISS
                 latency += max(wait + self.timing.miss_latency - busy, 0)
             else:
-                hbm_work = hbm_cycles + self._admit(tile)
+                work, load = hbm_cycles + self._admit(tile), self._load.at(now)
+                if (wait := miss_cycles + load * load_cycles) > busy:
+                    busy, limit = wait, Limit.HBM if load > _SATURATED else Limit.MISS
+                if (wait := self._hbm.take(now, work)) > busy:
+                    busy, limit = wait, Limit.HBM
+                self._load.add(now, busy, work)
                 self.fetched_bytes += self._sizes[tile]
+                filled_at[tile] = now + busy
                 latency += self.timing.miss_latency
-                if miss_cycles > busy:
-                    busy, limit = miss_cycles, Limit.MISS
 
-        if hbm_work and (wait := self._hbm.take(now, hbm_work)) > busy:
-            busy, limit = wait, Limit.HBM
-        if not is_write and tile not in filled_at and writer not in filled_at:
-            filled_at[tile] = now + busy
         self.limits[entry] = limit
         return start + busy, start + busy + latency
 

@@ -79,7 +79,8 @@ class Traffic:
         self.size: Array = lines * length
         self.is_write: Array = kind >= TransferKind.UB_WRITE
 
-        first, self.tile = _distinct(buffer, address, lines, length)
+        is_dense = (stride == length) | (lines == 1)
+        first, self.tile = _distinct(buffer, address, self.size, np.where(is_dense, 0, length))
         is_written = np.bincount(self.tile, self.is_write, len(first)) > 0
         end = address + (lines - 1) * stride + length
         self.tiles = Tiles(buffer[first], address[first], self.size[first], end[first], is_written)
@@ -94,11 +95,15 @@ class Traffic:
         chosen = [isinstance(buffer, BlockArgument) and buffer.index in positions for buffer in self.buffers]
         return np.array(chosen, bool)[self.tiles.buffer]
 
+    @cached_property
+    def in_workspace(self) -> Array:
+        return np.array([not isinstance(buffer, BlockArgument) for buffer in self.buffers], bool)[self.tiles.buffer]
+
     def compulsory_bytes(self, warm: frozenset[int]) -> int:
         """What must cross HBM under any schedule: the cold inputs, and the output that L2 cannot hold."""
         tiles = self.tiles
         is_input = ~np.isin(tiles.buffer, tiles.buffer[tiles.is_written]) & ~self.in_arguments(warm)
-        is_output = tiles.is_written & self.in_arguments(frozenset(range(len(self.trace.kernel.args))))
+        is_output = tiles.is_written & ~self.in_workspace
         kept = max(self.trace.chip.l2_bytes, int(tiles.size.max(initial=0)))
         return tiles.footprint(is_input) + max(tiles.footprint(is_output) - kept, 0)
 
