@@ -4,6 +4,7 @@ from xdsl.passes import ModulePass
 
 from .allocate import AllocatePass
 from .distribute import DistributePass
+from .fuse import FusePass
 from .handoff import HandoffPass
 from .im2col import Im2colPass
 from .lowering import LowerPass
@@ -21,6 +22,7 @@ KERNEL_PASSES: tuple[ModulePass, ...] = (
     PadPass(),
     DistributePass(),
     SplitKPass(),
+    FusePass(),
     HandoffPass(),
     TilePass(),
     ShuffleKPass(),
