@@ -157,7 +157,7 @@ def _run_ahead_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator
         yield f"prefetch reads A's and B's tiles into UB, and l1 {s.l1} is too large for that"
     if not 0 <= s.pad_phases <= CROSS_CORE_COUNTER_LIMIT:
         yield f"pad_phases is 0 to {CROSS_CORE_COUNTER_LIMIT}, the most that a cross-core flag counts"
-    if s.pad_phases and not {*s.pad[:2]} - {Padding.NONE} == {Padding.NZ}:
+    if s.pad_phases and {*s.pad[:2]} - {Padding.NONE} != {Padding.NZ}:
         yield "pad_phases is for A or B padded to nz, and neither padded otherwise"
     if s.pad_phases > 1 and (s.shuffle_k or s.stream_k):
         yield "more than one of pad_phases needs every core to start at the start of K, without shuffle_k or stream_k"

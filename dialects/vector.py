@@ -43,9 +43,8 @@ class VectorOp(Instruction, ABC):
 
     @property
     def reads(self) -> tuple[SSAValue, ...]:
-        pointers = [operand for operand in self.operands if isinstance(operand.type, MemRefType)]
-        pointers.remove(self.dst)
-        return tuple(pointers)
+        *pointers, _ = (operand for operand in self.operands if isinstance(operand.type, MemRefType))
+        return tuple(pointers)  # xDSL puts a base class's operands last, so the last pointer is `dst`.
 
     @property
     def writes(self) -> tuple[SSAValue, ...]:

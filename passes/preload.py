@@ -32,9 +32,9 @@ class PreloadPass(KernelPass):
         loads_by_turn: dict[SSAValue, list[tile.CopyOp]] = {}
         for copy in find(kernel, tile.CopyOp):
             taken = Matrix(copy.dst).root.pointer.owner
-            if Matrix(copy.dst).memory is Memory.L1 and isinstance(taken, dma.SlotOp) and enclosing_loops(copy):
-                if taken.alloc.slots.data > 1:
-                    loads_by_turn.setdefault(taken.turn, []).append(copy)
+            is_load = Matrix(copy.dst).memory is Memory.L1 and enclosing_loops(copy)
+            if is_load and isinstance(taken, dma.SlotOp) and taken.alloc.slots.data > 1:
+                loads_by_turn.setdefault(taken.turn, []).append(copy)
         for turn, loads in loads_by_turn.items():
             _issue_ahead(loads, turn)
 

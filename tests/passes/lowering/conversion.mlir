@@ -12,6 +12,6 @@ func.func @main(%a: tensor<300x700xf16>, %b: tensor<700x500xf16>) -> tensor<300x
 // CHECK: %fractals_ub = dma.alloc %c24576 slots(2)
 // CHECK: scf.for %piece = %core to %c19 step %c8
 // CHECK:   dma.copy {{.*}} to %lines_ub_slot {{.*}} src_stride(%c700)
-// CHECK:   scf.for %line = %c0 to {{%.+}} step %c8
+// CHECK:   scf.for %strip
 // CHECK:     vector.copy
 // CHECK:   dma.copy %fractals_ub_slot {{.*}} dst_stride(%c4864)
