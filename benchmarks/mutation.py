@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
-from cubeline.compiler import Matmul, Schedule, ScheduleError, chip_named
+from cubeline.compiler import Matmul, Schedule, ScheduleError, UnsupportedError, chip_named
 from cubeline.compiler.kernels import launch_of
 from cubeline.dialects import sync
 from cubeline.dialects.legality import check_schedule
+from cubeline.dialects.machine import Mode, round_up
 from cubeline.dialects.schedule import Engine, Padding, Resident
 from cubeline.runtime.checks import check
 from cubeline.runtime.wiring import Role
@@ -38,6 +39,11 @@ KERNELS = {
     "l0-blocks": ({"l0": (16, 16, 32), "unit_flag": False}, {}),
     "resident": ({"resident": Resident.A, "region": (1, 3)}, {}),
     "k-depth": ({"k_depth": (2, 1)}, {}),
+    "prefetch": ({"prefetch": True}, {}),
+    "pad-phases": ({"pad": (NZ, NZ, NONE), "pad_phases": 3, "shuffle_k": False}, {}),
+    "fixpipe-scale": ({}, {"dtype": "i8", "layout_b": "col", "bias": True, "scale": "channel", "fixpipe_scale": True}),
+    "sparse": ({}, {"dtype": "i8", "mode": "sparse", "layout_b": "col"}),
+    "mx": ({"l1": (32, 32, 128), "l0": (32, 32, 64)}, {"dtype": "f8e4m3", "mode": "mx", "layout_b": "col"}),
     "bias": ({}, {"bias": True, "relu": True}),
     "epilogue": ({}, DEQUANTISED),
     "split-epilogue": ({"split_k": 2}, DEQUANTISED),
@@ -74,10 +80,11 @@ def launches_of(name, target):
     base, chip = replace(COMMON, **changes), chip_named(target)
     kernel, launches = None, []
     for sizes, (down, across), cores in LAUNCHES:
-        problem = Matmul(**dict(zip("mnk", sizes, strict=True)) | options).problem
-        l1, l0 = ((m * down, n * across, k) for m, n, k in (base.l1, base.l0))
+        k = round_up(sizes[2], Mode(options.get("mode", "plain")).k_multiple)
+        problem = Matmul(*sizes[:2], **{"k": k} | options).problem
+        l1, l0 = ((m * down, n * across, depth) for m, n, depth in (base.l1, base.l0))
         schedule = replace(base, l1=l1, l0=l0, cores=cores, split_k=1 if base.split_k == 1 else max(cores - 1, 2))
-        with suppress(ScheduleError):
+        with suppress(ScheduleError, UnsupportedError):
             check_schedule(problem, schedule, chip)
             kernel = kernel or launch_of(problem, schedule, chip).kernel.parent_op().clone().body.block.first_op
             launches.append(launch_of(problem, schedule, chip, kernel))
@@ -124,7 +131,7 @@ def deleted(ops):
 def verdicts(name, target):
     """Each mutant, with the first fault found in it or None."""
     launches = launches_of(name, target)
-    for mutant in mutants_of(launches):
+    for mutant in mutants_of(launches) if launches else ():
         with deleted(mutant.ops):
             fault = next((finding.fault for launch in launches for finding in check(replace(launch))), None)
         yield mutant, fault
