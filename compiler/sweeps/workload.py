@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from ...dialects.attributes import convert
+from ...dialects.errors import InputError
 from ...dialects.machine import DEFAULT_TARGET, Chip, chip_named, dtype_named
 from ..matmul import Matmul
 
@@ -22,6 +24,14 @@ class Layer:
     tokens: int | None = None
     """The size of the forward pass that it is part of. Times add up only within one pass."""
     note: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.problem, Matmul):  # pyright: ignore[reportUnnecessaryIsInstance]
+            raise InputError(f"a layer's problem is a Matmul, not {self.problem!r}")
+        for name, kind in (("name", str), ("count", int)):
+            object.__setattr__(self, name, convert(name, getattr(self, name), kind))
+        if self.count < 0:
+            raise InputError(f"count is {self.count}, and cannot be negative")
 
 
 @dataclass

@@ -75,8 +75,6 @@ def _layer(line: int, cells: Mapping[str, str], decimal_mark: str | None) -> Lay
     if values.get("batch") == 1:
         values |= {"batch": None, "shared": None}
     count = whole_number("count", given.get("count", "1"), decimal_mark)
-    if count < 0:
-        raise InputError(f"count is {count}, and cannot be negative")
     measured = duration("measured_us", given["measured_us"], decimal_mark) if "measured_us" in given else None
     return Layer(cells.get("name", ""), Matmul(**values), count, measured, line)
 

@@ -181,6 +181,12 @@ def test_bad_arguments_are_refused(options):
         sweep(SHAPES, **options)
 
 
+@pytest.mark.parametrize("fields", [("a", (1, 2, 3)), ("a", Matmul(1, 2, 3), -1), (None, Matmul(1, 2, 3))])
+def test_a_bad_layer_is_refused(fields):
+    with pytest.raises(InputError):
+        Layer(*fields)
+
+
 def test_names_stay_text():
     result = sweep([Layer(name, Matmul(16, 16, 16)) for name in HOSTILE], policy="catlass")
     names = [row["name"] for row in csv.DictReader(io.StringIO(result.to_csv()))]
