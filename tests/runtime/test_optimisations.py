@@ -60,7 +60,8 @@ def test_the_unit_flag_overlaps_the_store_with_the_last_mmad():
 def test_split_k_speeds_up_a_deep_product():
     problem = Matmul(16, 16, 10240)
     whole, split = (compile(problem, policy="catlass", split_k=slices).profile() for slices in (1, 16))
-    assert split.time_us < 0.6 * whole.time_us
+    assert split.cycles < 0.6 * whole.cycles
+    assert split.time_us < whole.time_us
 
 
 def test_three_cores_take_14_13_and_13_tiles_and_four_vector_cores_reduce():
@@ -74,3 +75,25 @@ def test_three_cores_take_14_13_and_13_tiles_and_four_vector_cores_reduce():
 def test_stream_k_reduces_while_the_last_blocks_multiply():
     program = compile(Matmul(640, 512, 4096), policy="catlass", template="StreamK", cores=4)
     assert instructions(program, "MTE3", "vector 0")[-1].end < instructions(program, "M")[-1].end
+
+
+def test_prefetch_turns_the_cube_cores_misses_into_hits():
+    problem, pins = Matmul(512, 3072, 2048, layout_b="col"), {"l1": (128, 256, 256), "shuffle_k": False, **PLAIN}
+    without, prefetched = (compile(problem, prefetch=prefetch, **pins).profile() for prefetch in (False, True))
+    assert prefetched.time_us < 0.95 * without.time_us
+    assert prefetched.kernels[0].hbm_bytes == without.kernels[0].hbm_bytes
+
+
+def test_padding_in_phases_overlaps_the_multiply():
+    problem = Matmul(61, 171, 20001, layout_a="col")
+    pins = {"policy": "catlass", "l1": (64, 176, 128), "split_k": 12, "pad": ("nz", "nz", "none"), "shuffle_k": False}
+    serial, phased = (compile(problem, pad_phases=phases, **pins) for phases in (0, 4))
+
+    def overlap(program):
+        stores = [
+            x for x in instructions(program, "MTE3", "vector 0") if x.start < instructions(program, "FIX")[0].start
+        ]
+        return stores[-1].end - instructions(program, "M")[0].start
+
+    assert overlap(phased) > 0 > overlap(serial)
+    assert phased.profile().time_us < serial.profile().time_us

@@ -3,278 +3,121 @@
 It only has to put the good schedules near the top. No result of it is ever reported.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
 
 from ....dialects.cube import SMALL_MMAD_FRACTALS
-from ....dialects.factors import Factor
-from ....dialects.geometry import factors_of, fusion_in, k_per_cycle
-from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Layout, Memory, round_up
-from ....dialects.machine.transfers import TransferCost, TransferKind, transfer_cost
-from ....dialects.problem import Problem
+from ....dialects.geometry import fusion_in, k_per_cycle
+from ....dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Layout, Memory, round_up
+from ....dialects.machine.transfers import TransferCost, TransferKind
 from ....dialects.schedule import Structure
-from ....dialects.storage import Storage
 from .space import Candidates, Column, Space
+from .traffic import Stretch, conversions_of, reads_of
+from .work import Work
 
-_LONGEST_PIECE_BYTES = 3072
 _ISSUED_PER_SLICE = 3, 4
 """Instructions that do work, and flags, for one Mmad."""
+_PASSES = {"erf": 36, "tanh": 20}
+"""About how many vector instructions these steps become."""
+_TIE_BREAK = 0.001
+_SOFTNESS = 24
+"""Bounds that are close get in each other's way. In a norm of this order, each adds a little to the largest."""
 
 
 def estimate_us(space: Space, candidates: Candidates, is_warm: bool) -> Column:
     """A near tie goes to the schedule with fewer steps and buffers, which is quicker to compile and simulate."""
-    estimate = _Estimate(space.problem, space.chip, candidates, is_warm)
-    return estimate.time_us * (1 + 0.001 * (np.log2(estimate.steps) + candidates.stages.sum(axis=1)))
+    c, timing = candidates, space.chip.timing
+    work = Work(space.problem, space.chip, candidates, is_warm)
+    is_handed_off = (c.pad_c > 0) | fusion_in(space.problem, Structure(), space.chip).needs_vector_cores
+    is_mixed = is_handed_off | (c.slices != 1) | (c.pad_a + c.pad_b + c.prefetch > 0)
+    launch_us = timing.launch_us + timing.core_launch_us * c.cores + timing.mixed_launch_us * is_mixed
+    time_us = launch_us + _cycles(work, is_handed_off) / space.chip.clock_mhz
+    return time_us * (1 + _TIE_BREAK * (np.log2(work.steps) + c.stages.sum(axis=1)))
 
 
-@dataclass(frozen=True, eq=False)
-class _Reads:
-    """What one operand's loads cost."""
+def _cycles(work: Work, is_handed_off: Column) -> Column:
+    timing, c, a, b = work.chip.timing, work.c, reads_of(work, 0), reads_of(work, 1)
+    loads, mmad, compute = _compute(work)
+    store = _store(work, is_handed_off)
+    latency = timing.read_latency + np.where(a.hbm + b.hbm > 0, timing.miss_latency, 0)
+    stores = work.tasks + (c.is_streamed & (work.blocks > c.cores))
+    steps = work.steps / stores
 
-    step: Column
-    """A core's cycles for one K tile, on average."""
-    first: Column
-    l2: Column
-    """Of the whole chip, over the whole kernel. So are the next."""
-    hbm: Column
-    first_round_hbm: Column
-    first_step_hbm: Column
+    def task(reads: Stretch) -> tuple[Column, Column]:
+        """The cycles of a step, and of a whole task."""
+        load = reads.cycles
+        step = np.maximum(np.maximum(compute, load), (load + latency + compute) / c.stages[:, 0])
+        # One accumulator stands still while Fixpipe drains it, unless the loads were the slower anyway.
+        pause = np.where(c.stages[:, 2] > 1, 0, np.maximum(store.cycles - mmad, 0))
+        pause = np.maximum(pause - np.minimum(steps, c.stages[:, 0] - 1) * (step - compute), 0)
+        return step, np.maximum(step * steps + pause, store.cycles) * work.fill
+
+    (step, first_task), (_, later_task) = task(a.step + b.step), task(a.later_step + b.later_step)
+    start = (a.first_step + b.first_step).cycles
+    by_core = start + step * np.maximum(steps - 1, 0) + later_task * (stores - 1)
+    by_core = np.maximum(by_core, start + _vector_work(work, is_handed_off) * (stores - 1))
+    written = store.l2_bytes * work.blocks * c.split_k / timing.l2_write_bytes_per_cycle / work.chip.cube_cores
+    by_chip = np.maximum(np.maximum(a.hbm + b.hbm, a.l2 + b.l2), start + written - store.cycles)
+    by_chip = np.maximum(by_chip, (a.prefetch + b.prefetch).cycles)
+    body = np.linalg.norm([by_core, by_chip], _SOFTNESS, axis=0)
+
+    # Conversion overlaps the first task, but for the first phase of the one or the last of the other.
+    converting, delay = conversions_of(work)
+    phases = np.maximum(c.phases, 1)
+    hidden = np.minimum(converting, first_task) * (1 - 1 / phases)
+    body = np.maximum(converting - hidden + body, converting + a.hbm + b.hbm)
+    body = np.maximum(body, (phases - 1) * (timing.cross_core_latency + timing.read_latency) + converting / phases)
+    tail = loads + timing.load_latency + compute + timing.mmad_latency + np.maximum(store.cycles - mmad, 0)
+    return delay + latency + body + tail + timing.write_latency + _vector_tail(work, is_handed_off)
 
 
-@dataclass(frozen=True, eq=False)
-class _Estimate:
-    problem: Problem
-    chip: Chip
-    c: Candidates
-    is_warm: bool
+def _compute(work: Work) -> tuple[Column, Column, Column]:
+    """The cycles of a mean slice's loads into L0, of its Mmad, and of a whole K tile with the pipes kept full."""
+    timing, factors, routes = work.chip.timing, work.problem.factors, work.chip.arch.routes
+    slices = -(-work.depth // work.c.k0)
+    depth = round_up(work.depth, factors[0].dtype.c0) / slices
+    sides = [round_up(side, factor.side_granule) for side, factor in zip(work.sides, factors, strict=True)]
+    loads = np.zeros(len(depth))
+    for factor, side in zip(factors, sides, strict=True):
+        size = side * depth * factor.dtype.bits / 8 / factor.k_per_element
+        loads += size / routes[Memory.L1, factor.memory].bytes_per_cycle + size / timing.l1_fill_bytes_per_cycle
+        loads += timing.load_gap_cycles
+    fractals = sides[0] * sides[1] // FRACTAL_ROWS**2
+    barrier = timing.mmad_latency * (fractals < SMALL_MMAD_FRACTALS)
+    mmad = fractals * depth / k_per_cycle(work.problem, work.chip) + timing.mmad_gap_cycles + barrier
+    round_trip = (loads + timing.load_latency + mmad + timing.mmad_latency) / work.c.stages[:, 1]
+    issue = np.dot(_ISSUED_PER_SLICE, (timing.issue_cycles, timing.flag_issue_cycles))
+    return loads, mmad, np.maximum(np.maximum(loads, mmad), np.maximum(round_trip, issue)) * slices
 
-    @cached_property
-    def grid(self) -> tuple[Column, Column]:
-        return -(-self.problem.m // self.c.m1), -(-self.problem.n // self.c.n1)
 
-    @cached_property
-    def blocks(self) -> Column:
-        return self.grid[0] * self.grid[1] * self.problem.batch
+def _store(work: Work, is_handed_off: Column) -> TransferCost:
+    """Of one block: to C, to a plane of partial sums, or to a slot of the workspace."""
+    c, output, (rows, cols) = work.c, work.problem.c, work.sides
+    is_in_slot = (c.is_streamed & (work.blocks < c.cores)) | (is_handed_off & (c.slices <= 1))
+    is_wide = (c.slices > 1) | (is_in_slot & ((c.pad_c == 0) | bool(work.problem.epilogue)))
+    bits = np.where(is_wide, work.problem.accumulator.bits, output.dtype.bits)
+    stride = np.where(is_in_slot, c.n1, output.stride if output.layout is Layout.ROW else output.cols)
+    return work.cost(TransferKind.FIXPIPE, rows, cols * bits // 8, stride * bits // 8)
 
-    @cached_property
-    def tasks(self) -> Column:
-        """Of the busiest core."""
-        return -(-self.blocks * self.c.split_k // self.c.cores)
 
-    @cached_property
-    def busy_cores(self) -> Column:
-        return np.where(self.c.is_streamed, self.c.cores, np.minimum(self.blocks * self.c.split_k, self.c.cores))
+def _vector_work(work: Work, is_handed_off: Column) -> Column:
+    """The cycles for which a block keeps its two vector cores busy."""
+    timing, problem, (rows, cols) = work.chip.timing, work.problem, work.sides
+    passes = sum(_PASSES.get(step.op, 1) for step in problem.epilogue.steps) + len(problem.inputs) + 1
+    computing = passes / work.chip.arch.vector_elements_per_cycle["add", "f32"]
+    reading = (problem.accumulator if problem.epilogue else problem.c.dtype).bits / 8 / timing.ub_read_bytes_per_cycle
+    per_element = max(computing, reading, problem.c.dtype.bits / 8 / timing.ub_write_bytes_per_cycle)
+    return is_handed_off * rows * cols * per_element / VECTOR_CORES_PER_CUBE
 
-    @cached_property
-    def depth(self) -> Column:
-        return np.minimum(self.c.k1, self.problem.k)
 
-    @cached_property
-    def k_tiles(self) -> Column:
-        return -(-self.problem.k // self.c.k1)
-
-    @cached_property
-    def task_steps(self) -> Column:
-        return np.minimum(-(-self.k_tiles // self.c.split_k), self.problem.k / self.depth)
-
-    @cached_property
-    def steps(self) -> Column:
-        """The busiest core's K tiles. A ragged last one counts for its share."""
-        rounds, shared = np.divmod(self.blocks, self.c.cores)
-        streamed = rounds * self.task_steps + -(-shared * self.k_tiles // self.c.cores)
-        return np.where(self.c.is_streamed, streamed, self.tasks * self.task_steps)
-
-    @cached_property
-    def sides(self) -> tuple[Column, Column]:
-        return np.minimum(self.c.m1, self.problem.m), np.minimum(self.c.n1, self.problem.n)
-
-    @cached_property
-    def fill(self) -> Column:
-        """The busiest core's mean block, as a share of a whole one. With many blocks it gets some of the edges."""
-        rows, cols = (round_up(side, FRACTAL_ROWS) * count for side, count in zip(self.sides, self.grid, strict=True))
-        mean = round_up(self.problem.m, FRACTAL_ROWS) / rows * round_up(self.problem.n, FRACTAL_ROWS) / cols
-        return mean + (1 - mean) / np.sqrt(self.tasks)
-
-    def cost(self, kind: Column | int, lines: Column | int, length: Column | int, stride: Column | int) -> TransferCost:
-        """`transfer_cost`, worked out once for each distinct transfer."""
-        columns = np.broadcast_arrays(kind, lines, length, stride, self.c.m1)[:4]
-        key = ((columns[3] * 1_000_003 + columns[2]) * 1_000_003 + columns[1]) * 8 + columns[0]
-        _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
-        costs = transfer_cost(self.chip.timing, *(column[first] for column in columns))
-        return TransferCost(*(column[inverse] for column in vars(costs).values()))
-
-    def reads(self, axis: int) -> _Reads:
-        factor, storage, chip = factors_of(self.problem)[axis], self.operand(axis), self.chip
-        is_padded, dtype = (self.c.pad_a, self.c.pad_b)[axis] > 0, factor.dtype
-        lines, length = factor.layout.outer_inner(*factor.orient(self.sides[axis], self.depth))
-        in_fractals = is_padded | storage.layout.is_fractal
-        panel_stride = dtype.bytes(round_up(storage.outer, FRACTAL_ROWS) * dtype.c0)
-        is_plain = in_fractals | (storage.stride == dtype.c0)
-        cost = self.cost(
-            np.where(is_plain, TransferKind.L1_READ, TransferKind.ND2NZ),
-            np.where(in_fractals, -(-length // dtype.c0), lines),
-            dtype.bytes(np.where(in_fractals, lines * dtype.c0, length)),
-            np.where(in_fractals, panel_stride, dtype.bytes(storage.stride)),
-        )
-        tiles = storage.batch * storage.rows * storage.cols / (self.sides[axis] * self.depth)
-        readers = self.grid[1 - axis] * self.problem.batch // storage.batch
-
-        # Cores that run at once cover a patch of the output, and ShuffleK has each fetch other tiles for the rest.
-        at_once = np.maximum(self.busy_cores / self.c.split_k, 1)
-        balanced = np.sqrt(at_once * self.sides[axis] / self.sides[1 - axis])
-        together = np.minimum(np.maximum(balanced, at_once / self.grid[axis]), np.minimum(readers, at_once)).clip(min=1)
-        spills = self.operand(0).nbytes + self.operand(1).nbytes > chip.l2_bytes
-        fetches = np.where(
-            (is_padded | self.is_warm) & (not spills), 0, np.maximum(readers / together / 2, 1) if spills else 1
-        )
-        waits = np.minimum(fetches / readers * np.maximum(together / self.task_steps, 1), 1)
-        is_prefetched = (self.c.prefetch > 0) & ~is_padded
-        waits = np.where(is_prefetched, np.maximum(fetches - 1, 0) / readers, waits)
-        hit = np.maximum(cost.cycles, cost.turn_cycles * np.where(is_prefetched, together, together / self.task_steps))
-        gain = np.where(is_prefetched & ~is_plain, chip.timing.nd2nz_hbm_efficiency / chip.timing.hbm_efficiency, 1)
-        tile_hbm = cost.hbm_bytes * gain / chip.hbm_bytes_per_cycle * (fetches > 0)
-        first_round = np.minimum(at_once / together * self.k_tiles, tiles)
-        return _Reads(
-            step=hit + waits * np.maximum(cost.miss_cycles - hit, 0),
-            first=np.where(fetches > 0, cost.miss_cycles, hit),
-            l2=tiles
-            * (readers + is_prefetched)
-            * cost.l2_bytes
-            / (chip.timing.l2_read_bytes_per_cycle * chip.cube_cores),
-            hbm=tiles * fetches * tile_hbm,
-            first_round_hbm=first_round * tile_hbm,
-            first_step_hbm=np.minimum(self.busy_cores, first_round) * tile_hbm,
-        )
-
-    def operand(self, axis: int) -> Storage:
-        storage = (self.problem.a, self.problem.b)[axis]
-        return storage if self.problem.convolution else self.problem.buffers["ab"[axis]]
-
-    @cached_property
-    def slice_costs(self) -> tuple[Column, Column]:
-        """Of the two loads into L0, and of the Mmad, for a mean slice of K."""
-        timing, factors = self.chip.timing, factors_of(self.problem)
-        depth = round_up(self.depth, factors[0].dtype.c0) / self.slices_per_step
-        padded = [round_up(side, factor.side_granule) for side, factor in zip(self.sides, factors, strict=True)]
-        loads = sum(map(self._load_cycles, factors, padded, (depth, depth)), np.zeros(len(depth)))
-        fractals = padded[0] * padded[1] // FRACTAL_ROWS**2
-        rate = k_per_cycle(self.problem, self.chip)
-        barrier = timing.mmad_latency * (fractals < SMALL_MMAD_FRACTALS)
-        return loads, fractals * depth / rate + timing.mmad_gap_cycles + barrier
-
-    def _load_cycles(self, factor: Factor, side: Column, depth: Column) -> Column:
-        timing = self.chip.timing
-        route = self.chip.arch.routes[Memory.L1, factor.memory]
-        size = side * depth * factor.dtype.bits / 8
-        return size / route.bytes_per_cycle + size / timing.l1_fill_bytes_per_cycle + timing.load_gap_cycles
-
-    @cached_property
-    def slices_per_step(self) -> Column:
-        return -(-self.depth // self.c.k0)
-
-    @cached_property
-    def compute(self) -> Column:
-        """A K tile's cycles from L1 on, when the L0 slots keep the pipes as full as they can."""
-        timing, (loads, mmad) = self.chip.timing, self.slice_costs
-        round_trip = (loads + timing.load_latency + mmad + timing.mmad_latency) / self.c.stages[:, 1]
-        issue = np.dot(_ISSUED_PER_SLICE, (timing.issue_cycles, timing.flag_issue_cycles))
-        return np.maximum(np.maximum(loads, mmad), np.maximum(round_trip, issue)) * self.slices_per_step
-
-    @cached_property
-    def is_reduced(self) -> Column:
-        return (self.c.slices > 1) | self.c.is_streamed
-
-    @cached_property
-    def store(self) -> TransferCost:
-        """Of one block."""
-        c, (rows, cols) = self.problem.c, self.sides
-        is_partial = (self.c.slices > 1) | (self.c.is_streamed & (self.blocks < self.c.cores))
-        bits = np.where(is_partial | self.needs_vector, self.problem.accumulator.bits, c.dtype.bits)
-        is_staged = self.c.is_streamed & is_partial | (self.c.pad_c > 0) | (self.needs_vector & ~is_partial)
-        stride = np.where(is_staged, self.c.n1, c.cols if c.layout is not Layout.ROW else c.stride)
-        return self.cost(TransferKind.FIXPIPE, rows, cols * bits // 8, stride * bits // 8)
-
-    @cached_property
-    def needs_vector(self) -> np.bool_:
-        return np.bool_(fusion_in(self.problem, Structure(), self.chip).needs_vector_cores)
-
-    @cached_property
-    def conversions(self) -> tuple[Column, Column]:
-        """The cycles for which the vector cores convert A and B, and the delay until the cube cores see a phase."""
-        timing, c = self.chip.timing, self.c
-        own, hbm, piece = np.zeros((3, len(c)))
-        stretches = np.where(c.phases > 0, c.phases * c.split_k, 1)
-        for axis, is_padded in enumerate((c.pad_a, c.pad_b)):
-            if not is_padded.any():
-                continue
-            storage, factor = self.operand(axis), factors_of(self.problem)[axis]
-            inner = np.full(len(c), storage.inner) if factor.is_transposed else -(-storage.inner // stretches)
-            length = storage.dtype.bytes(np.minimum(inner, storage.dtype.elements(_LONGEST_PIECE_BYTES)))
-            read = self.cost(TransferKind.UB_READ, 64, length, storage.dtype.bytes(storage.stride))
-            reads = is_padded * storage.dtype.bytes(storage.batch * storage.rows * storage.cols) / (64 * length)
-            write = 64 * round_up(length, BLOCK_BYTES) / timing.ub_write_bytes_per_cycle
-            own += reads * np.maximum(read.cycles if self.is_warm else read.miss_cycles, write)
-            hbm += reads * read.hbm_bytes / self.chip.hbm_bytes_per_cycle * (not self.is_warm)
-            piece += reads * write
-        vector_cores, phases = c.cores * VECTOR_CORES_PER_CUBE, np.maximum(c.phases, 1)
-        trip = timing.read_latency + timing.miss_latency + timing.write_latency + 2 * timing.cross_core_latency
-        delay = trip + np.minimum(piece / vector_cores / phases, 500) + timing.cross_core_latency / 4 * (phases - 1)
-        return np.maximum(own / vector_cores, hbm), delay * (own > 0)
-
-    @cached_property
-    def vector_tail(self) -> Column:
-        """Cycles after the last store, for a reduction or for the last block's hand-off."""
-        timing, c, (rows, cols) = self.chip.timing, self.c, self.sides
-        trip = timing.cross_core_latency + timing.read_latency + timing.write_latency + 2 * timing.vector_latency
-        rate = min(VECTOR_CORES_PER_CUBE * timing.ub_read_bytes_per_cycle, timing.l2_read_bytes_per_cycle)
-        per_element = self.problem.accumulator.bits / 8 / rate
-        block = rows * cols * (per_element + self.problem.c.dtype.bits / 8 / timing.ub_write_bytes_per_cycle / 4)
-        sliced = timing.cross_core_latency + trip + block * self.blocks * c.split_k / c.cores
-        sliced += c.split_k * (timing.vector_latency + timing.issue_cycles)
-        streamed = np.where(self.blocks < c.cores, timing.cross_core_latency + trip + block * 1.5, 0)
-        handed = np.where((c.pad_c > 0) | self.needs_vector, trip + block, 0)
-        return np.where(c.slices > 1, sliced, np.maximum(np.where(c.is_streamed, streamed, 0), handed))
-
-    @property
-    def time_us(self) -> Column:
-        timing, c, a, b = self.chip.timing, self.c, self.reads(0), self.reads(1)
-        loads, mmad = self.slice_costs
-        latency = timing.read_latency + timing.miss_latency
-        load, store = a.step + b.step, self.store.cycles
-        step = np.maximum(np.maximum(self.compute, load), (load + latency + self.compute) / c.stages[:, 0])
-
-        # One accumulator stands still while Fixpipe drains it, but for the Mmads that the unit flag overlaps.
-        stores = self.tasks + c.is_streamed
-        pause = np.where(c.stages[:, 2] > 1, 0, np.maximum(store - mmad, 0))
-        pause = np.maximum(pause - np.minimum(self.task_steps, c.stages[:, 0] - 1) * (step - self.compute), 0)
-        per_task = np.maximum(step * self.steps / stores + pause, store) * self.fill
-        tail = loads + timing.load_latency + timing.mmad_latency + self.compute + np.maximum(store - mmad, 0)
-        start = np.maximum(a.first + b.first, a.first_step_hbm + b.first_step_hbm)
-        rest = per_task * (stores - 1)
-        by_core = start + rest + np.maximum(step * (self.steps / stores - 1), 0)
-        by_first_round = a.first_round_hbm + b.first_round_hbm + rest
-        written = (
-            self.store.l2_bytes * self.blocks * c.split_k / (timing.l2_write_bytes_per_cycle * self.chip.cube_cores)
-        )
-        by_chip = np.maximum(np.maximum(a.hbm + b.hbm, a.l2 + b.l2), start + written - store)
-        # Bounds that are close get in each other's way, so each adds a little to the largest.
-        bounds = np.stack([by_core, by_first_round, by_chip])
-        body = np.linalg.norm(bounds, 24, axis=0)
-
-        # Conversion overlaps the first task, but for the first phase of the one or the last of the other.
-        converting, delay = self.conversions
-        hidden = np.minimum(converting, per_task) * (1 - 1 / np.maximum(c.phases, 1))
-        body = np.maximum(converting - hidden + body, converting + a.hbm + b.hbm)
-        cycles = (
-            delay
-            + np.where(c.pad_a & c.pad_b, timing.read_latency, latency)
-            + body
-            + tail
-            + timing.write_latency
-            + self.vector_tail
-        )
-        is_mixed = self.is_reduced | (c.pad_a + c.pad_b + c.pad_c + c.prefetch > 0) | self.needs_vector
-        launch_us = timing.launch_us + timing.core_launch_us * c.cores + timing.mixed_launch_us * is_mixed
-        return launch_us + cycles / self.chip.clock_mhz
+def _vector_tail(work: Work, is_handed_off: Column) -> Column:
+    """The cycles after the last store, for a reduction or for the last block's hand-off."""
+    timing, c, (rows, cols) = work.chip.timing, work.c, work.sides
+    trip = timing.cross_core_latency + timing.read_latency + timing.write_latency + 2 * timing.vector_latency
+    rate = min(VECTOR_CORES_PER_CUBE * timing.ub_read_bytes_per_cycle, timing.l2_read_bytes_per_cycle)
+    summing = rows * cols * work.problem.accumulator.bits / 8 / rate
+    finishing = _vector_work(work, np.ones(len(c), bool)) * np.minimum(work.blocks / c.cores, 1)
+    parts = np.where(c.is_streamed, 1 + c.cores / work.blocks, c.split_k)
+    reduction = timing.cross_core_latency + trip + parts * (timing.vector_latency + 2 * timing.issue_cycles)
+    reduction = reduction + summing * work.blocks * parts / c.cores + finishing / 2
+    is_reduced_last = (c.slices > 1) | (c.is_streamed & (work.blocks < c.cores))
+    return np.where(is_reduced_last, reduction, is_handed_off * trip + _vector_work(work, is_handed_off))
