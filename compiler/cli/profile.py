@@ -9,7 +9,7 @@ from xdsl.dialects.builtin import ModuleOp
 from ...dialects import host
 from ...dialects.errors import InputError
 from ..api import compile
-from ..matmul import Matmul
+from ..description import Description
 from ..parsing import parse, read_source
 from ..program import Program
 from ..report import Report
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
     _show({label: report, other: rival.profile(arguments.cache, shapes=arguments.shapes)}, arguments, {})
 
 
-def _rival(source: Matmul | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:
+def _rival(source: Description | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:
     other = arguments.compare
     if other not in POLICIES:
         if not Path(other).exists():

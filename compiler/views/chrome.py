@@ -14,7 +14,7 @@ from .arrows import Arrow, Arrows, End
 from .tracks import STALLS, Track, core_tracks, detail_within, title_of
 
 MAX_SLICES = 200_000
-"""Instructions shown one by one. With their stalls and arrows they make a file of about 90 MB."""
+"""Instructions shown one by one. With their arrows they make a file of about 85 MB."""
 _HOST = 1
 _PROCESSES = {CoreKind.CUBE: 2, CoreKind.VECTOR: 3}
 _EVENTS_PER_WRITE = 10_000
@@ -74,12 +74,9 @@ class _Writer:
         free, done = self.origin, 0.0
         for site, cause, start, stop, end, number, busy, moved in zip(*(x.tolist() for x in columns), strict=True):
             begin = max(self._time(start), free)
-            args = {"cycles": round(busy, 1), "latency": round(end - stop, 1), "bytes": moved}
+            args: Event = {"cycles": round(busy, 1), "latency": round(end - stop, 1), "bytes": moved}
             if cause in STALLS:
-                args["stall_cause"] = STALLS[cause]
-                if (idle := max(self._time(done), free)) < begin:
-                    stall = {"cycles": round(start - done, 1)}
-                    yield _slice(thread, "stall", f"stall: {STALLS[cause]}", idle, begin, stall)
+                args |= {"stall_cause": STALLS[cause], "stall_cycles": round(max(start - done, 0), 1)}
             done = end
             free = max(self._time(stop), begin + 1)  # Perfetto would nest an empty slice in the next.
             if number == 1:

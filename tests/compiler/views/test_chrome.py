@@ -55,8 +55,8 @@ def test_a_slice_for_each_instruction_that_does_work(padded, tmp_path):
 def test_stalls_add_up_to_those_of_the_report(padded, tmp_path):
     trace = Trace(padded, tmp_path)
     for use in padded.kernels[0].pipes:
-        stalls = [x["args"]["cycles"] for x in trace.tracks[f"{use.core} {use.pipe}"] if x["cat"] == "stall"]
-        assert sum(stalls) == pytest.approx(use.stalled, abs=0.01 * use.stalled + 2)
+        stalls = [x["args"].get("stall_cycles", 0) for x in trace.tracks[f"{use.core} {use.pipe}"]]
+        assert sum(stalls) == pytest.approx(use.stalled, abs=0.05 * len(stalls))
 
 
 def test_arrows_join_the_work_on_both_sides_of_a_flag(copy, copy_text, hostile, tmp_path):
