@@ -101,7 +101,7 @@ def _fit_stage(stage: Stage, cases: Sequence[Case], settings: Settings) -> dict[
         here = errors(logs)
         return np.column_stack([(errors(logs + step) - here) / _STEP for step in _STEP * np.eye(len(logs))])
 
-    highest = [-np.log(settings[name]) + 1e-9 if name.endswith("_efficiency") else np.inf for name in names]
+    highest = [-np.log(settings[name]) + 1e-9 if name.endswith(("_efficiency", "_share")) else np.inf for name in names]
     start = np.zeros(len(names))
     result = least_squares(
         errors, start, slopes, (-np.inf, highest), loss="soft_l1", f_scale=_OUTLIER, max_nfev=_ROUNDS
