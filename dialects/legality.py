@@ -89,7 +89,7 @@ def _general_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[s
         yield f"cores is {s.cores}, and {chip.name} has {available} {s.engine} cores"
     if min(*s.l1[:2], s.split_k, s.swizzle[0], *s.region, *s.k_depth, *s.stages) < 1:
         yield "l1, split_k, the swizzle's offset, region, k_depth and stages must be at least 1"
-    if max(*s.l1, *s.l0, s.split_k, s.swizzle[0], *s.region, *s.k_depth, s.line_reads) >= 2**31:
+    if max(*s.l1, *s.l0, s.split_k, s.swizzle[0], *s.region, *s.k_depth, s.line_reads, s.stream_lead) >= 2**31:
         yield "a schedule's sizes must be below 2147483648"
     if s.swizzle[1] not in (0, 1):
         yield f"the swizzle's direction is 0 or 1, not {s.swizzle[1]}"
@@ -144,8 +144,8 @@ def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]
         yield "preload needs at least two stages in L1"
     if s.unit_flag and not can_use_unit_flag(problem, s.l0, s.l1):
         yield "the unit flag would hang here: a transposed operand rounds a block past what Fixpipe drains"
-    if s.line_reads < 0:
-        yield "line_reads must be at least 0"
+    if min(s.line_reads, s.stream_lead) < 0:
+        yield "line_reads and stream_lead must be at least 0"
     yield from _run_ahead_objections(problem, s, chip)
 
 

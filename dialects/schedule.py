@@ -73,6 +73,8 @@ class Schedule:
     """Slices of K, each computed as a task of its own."""
     stream_k: bool = False
     """Whether the blocks of the last, partial round are shared along K by all cores."""
+    stream_lead: int = 1
+    """The whole blocks that a core runs after its share of those, while the vector cores sum the parts."""
     pad: tuple[Padding, Padding, Padding] = NO_PADDING
     """For A, B and C."""
     pad_phases: int = 0
@@ -127,6 +129,9 @@ class Schedule:
         """The launch parameters that come from the schedule."""
         names = "m1 n1 k1 m0 n0 k0 cores split_k swizzle_offset swizzle_direction region_rows region_cols line_reads"
         values = (*self.l1, *self.l0, self.cores, self.split_k, *self.swizzle, *self.region, self.line_reads)
-        return dict(zip(names.split(), values, strict=True)) | (
-            {"pad_phases": self.pad_phases} if self.pad_phases else {}
-        )
+        parameters = dict(zip(names.split(), values, strict=True))
+        if self.stream_k:
+            parameters["stream_lead"] = self.stream_lead
+        if self.pad_phases:
+            parameters["pad_phases"] = self.pad_phases
+        return parameters

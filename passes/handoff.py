@@ -4,7 +4,7 @@ from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from xdsl.dialects import func, scf
+from xdsl.dialects import func
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import Rewriter
 
@@ -13,8 +13,8 @@ from ..dialects.attributes import target_of
 from ..dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, CoreKind, Layout, Memory, ceil_div, round_up
 from ..dialects.machine.quantisation import fixpipe_converts
 from ..dialects.schedule import Structure
-from .builder import Index, after, before, emit, even_share, for_, if_, maximum, minimum, offset, param, pieces, select
-from .kernel import KernelPass, Replay, allocate, ancestors, cores, enclosing_section, find, induction, next_turn, slot
+from .builder import Index, after, before, emit, even_share, maximum, minimum, offset, param, pieces
+from .kernel import KernelPass, Replay, allocate, cores, enclosing_section, find, next_turn, slot
 from .matrix import Matrix, Output
 
 RING_SLOTS = 4
@@ -109,18 +109,6 @@ def _partners(anchor: Operation, output: Output, structure: Structure) -> Genera
     section = enclosing_section(anchor)
     with after(section), cores(CoreKind.VECTOR, structure) as (core, _), ExitStack() as nest:
         replay = Replay(section, {section.core: (core // VECTOR_CORES_PER_CUBE).named("cube_core")})
-        _follow(anchor, replay, nest)
+        replay.follow(anchor, nest)
         dst, *inputs = (Matrix(replay(matrix.value)) for matrix in (output.dst, *output.inputs))
         yield core, Output(dst, tuple(inputs), output.epilogue)
-
-
-def _follow(anchor: Operation, replay: Replay, nest: ExitStack) -> None:
-    """Opens the loops and branches that lead to `anchor`."""
-    for holder in reversed(list(ancestors(anchor))):
-        if isinstance(holder, scf.ForOp):
-            counter = induction(holder)
-            bounds = map(replay, (holder.lb, holder.ub, holder.step))
-            replay.values[counter] = nest.enter_context(for_(counter.name_hint or "i", *bounds)).ssa
-        elif isinstance(holder, scf.IfOp):
-            condition = replay.index(holder.cond)
-            nest.enter_context(if_(select(condition, 1, 0).equals(int(holder.true_region.is_ancestor(anchor)))))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -19,7 +19,7 @@ from ..dialects.instruction import CoresOp, section_of
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, DType, Memory
 from ..dialects.schedule import Engine, Structure
 from ..dialects.syntax import INDEX
-from .builder import LOOP_LABEL, Index, IndexLike, at, before, emit, param
+from .builder import LOOP_LABEL, Index, IndexLike, at, before, emit, for_, if_, param, select
 from .tidy import tidy
 
 DONE = "tile.done"
@@ -164,3 +164,14 @@ class Replay:
         for operand in op.operands:
             self(operand)
         return op.clone_without_regions(self.values)
+
+    def follow(self, anchor: Operation, nest: ExitStack) -> None:
+        """Opens the loops and branches that lead to `anchor`, but for the loops that are open already."""
+        for holder in reversed(list(ancestors(anchor))):
+            if isinstance(holder, scf.ForOp) and induction(holder) not in self.values:
+                counter = induction(holder)
+                bounds = map(self, (holder.lb, holder.ub, holder.step))
+                self.values[counter] = nest.enter_context(for_(counter.name_hint or "i", *bounds)).ssa
+            elif isinstance(holder, scf.IfOp):
+                condition = self.index(holder.cond)
+                nest.enter_context(if_(select(condition, 1, 0).equals(int(holder.true_region.is_ancestor(anchor)))))

@@ -8,10 +8,9 @@ from xdsl.ir import BlockArgument
 
 from ..dialects import dma, sync, tile
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe, ceil_div, round_up
-from ..dialects.schedule import Structure
+from ..dialects.schedule import Split, Structure
 from .builder import Index, before, emit, if_, maximum, minimum, param, select
-from .handoff import _follow
-from .kernel import KernelPass, Replay, allocate, at_start, cores, enclosing_section, find
+from .kernel import KernelPass, Replay, allocate, at_start, cores, enclosing_section, find, next_turn
 from .matrix import Matrix, factor_loads
 
 
@@ -36,21 +35,25 @@ class PrefetchPass(KernelPass):
         section, swizzle = enclosing_section(loads[0]), find(enclosing_section(loads[0]), tile.SwizzleOp)[0]
         with before(section), cores(CoreKind.VECTOR, structure) as (core, _), ExitStack() as nest:
             replay = Replay(section, {section.core: (core // VECTOR_CORES_PER_CUBE).named("cube_core")})
-            _follow(loads[-1], replay, nest)
+            replay.follow(swizzle, nest)
+            # Stream-K starts a core among blocks whose tiles nobody has had a turn to fetch.
+            is_early = next_turn() < (2 if structure.split is Split.STREAM else 0)
+            replay.follow(loads[-1], nest)
             for load in loads:
-                _fetch(load, factors[load].name == "a", swizzle, replay, core % VECTOR_CORES_PER_CUBE)
+                is_a = factors[load].name == "a"
+                place, sharers = _place_among_sharers(swizzle, replay, is_a)
+                _fetch(load, is_a, replay, select(is_early, place % sharers, place), sharers, core)
 
 
-def _fetch(load: tile.CopyOp, is_a: bool, swizzle: tile.SwizzleOp, replay: Replay, sibling: Index) -> None:
+def _fetch(load: tile.CopyOp, is_a: bool, replay: Replay, place: Index, sharers: Index, core: Index) -> None:
+    """The sharers take a panel's tiles in turn, and so do the two vector cores of each."""
     src, ring = Matrix(replay(load.src)), dma.buffer_of(Matrix(load.dst).root.pointer).owner
     assert isinstance(ring, dma.AllocOp)
     with at_start(enclosing_section(src.op)):
         buffer = allocate("dropped", src.dtype, Memory.UB, ring.size)
     k_tile = sum((Index.of(op.col if is_a else op.row) for op in src.slices), Index(0)) // param("k1")
-    place, sharers = _place_among_sharers(swizzle, replay, is_a)
-    with if_(
-        (k_tile % sharers).equals(place) & ((k_tile // sharers + int(is_a)) % VECTOR_CORES_PER_CUBE).equals(sibling)
-    ):
+    is_this_siblings = ((k_tile // sharers + int(is_a) + core) % VECTOR_CORES_PER_CUBE).equals(0)
+    with if_((k_tile % sharers).equals(place) & is_this_siblings):
         c0, (lines, length), stride = src.dtype.c0, src.lines_and_length, src.stride
         if src.layout.is_fractal:
             lines, length, stride = ceil_div(length, c0), lines * c0, stride * c0

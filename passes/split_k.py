@@ -49,7 +49,8 @@ class SplitKPass(KernelPass):
     """Cuts K into whole tiles' worth for several cores. Their sums wait in the workspace, and are added in order.
 
     With `slices`, every block is cut into `split_k` even slices, the first ones taking the remainder. With `stream`,
-    the K tiles of the last, partial round of blocks are shared evenly by all cores, just before their last block.
+    the K tiles of the last, partial round of blocks are shared evenly by all cores, `stream_lead` blocks before
+    their end.
     """
 
     name = "cubeline-split-k"
@@ -150,7 +151,7 @@ def _stream_last_round(loop: scf.ForOp, product: tile.ProductOp, store: tile.Sto
     with before(loop):
         start, stop = stream.share(core)
         parts = select(stop > start, (stop - 1) // stream.k_tiles - start // stream.k_tiles + 1, 0).named("parts")
-        earlier = maximum(rounds - 1, 0)
+        earlier = maximum(rounds - param("stream_lead"), 0)
         _set_range(loop, Index(0), rounds + parts, Index(1))
         with if_((earlier + parts).equals(0)):
             emit(tile.PublishOp, buffer=partials)

@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import cube, dma
 from ...dialects.errors import UnsupportedError
-from ...dialects.instruction import Instruction, memory_of
+from ...dialects.instruction import CoresOp, Instruction, memory_of
 from ...dialects.machine import Memory
 from ..builder import Index, after, before, select
 from ..kernel import at_end, at_start, enclosing_section, find, in_block, induction, reduction_loops
@@ -22,6 +22,7 @@ _Use = tuple[Block, SSAValue]
 @dataclass
 class _Ring:
     slots: int
+    memory: Memory
     accesses: dict[_Use, list[Instruction]] = field(default_factory=dict[_Use, list[Instruction]])
 
     @property
@@ -40,24 +41,24 @@ def synchronise_rings(kernel: func.FuncOp, flags: Flags, unit_flag: bool) -> Non
     for op in instructions:
         for pointer in op.reads + op.writes:
             if isinstance(taken := dma.slot_or_buffer(pointer).owner, dma.SlotOp) and taken.parent:
-                ring = rings.setdefault(taken.alloc, _Ring(taken.alloc.slots.data))
+                ring = rings.setdefault(taken.alloc, _Ring(taken.alloc.slots.data, memory_of(pointer)))
                 ring.accesses.setdefault((taken.parent, taken.turn), []).append(op)
 
     # Rings that turn together share their flags: A and B are then handed over as one.
     merged: dict[Hashable, _Ring] = {}
     position = {op: number for number, op in enumerate(instructions)}
-    for alloc, ring in rings.items():
-        if unit_flag and memory_of(alloc.result) is Memory.L0C:
+    for ring in rings.values():
+        if unit_flag and ring.memory is Memory.L0C:
             _interlock({op for ops in ring.accesses.values() for op in ops})
         elif len(ring.cycle) > 1:
             twin = merged.setdefault((ring.slots, ring.cycle, *ring.accesses), ring)
             for use, ops in ring.accesses.items():
                 twin.accesses[use] = sorted({*twin.accesses[use], *ops}, key=position.__getitem__)
     for ring in merged.values():
-        _hand_over(ring, flags)
+        _hand_over(ring, flags, find(kernel, CoresOp))
 
 
-def _hand_over(ring: _Ring, flags: Flags) -> None:
+def _hand_over(ring: _Ring, flags: Flags, sections: list[CoresOp]) -> None:
     cycle = ring.cycle
     onward = {agent: flags.between(agent, cycle[(i + 1) % len(cycle)], ring.slots) for i, agent in enumerate(cycle)}
     for (block, turn), ops in ring.accesses.items():
@@ -67,8 +68,12 @@ def _hand_over(ring: _Ring, flags: Flags) -> None:
             with after(last):
                 onward[agent].set(Index.of(turn))
     # Every slot starts free, and no flag may stay raised for the next kernel.
-    is_free = onward[cycle[-1]]
-    with at_start(cycle[-1].section):
+    is_free, reader = onward[cycle[-1]], cycle[-1].section
+    if (
+        ring.memory is Memory.GM and reader is not cycle[0].section
+    ):  # Its writer need not wait for the reader's earlier work.
+        reader = next(other for other in sections if (other.kind, other.count) == (reader.kind, reader.count))
+    with at_start(reader):
         for number in range(ring.slots):
             is_free.set(Index(number))
     with at_end(cycle[0].section):

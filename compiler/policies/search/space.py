@@ -158,6 +158,8 @@ class Space:
         """Small steps from a schedule. Those that keep its kernel come first, as they cost least to try."""
         (offset, direction), (m0, n0, k0) = s.swizzle, s.l0
         grid = ceil_div(self.problem.m, s.l1[0]), ceil_div(self.problem.n, s.l1[1])
+        if s.stream_k and grid[0] * grid[1] * self.problem.batch > s.cores:
+            yield {"stream_lead": 1 - s.stream_lead}
         if min(grid) > 1 and (grid[0] * grid[1] > s.cores or s.shuffle_k):
             yield {"swizzle": (grid[1 - direction] if grid[1 - direction] < 8 else offset, 1 - direction)}
             yield {"swizzle": (offset + 1, direction)}
@@ -217,7 +219,7 @@ class Space:
         return np.stack(options, axis=1)
 
     def _paddings(self, index: int) -> list[int]:
-        """Padding can pay only where lines start off the alignment."""
+        """Padding can pay where lines start off the alignment, or where an operand is read many times over."""
         if "pad" in self.pins:
             return [int(self.pins["pad"][index] is not Padding.NONE)]
         if index < 2 and (self.problem.convolution or not self.problem.factors[index].takes_padding):
@@ -225,7 +227,8 @@ class Space:
         storage = self.problem.buffers["abc"[index]] if index < 2 else self.problem.c
         if storage.layout.is_fractal or storage.outer == 1:
             return [0]
-        return [0] if storage.dtype.bytes(storage.stride) % self.chip.timing.alignment_bytes == 0 else [0, 1]
+        is_reused = index < 2 and (self.problem.n, self.problem.m)[index] > _LONGEST_SIDE
+        return [0, 1] if is_reused or storage.dtype.bytes(storage.stride) % self.chip.timing.alignment_bytes else [0]
 
     def _phases(self, c: Candidates, briefly: bool) -> Column:
         is_padded_otherwise = {*self.pins.get("pad", ())[:2]} - {Padding.NONE, Padding.NZ}
