@@ -50,10 +50,10 @@ KERNELS = {
 }
 """What each changes in the Common schedule, and in an f16 problem."""
 
-SIZES = [(m, n, k) for (m, n), k in product([(32, 32), (60, 60), (90, 150), (310, 380)], [30, 60, 120, 330])]
+SIZES = [(m, n, k) for (m, n), k in product([(32, 32), (40, 40), (90, 150), (310, 380)], [30, 60, 120, 330])]
 LAUNCHES = [
     *((sizes, (1, 1), cores) for sizes in SIZES for cores in (2, 3)),
-    ((2000, 1020, 200), (4, 4), 1),
+    ((1500, 1020, 600), (4, 4), 1),
     ((510, 60, 4000), (2, 2), 5),
     ((256, 512, 1000), (4, 8), 5),
     ((128, 128, 4000), (4, 4), 8),

@@ -117,9 +117,13 @@ class Clocks:
             now += stop - start
         return time
 
+    def number_of(self, stream: Stream) -> int:
+        """Of a stream that is not empty."""
+        return int(self.core[stream.rows[0]])
+
     def known(self, stream: Stream, positions: Array, cores: Array | int, entries: Array | int) -> Array:
         """As each of a stream's instructions starts: how far that entry of that core's clock has come."""
-        core = int(self.core[stream.rows[0]])
+        core = self.number_of(stream)
         known = np.where(cores == core, self._own[stream.wiring].at_start(positions, entries), NOTHING)
         if len(waits := self._waits[core]):
             known = np.maximum(known, self._heard[core][np.searchsorted(waits, positions), cores, entries])

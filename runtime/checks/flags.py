@@ -62,7 +62,7 @@ def _is_lowered(clocks: Clocks, stream: Stream, sets: Array, waits: Array, next_
     """
     if not len(waits):
         return np.zeros(0, bool)
-    wiring, core = stream.wiring, int(clocks.core[stream.rows[0]])
+    wiring, core = stream.wiring, clocks.number_of(stream)
     source, target = int(wiring.pipe[sets[0]]), int(wiring.pipe[waits[0]])
     if target == SCALAR_PIPE:
         return waits < next_sets
@@ -98,15 +98,30 @@ def _counters(clocks: Clocks) -> Iterator[Finding]:
             positions[crossing.meeting.channel, core, crossing.is_wait].append(crossing.position)
     for (channel, core, is_wait), sets in positions.items():
         for listener in () if is_wait else channel.audience:
-            setter, waits = streams[core], np.array(positions.get((channel, listener, True), ()))
-            flag = f"cross-core flag {channel.flag}"
+            flag, waits = f"cross-core flag {channel.flag}", positions.get((channel, listener, True), [])
             if len(waits) < len(sets):
                 message = f"leaves {flag} raised: it is set {len(sets)} times, and {listener} waits {len(waits)} times"
-                yield Finding(Fault.FLAG, _place(clocks, setter, sets[-1]), message)
-            elif len(late := np.array(sets[_COUNTER_LIMIT:])):
-                known = clocks.known(setter, late, int(clocks.core[streams[listener].rows[0]]), SCALAR_PIPE)
-                needed = waits[: len(late)]
-                if (nth := first_lane(needed > (late if listener == core else known))) is not None:
-                    message = f"can count {flag} of {listener} past {_COUNTER_LIMIT}"
-                    advice = f"Hold {core} back with a flag in the other direction."
-                    yield Finding(Fault.FLAG, _place(clocks, setter, late[nth]), message, advice=advice)
+                yield Finding(Fault.FLAG, _place(clocks, streams[core], sets[-1]), message)
+            elif len(sets) > 1:
+                yield from _running_ahead(
+                    clocks, flag, streams[core], np.array(sets), streams[listener], np.array(waits)
+                )
+
+
+def _running_ahead(
+    clocks: Clocks, flag: str, setter: Stream, sets: Array, listener: Stream, waits: Array
+) -> Iterator[Finding]:
+    passed = sets if listener is setter else clocks.known(setter, sets, clocks.number_of(listener), SCALAR_PIPE)
+    pending = np.arange(len(sets)) - np.searchsorted(waits, passed, "right")
+    if (nth := first_lane(pending >= _COUNTER_LIMIT)) is not None:
+        message = f"can count {flag} of {listener.core} past {_COUNTER_LIMIT}"
+        advice = f"Hold {setter.core} back with a flag in the other direction."
+        yield Finding(Fault.FLAG, _place(clocks, setter, int(sets[nth])), message, advice=advice)
+    pipes = setter.wiring.pipe[sets]
+    is_behind = (pipes[1:] == pipes[:-1]) | (
+        clocks.known(setter, sets[1:], clocks.number_of(setter), pipes[:-1]) >= sets[:-1]
+    )
+    if (nth := first_lane((pending[1:] > 0) & ~is_behind)) is not None:
+        first, second = (_place(clocks, setter, int(position)) for position in sets[nth : nth + 2])
+        message = f"may set {flag} before {first} does, and so release the wait that is meant for that"
+        yield Finding(Fault.FLAG, second, message, other=first, advice="Give each pipe a flag of its own.")

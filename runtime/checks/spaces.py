@@ -100,7 +100,7 @@ class Space:
         parts: list[tuple[Array, ...]] = []
         for number, use in enumerate(self.uses):
             lanes = use.lanes_at(owner)
-            rows = np.arange(use.site.first + lanes.start, use.site.first + lanes.stop)
+            rows: Array = use.site.first + np.arange(int(lanes.start), int(lanes.stop))
             footprint = use.footprint_numbers[lanes] + self.atoms.first_of_group[number]
             parts.append((rows, np.full(len(rows), number), footprint, spread(in_lanes(use.reads, lanes), len(rows))))
         row, use_number, footprint, reads = map(np.concatenate, zip(*parts, strict=True))

@@ -3,6 +3,7 @@ from cubeline.compiler import Fault, KernelError
 
 COPY = "copy(%x, %u) flag(MTE2, MTE3) copy(%u, %y)"
 SET, WAIT = "sync.set MTE2 to V event(%c1)", "sync.wait MTE2 to V event(%c1)"
+ARRIVE, MEET = "sync.cross_set all flag(%c2) after({})", "sync.cross_wait all flag(%c2)"
 
 
 def test_a_missing_set_is_a_deadlock_even_for_a_profile(example):
@@ -45,7 +46,10 @@ def test_deadlocks(vector_kernel, body):
         (f"{SET} {WAIT} {SET} {WAIT}", "which may still be raised"),
         (f"{SET} {WAIT} flag(V, MTE2) {SET} {WAIT}", None),
         (f"{SET} {WAIT} copy(%x, %v) {SET} {WAIT}", None),
-        ("sync.cross_set all flag(%c2) after(V)", "leaves cross-core flag 2 raised"),
+        (ARRIVE.format("V"), "leaves cross-core flag 2 raised"),
+        (f"{ARRIVE.format('V')} {ARRIVE.format('MTE3')} {MEET} {MEET}", "may set cross-core flag 2 before"),
+        (f"{ARRIVE.format('V')} flag(V, MTE3) {ARRIVE.format('MTE3')} {MEET} {MEET}", None),
+        (f"{ARRIVE.format('V')} {MEET} {ARRIVE.format('MTE3')} {MEET}", None),
     ],
 )
 def test_a_flag_is_lowered_before_it_is_set_again_and_at_the_end(vector_kernel, body, message):

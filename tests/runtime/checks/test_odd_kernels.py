@@ -9,6 +9,7 @@ from cubeline.compiler import CubelineError, KernelError, LimitError, Matmul, Un
 
 COPY = "copy(%x, %u) flag(MTE2, MTE3) copy(%u, %y, %n)"
 ADD = "arith.addi %so_far, %c1 : index"
+CHOSEN_POINTER = " %t = arith.constant true %u2 = arith.select %t, %u, %v : UB copy(%x, %u2)"
 
 
 def carried(trips, step=ADD):
@@ -20,12 +21,14 @@ def carried(trips, step=ADD):
     "count",
     [
         carried(64),
-        "%yes = arith.constant true %n = scf.if %yes -> (index) { scf.yield %c64 : index } else { scf.yield %c1 : index }",
+        "%yes = arith.constant true %n = scf.if %yes -> (index) "
+        "{ scf.yield %c64 : index } else { scf.yield %c1 : index }",
         "%t = arith.constant true %f = arith.addi %t, %t : i1 %n = arith.select %f, %c1, %c64 : index",
-        "%h = arith.constant 96 : i8 %s = arith.addi %h, %h : i8 %w2 = arith.index_cast %s : i8 to index %n = arith.subi %c0, %w2 : index",
+        "%h = arith.constant 96 : i8 %s = arith.addi %h, %h : i8 "
+        "%w2 = arith.index_cast %s : i8 to index %n = arith.subi %c0, %w2 : index",
     ],
     ids=["carried", "branch", "i1 wraps", "i8 wraps"],
-)  # fmt: skip
+)
 def test_ways_to_count_to_64(vector_kernel, count):
     assert vector_kernel(f"{count} {COPY}").run(range(64)).tolist() == list(range(64))
 
@@ -41,10 +44,10 @@ def test_ways_to_count_to_64(vector_kernel, count):
         (carried(10**7), LimitError, "loops that carry values"),
         (carried(10**12), LimitError, "67,108,864 instructions"),
         (carried(1) + " scf.for %j = %c0 to %c1 step %c0 { }", KernelError, "step must be positive"),
-        (carried(1) + " %t = arith.constant true %u2 = arith.select %t, %u, %v : UB copy(%x, %u2)", UnsupportedError, "a pointer must"),
+        (carried(1) + CHOSEN_POINTER, UnsupportedError, "a pointer must"),
         (carried(1) + " %z = dma.alloc %c8 address(%core) slots(1) : UB", KernelError, "the same on all cores"),
     ],
-)  # fmt: skip
+)
 def test_refusals(vector_kernel, count, error, message):
     with pytest.raises(error, match=message):
         vector_kernel(f"{count} {COPY}", cores=2).profile()
@@ -60,7 +63,7 @@ def test_a_huge_matmul_is_refused(size):
 def test_any_numbers_in_the_example(example, operands, seed):
     choose = random.Random(seed)
     text = str(example().module)
-    uses = [match for match in re.finditer(r"(?<=[(\[ ])%(c\d|side|k|depth|tile|turn|half|row)\b(?! =)", text)]
+    uses = list(re.finditer(r"(?<=[(\[ ])%(c\d|side|k|depth|tile|turn|half|row)\b(?! =)", text))
     for match in sorted(choose.sample(uses, choose.choice([1, 1, 2])), key=lambda match: -match.start()):
         text = f"{text[: match.start()]}%odd{text[match.end() :]}"
     number = choose.choice([0, 1, 3, 17, 48, -1, -64, 4095, 2**31, 2**55, -(2**55), 2**63 - 1])

@@ -42,12 +42,14 @@ def test_a_k_that_is_rounded_up_over_padding(example):
     assert [finding.fault for finding in example(*one_short_tile).check()] == [Fault.UNWRITTEN]
 
 
-@pytest.mark.parametrize(("layout_a", "layout_b"), LAYOUTS)
-@pytest.mark.parametrize("dtype", ["i8", "f32"])
+@pytest.mark.parametrize(
+    ("dtype", "layout_a", "layout_b"),
+    [(dtype, a, b) for dtype in ("i8", "f32", "i4") for a, b in LAYOUTS if (dtype, a) != ("i4", "col")],
+)
 def test_the_width_of_a_fractal_follows_the_type(dtype, layout_a, layout_b):
     """tile-ai/tilelang-ascend issue 1395."""
     matmul = Matmul(48, 96, 256, dtype=dtype, layout_a=layout_a, layout_b=layout_b)
-    assert_exact(matmul, l1=(64, 96, 256), l0=(64, 96, 128), stages=(2, 1, 1), **PLAIN)
+    assert_exact(matmul, l1=(64, 128, 256), l0=(64, 128, 128), stages=(2, 1, 1), **PLAIN)
 
 
 @pytest.mark.parametrize(("layout_a", "layout_b"), LAYOUTS)
@@ -83,13 +85,21 @@ def test_quantised_halves_round_to_even():
     """tile-ai/tilelang-mlir-ascend pull 49."""
     a, b = np.eye(16, 32, dtype=np.int8), np.tile(np.array([1, 3, 5, -1], np.int8), (32, 8))
     by_tensor, by_channel = (
-        compile(Matmul(16, 32, 32, dtype="i8", out_dtype="i8", scale=x)) for x in ("tensor", "channel")
+        compile(Matmul(16, 32, 32, dtype="i8", out_dtype="i8", scale=x), policy="catlass")
+        for x in ("tensor", "channel")
     )
     assert by_tensor.run(a, b, np.float32(0.5)).tolist() == [[0, 2, 2, 0] * 8] * 16
     scales = np.arange(32, dtype=np.float32) / 2
     np.testing.assert_array_equal(by_channel.run(a, b, scales), np.rint(b[:16] * scales))
     with pytest.raises(InputError, match=r"shape \(16,\)"):
         by_channel.run(a, b, scales[:16])
+
+
+def test_fixpipe_truncates_a_scale():
+    a, b = np.eye(16, 32, dtype=np.int8), np.ones((32, 32), np.int8)
+    program = compile(Matmul(16, 32, 32, dtype="i8", scale="channel", fixpipe_scale=True), policy="catlass")
+    assert (program.run(a, b, np.full(32, 0.1, np.float32)) == 0.0999755859375).all()
+    assert (program.run(a, b, np.full(32, 1 + 2**-10 - 2**-20, np.float32)) == 1).all()
 
 
 @pytest.mark.parametrize("bias", [False, True])
