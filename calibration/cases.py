@@ -1,11 +1,13 @@
 """A measurement, and how the model predicts it."""
 
+import argparse
 import csv
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from cubeline.dialects.errors import InputError
+from cubeline.dialects.errors import CubelineError, InputError
 from cubeline.dialects.machine import Chip, chip_named
 
 Row = dict[str, str]
@@ -49,9 +51,20 @@ class LeftOut:
 def read_table(path: Path) -> list[Row]:
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            return list(csv.DictReader(file))
-    except (OSError, ValueError) as error:
+            return [row for row in csv.DictReader(file, restval="") if any(row.values())]
+    except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+@contextmanager
+def reporting_errors(parser: argparse.ArgumentParser) -> Generator[None]:
+    """Ends a script with a message if its files are not as they should be."""
+    try:
+        yield
+    except KeyError as error:
+        parser.exit(1, f"error: a table lacks {error}\n")
+    except (CubelineError, OSError, ValueError) as error:
+        parser.exit(1, f"error: {error}\n")
 
 
 def chip_of(label: str) -> Chip:

@@ -38,7 +38,7 @@ def copy_cases(data: Path) -> Iterator[Case]:
 
 
 def _run(row: Row, chip: Chip) -> dict[str, float]:
-    """Of a benchmark with many transfers, each core runs one band of tiles, with an L2 that is smaller in proportion."""
+    """If there are many transfers, each core runs one band of tiles, with an L2 that is smaller in proportion."""
     names = "cores", "tensor_rows", "tensor_cols", "tile_rows", "tile_cols"
     (cores, rows, cols, tile_rows, tile_cols), pattern = (int(row[name]) for name in names), row["pattern"]
     is_shared = "every core" in pattern

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from cubeline.dialects.machine import F16, Chip, chip_named
+from cubeline.dialects.machine import F16, Chip, Memory
 from cubeline.dialects.machine.transfers import TransferKind, transfer_cost
 
 from .cases import Case, Row, chip_of, read_table
@@ -27,14 +27,39 @@ def curve_cases(data: Path) -> Iterator[Case]:
         if kind is not None and size.bit_count() == 1:
             measured = {"time": float(row["derived_ns_per_transfer"]) / 1000}
             yield Case("mskpp", f"{row['path']} {size} B", chip_of(row["chip"]), measured, partial(_alone, kind, size))
-    for row in read_table(data / "instructions/devkit_empty_kernel_950.csv"):
-        if row["vf_calls"] == "1" and (blocks := int(row["blocks"])) <= chip_named("950PR").vector_cores:
-            measured = {"time": float(row["duration_us"])}
-            yield Case("devkit_empty", f"{blocks} blocks", chip_of(row["chip"]), measured, partial(_empty, blocks))
+        if row["path"] == "L1_TO_L0A" and row["chip"] in ("910b1", "91095") and size in (2**12, 2**13, 2**14):
+            measured = {"time": size / float(row["bandwidth_GiB_per_s"]) / 2**30 * 1e6}
+            yield Case("mskpp", f"{row['path']} {size} B", chip_of(row["chip"]), measured, partial(_load, size))
+    for row in read_table(data / "instructions/derived_single_core_step_cycles.csv"):
+        measured = {"time": float(row["mte1_cycles_A_plus_B"]) / float(row["MHz"])}
+        model = partial(_load_pair, int(row["mte1_ideal_cycles"]))
+        yield Case("devkit_steps", row["source"], chip_of(row["chip"]), measured, model)
+    yield from _empty_kernels(data)
     for row in read_table(data / "instructions/devkit_multicore_copy_fp16.csv"):
         if "same order" in row["pattern"]:
             measured = {"time": float(row["mte2_us"])}
             yield Case("devkit_turns", row["path"], chip_of(row["chip"]), measured, partial(_in_step, row))
+
+
+def _empty_kernels(data: Path) -> Iterator[Case]:
+    """Each makes one or two empty calls. The difference is the cost of a call, which is no part of the launch."""
+    rows = read_table(data / "instructions/devkit_empty_kernel_950.csv")
+    times = {(int(row["blocks"]), int(row["vf_calls"])): float(row["duration_us"]) for row in rows}
+    call = min(time - times[blocks, 1] for (blocks, calls), time in times.items() if calls == 2)
+    for (blocks, calls), time in times.items():
+        if calls == 1 and blocks <= chip_of("950").vector_cores:
+            yield Case(
+                "devkit_empty", f"{blocks} blocks", chip_of("950"), {"time": time - call}, partial(_empty, blocks)
+            )
+
+
+def _load(size: int, chip: Chip) -> dict[str, float]:
+    rate = chip.arch.routes[Memory.L1, Memory.L0A].bytes_per_cycle
+    return {"time": (size / rate + chip.timing.load_gap_cycles) / chip.clock_mhz}
+
+
+def _load_pair(ideal_cycles: int, chip: Chip) -> dict[str, float]:
+    return {"time": (ideal_cycles + 2 * chip.timing.load_gap_cycles + chip.timing.load_latency) / chip.clock_mhz}
 
 
 def _alone(kind: TransferKind, size: int, chip: Chip) -> dict[str, float]:

@@ -10,15 +10,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from cubeline.dialects.errors import CubelineError
 from cubeline.dialects.machine import Chip, chip_named
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
-from .cases import Case, Settings
+from .cases import Case, Settings, reporting_errors
 from .copies import copy_cases
 from .curves import curve_cases
-from .matmuls import Kernel, scheduled_cases, vendor_cases
+from .matmuls import Kernel, scheduled_cases, smallest_case, vendor_cases
 
 _OUTLIER = 0.05
 """A relative error beyond this counts linearly, so that a quirk of one source cannot bend a parameter."""
@@ -43,6 +42,9 @@ STAGES = (
     Stage("same_address_cycles", "^devkit_turns"),
     Stage("read_latency l1_read_bytes_per_cycle", "^mskpp GM_TO_L1"),
     Stage("write_latency ub_write_bytes_per_cycle", "^mskpp UB"),
+    Stage("load_gap_cycles", "^mskpp L1_TO_L0A"),
+    Stage("load_latency", "^devkit_steps"),
+    Stage("issue_cycles", "^devkit_samples .*basic_api", ("S",)),
     Stage("mmad_gap_cycles mmad_latency", "^devkit_samples .*(case[01] |basic_api/scenario1)", ("M",)),
     Stage("l1_fill_bytes_per_cycle", "^devkit_samples .*basic_api/scenario1", ("MTE1",)),
     Stage("miss_cycles busy_hbm_cycles", "^vtriton", architectures=("2201",)),
@@ -52,15 +54,17 @@ STAGES = (
     Stage("nd2nz_cycles", "^devkit_copy .*ND2NZ 64x64|case0", architectures=("3510",)),
     Stage(
         "request_cycles nd2nz_miss_cycles nd2nz_busy_hbm_cycles",
-        "^(devkit_copy .*ND2NZ 64|catlass_guide|catlass_950|pto_isa|vendor_sweep)|case[018] |k_stagger",
+        "^(devkit_copy .*ND2NZ 64|catlass_guide|catlass_950 basic|pto_isa|vendor_sweep)|case[018] |k_stagger",
     ),
     Stage("fixpipe_cycles fixpipe_bytes_per_cycle", "^mskpp L0C"),
+    Stage("ragged_write_cycles", "^catlass_950 .*2048x2038", architectures=("3510",)),
+    Stage("launch_us", "^cann_bench ", architectures=("2201",)),
 )
 
 
 def fitted_cases(data: Path) -> list[Case]:
     """All that a stage may pick from. Long kernels are shortened, or left for validation."""
-    cases = [*curve_cases(data), *copy_cases(data)]
+    cases = [*curve_cases(data), *copy_cases(data), smallest_case()]
     for case in scheduled_cases(data):
         if isinstance(case, Case) and isinstance(kernel := case.model, Kernel):
             if kernel.products <= _QUICK_PRODUCTS:
@@ -82,15 +86,16 @@ def fit(data: Path, base: Chip) -> dict[str, float]:
     fitted: dict[str, float] = {}
     for stage in STAGES:
         if chosen := chosen_by(stage, cases):
-            fitted |= _fit_stage(stage, chosen, settings | fitted)
+            fitted |= fit_stage(stage, chosen, settings | fitted)
     return fitted
 
 
-def _fit_stage(stage: Stage, cases: Sequence[Case], settings: Settings) -> dict[str, float]:
+def fit_stage(stage: Stage, cases: Sequence[Case], settings: Settings) -> dict[str, float]:
     names = stage.parameters.split()
 
     def values(logs: NDArray[np.float64]) -> dict[str, float]:
-        return {name: settings[name] * float(np.exp(log)) for name, log in zip(names, logs, strict=True)}
+        scaled = {name: settings[name] * float(np.exp(log)) for name, log in zip(names, logs, strict=True)}
+        return {name: min(x, 1) if name.endswith(("_efficiency", "_share")) else x for name, x in scaled.items()}
 
     def errors(logs: NDArray[np.float64]) -> NDArray[np.float64]:
         predictions = ((case.measured, case.predicted({**settings, **values(logs)})) for case in cases)
@@ -99,13 +104,9 @@ def _fit_stage(stage: Stage, cases: Sequence[Case], settings: Settings) -> dict[
 
     def slopes(logs: NDArray[np.float64]) -> NDArray[np.float64]:
         here = errors(logs)
-        return np.column_stack([(errors(logs + step) - here) / _STEP for step in _STEP * np.eye(len(logs))])
+        return np.column_stack([(here - errors(logs - step)) / _STEP for step in _STEP * np.eye(len(logs))])
 
-    highest = [-np.log(settings[name]) + 1e-9 if name.endswith(("_efficiency", "_share")) else np.inf for name in names]
-    start = np.zeros(len(names))
-    result = least_squares(
-        errors, start, slopes, (-np.inf, highest), loss="soft_l1", f_scale=_OUTLIER, max_nfev=_ROUNDS
-    )
+    result = least_squares(errors, np.zeros(len(names)), slopes, loss="soft_l1", f_scale=_OUTLIER, max_nfev=_ROUNDS)
     found = {name: float(f"{value:.3g}") for name, value in values(result.x).items()}
     print(f"{len(cases):3} rows, median error {np.median(np.abs(result.fun[: -len(names)])):5.1%}: {found}", flush=True)
     return found
@@ -117,13 +118,11 @@ def main() -> None:
     parser.add_argument("--base", default="910B2", help="the target to start from; rows of its architecture are used")
     parser.add_argument("-o", "--output", type=Path, required=True, help="the target file to write")
     arguments = parser.parse_args()
-    try:
+    with reporting_errors(parser):
         base = chip_named(arguments.base)
         fitted = dict(base.overrides) | fit(arguments.data, base)
         lines = [f'base = "{base.soc}"', *(f"{name} = {value}" for name, value in fitted.items())]
         arguments.output.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    except (CubelineError, OSError) as error:
-        parser.exit(1, f"error: {error}\n")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from statistics import fmean, median
 from typing import Any
 
 from cubeline.compiler import Matmul, compile
-from cubeline.dialects.machine import Chip, CoreKind, Pipe
+from cubeline.dialects.machine import Chip, CoreKind, Pipe, ceil_div
 
 from .cases import Case, LeftOut, Row, chip_of, read_table
 
@@ -20,7 +20,6 @@ _MAX_PRODUCTS = 2**39
 EVENT_TIMED_MIN_US, _HOST_TIMED_MIN_US = 40, 600
 
 _INEXPRESSIBLE = {
-    "ASWT|SWAT": "the ASWT block order, which splits the last round's tiles, is not in our schedule space",
     "chosen by the tiling API|large L1 transfers|l2_split|split_k/": "its L1 tiles are not stated",
     "x683": "a core's region is not a whole number of blocks",
     "MIX": "the Matmul API drives the cube by messages from the vector cores",
@@ -49,6 +48,8 @@ class Kernel:
         for pipe in _PIPE_COLUMNS.values() if self.has_pipes else ():
             busy = (use.busy for use in profile.pipes if use.pipe is pipe and use.core.kind is CoreKind.CUBE)
             times[pipe.value] = fmean(busy) * us_per_cycle
+        if self.has_pipes:
+            times[Pipe.S.value] = fmean(run.graph.issue_cycles[-1] for run in profile.runs) * us_per_cycle
         return times
 
     @property
@@ -70,14 +71,19 @@ def scheduled_cases(data: Path) -> Iterator[Case | LeftOut]:
         if reason := _why_left_out(row):
             yield LeftOut(row["source"], reason)
             continue
-        is_cube_bound = row["source"] == "devkit_samples"
-        pipes = {pipe.value: float(row[column]) for column, pipe in _PIPE_COLUMNS.items() if is_cube_bound}
+        columns = _PIPE_COLUMNS | {"scalar_us": Pipe.S} if row["source"] == "devkit_samples" else {}
+        pipes = {pipe.value: float(row[column]) for column, pipe in columns.items()}
         kernel = Kernel(_problem(row), _pins(row), has_launch=bool(row["duration_us"]), has_pipes=bool(pipes))
         if row["block_dim"] == "1":
             kernel = _one_block_row(kernel)
         chip = chip_of("910B3" if row["block_dim"] == "20" else row["chip"])
         measured = {"time": float(row["duration_us"] or row["aicore_us"])} | pipes
         yield Case(row["source"], _name(row), chip, measured, kernel)
+
+
+def smallest_case() -> Case:
+    """cann-bench's shortest matmul, which is mostly launch."""
+    return Case("cann_bench", "64x64x64", chip_of("910B2"), {"time": 1.91}, Kernel(Matmul(64, 64, 64)))
 
 
 def vendor_cases(data: Path) -> Iterator[Case]:
@@ -123,12 +129,18 @@ def _name(row: Row) -> str:
 def _why_left_out(row: Row) -> str | None:
     if row["dtype_a"] not in _DTYPES:
         return "its MX scales' staging is not stated"
+    if "ASWT" in row["schedule"] and _blocks(row, 256, 256) % chip_of(row["chip"]).cube_cores:
+        return "ASWT splits the tiles of a partial last round, which our schedules do not"
     text = f"{row['source']} {_name(row)}"
     return next((reason for pattern, reason in _INEXPRESSIBLE.items() if re.search(pattern, text)), None)
 
 
 def _sizes(text: str) -> tuple[int, ...]:
     return tuple(int(size) for size in text.split()[0].split("x"))
+
+
+def _blocks(row: Row, height: int, width: int) -> int:
+    return ceil_div(int(row["m"]), height) * ceil_div(int(row["n"]), width)
 
 
 def _products(problem: Matmul) -> int:
@@ -162,22 +174,23 @@ def _pins(row: Row) -> dict[str, Any]:
         (m1, n1, k1), l0 = _sizes(stated["l1"]), _sizes(stated["l0"])
         pins |= {"l1": (m1, n1, k1), "l0": l0, "preload": is_optimised, "shuffle_k": is_optimised}
         if "A resident" in text:
-            blocks = -(-int(row["m"]) // m1) * -(-int(row["n"]) // n1)
-            pins |= {"resident": "a", "region": (1, -(-blocks // chip_of(row["chip"]).cube_cores))}
+            pins |= {"resident": "a", "region": (1, ceil_div(_blocks(row, m1, n1), chip_of(row["chip"]).cube_cores))}
         return pins | {"swizzle": _sizes(stated.get("swizzle", "3x1" if int(row["m"]) <= int(row["n"]) else "3x0"))}
 
     m0, n0, k0 = _sizes(stated["base"])
-    steps = [min(_sizes(stated.get(name, "4"))[0], -(-int(row["k"]) // k0)) for name in ("stepKa", "stepKb")]
+    steps = [min(_sizes(stated.get(name, "4"))[0], ceil_div(int(row["k"]), k0)) for name in ("stepKa", "stepKb")]
     is_hand_written = "basic_api" in row["kernel"] or "gelu" in row["kernel"] or row["source"] == "pto_isa"
     pins |= {"l0": (m0, n0, k0), "l1": (m0, n0, k0 * min(steps)), "k_depth": tuple(x // min(steps) for x in steps)}
     pins |= {name: stated.get(name) == "1" for name in ("shuffle_k", "preload")}
     pins |= {"unit_flag": is_hand_written or stated.get("unit_flag") == "1"}
     if stated.get("depthA1") == "1":
         pins["stages"] = (1, 2, 1)
+    elif int(stated.get("depthA1", 0)) * k0 >= int(row["k"]) > k0:
+        pins["resident"] = "a"
     if "single_core" in stated:
         rows, cols = _sizes(stated["single_core"])
-        pins["region"] = -(-rows // m0), -(-cols // n0)
-        pins["swizzle"] = -(-int(row["m"]) // rows) // int(stated.get("m_passes", 1)), 0
+        pins["region"] = ceil_div(rows, m0), ceil_div(cols, n0)
+        pins["swizzle"] = ceil_div(int(row["m"]), rows) // int(stated.get("m_passes", 1)), 0
     return pins | ({"cores": int(row["block_dim"])} if row["block_dim"] else {})
 
 

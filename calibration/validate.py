@@ -4,17 +4,17 @@ python -m calibration.validate DATA --plot docs/accuracy.png
 """
 
 import argparse
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from cubeline.dialects.errors import CubelineError
 from cubeline.dialects.machine import Chip, chip_named
 from scipy.stats import spearmanr
 
-from .cases import Case, LeftOut
+from .cases import Case, LeftOut, reporting_errors
 from .copies import copy_cases
 from .fit import STAGES, chosen_by, fitted_cases
 from .matmuls import scheduled_cases, tiling_cases, vendor_cases
@@ -22,12 +22,15 @@ from .plot import plot
 
 _PAIRS = (
     ("K stagger", "k_stagger/before", "k_stagger/after"),
+    ("Staggered ND2NZ", "ND2NZ.*same order", "ND2NZ.*staggered"),
+    ("Staggered copies to UB", "UB.*same order", "UB.*staggered"),
     ("B converted to NZ", "aiv_nd2nz/before", "aiv_nd2nz/after"),
     ("B stored as NZ", "16384 row,row l1=128", "16384 row,nz l1=128"),
     ("Unit flag, K = 64", "unit_flag/before", "unit_flag/after"),
     ("Unit flag, 8192³", "case7", "case8"),
     ("Preload", "mte2_preload/before", "mte2_preload/after"),
     ("Swizzle", "2048 row,nz l1=128x256x256;l0=128x256x64;swizzle=3x1", "swizzle=4x1"),
+    ("Aligned output rows", "fixpipe 2048x2038", "fixpipe 2048x2048"),
     ("Larger tile, one core", "case0", "case1"),
     ("Deeper L1 tiles", "case3", "case5"),
     ("Tile for 1024×576", "6144 row,col l1=128", "6144 row,col l1=256"),
@@ -37,7 +40,7 @@ _PAIRS = (
     ("L2 blocking, Matmul API", "case5", "case6"),
     ("L2 blocking, hand-written", "basic_api/scenario1", "basic_api/scenario2"),
 )
-"""A change, and a part of the name of the row before it and after it."""
+"""A change, and patterns for the name of the row before it and after it."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,9 @@ def _print_errors(groups: Mapping[str, Sequence[Result]]) -> None:
 def _print_pairs(results: Sequence[Result]) -> None:
     rows: list[tuple[str, ...]] = []
     for change, *parts in _PAIRS:
-        for before, after in zip(*([x for x in results if part in x.case.name] for part in parts), strict=True):
+        for before, after in zip(
+            *([x for x in results if re.search(part, x.case.name)] for part in parts), strict=True
+        ):
             measured = after.case.measured["time"] / before.case.measured["time"] - 1
             predicted = after.predicted["time"] / before.predicted["time"] - 1
             verdict = "yes" if measured * predicted > 0 else "**no**"
@@ -94,7 +99,7 @@ def _print_pipes(results: Sequence[Result]) -> None:
         for x in results
         if "basic_api" in x.case.name
     )
-    _print_table("Hand-written 8192³|Architecture|Time|Mmad|MTE1|MTE2", rows)
+    _print_table("Hand-written 8192³|Architecture|Time|Mmad|MTE1|MTE2|Scalar", rows)
 
 
 def _print_ranking(results: Sequence[Result]) -> None:
@@ -127,7 +132,7 @@ def validate(data: Path, targets: Sequence[Chip]) -> dict[str, list[Result]]:
     _print_errors(groups | {"Tilings of one problem": tilings})
     _print_pipes(groups["Known schedules"])
     _print_ranking(tilings)
-    _print_pairs(groups["Known schedules"])
+    _print_pairs(groups["Known schedules"] + groups["Copy benchmarks"])
     left_out = Counter(case for case in scheduled if isinstance(case, LeftOut))
     _print_table("Left out of|Rows|Because", ((x.source, count, x.reason) for x, count in left_out.items()))
     return groups
@@ -139,7 +144,7 @@ def main() -> None:
     parser.add_argument("--target", action="append", default=[], help="a fitted target file; one per architecture")
     parser.add_argument("--plot", type=Path, help="the picture to write")
     arguments = parser.parse_args()
-    try:
+    with reporting_errors(parser):
         groups = validate(arguments.data, [chip_named(target) for target in arguments.target])
         if arguments.plot:
             points = {
@@ -147,8 +152,6 @@ def main() -> None:
                 for group, results in groups.items()
             }
             plot(points, arguments.plot)
-    except (CubelineError, OSError) as error:
-        parser.exit(1, f"error: {error}\n")
 
 
 if __name__ == "__main__":

@@ -69,10 +69,6 @@ class Timing:
     overfetch_share: float
     """Of the unused bytes in the aligned blocks that a line straddles, the share that costs bandwidth."""
 
-    @property
-    def nd2nz_hbm_efficiency(self) -> float:
-        return self.hbm_efficiency
-
     def launch_time_us(self, cube_cores: float, vector_cores: float) -> float:
         is_mixed = cube_cores > 0 and vector_cores > 0
         return (

@@ -101,7 +101,7 @@ class _Walk:
         self.senders: dict[Meeting, tuple[float, _Core]] = {}
         for core in cores:
             for position, meeting in core.meetings.items():
-                sent = core.run.done[core.run.graph.number[position]]
+                sent = core.run.done[int(core.run.graph.number[position])]
                 if core.role[position] == Role.CROSS_SET and sent >= self.senders.get(meeting, (0.0, core))[0]:
                     self.senders[meeting] = sent, core
 

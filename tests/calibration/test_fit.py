@@ -1,0 +1,49 @@
+"""The fit finds the parameters of a made-up chip from that chip's own times."""
+
+import csv
+import re
+import sys
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+from cubeline.dialects.errors import InputError
+from cubeline.dialects.machine import chip_named
+
+pytest.importorskip("scipy")
+sys.path.insert(0, str(Path(__file__).parents[2]))
+
+from calibration.copies import copy_cases
+from calibration.fit import STAGES, Stage, fit_stage
+
+COPIES = "chip,path,cores,tensor_rows,tensor_cols,tile_rows,tile_cols,pattern,duration_us"
+
+
+def write_copies(folder, times):
+    (folder / "instructions").mkdir(exist_ok=True)
+    (folder / "instructions/vtriton_910b3_microbench.csv").write_text("chip,benchmark\n")
+    with (folder / "instructions/devkit_multicore_copy_fp16.csv").open("w", newline="") as file:
+        rows = (("910B2", "GM->UB", 48, 3072, cols, 64, 1024, "once", time) for cols, time in times.items())
+        csv.writer(file).writerows([COPIES.split(","), *rows])
+    return list(copy_cases(folder))
+
+
+def test_a_stage_recovers_hidden_parameters(tmp_path):
+    hidden, widths = {"hbm_efficiency": 0.55, "overfetch_share": 0.5}, (8192, 8191)
+    times = [case.predicted(hidden)["time"] for case in write_copies(tmp_path, dict.fromkeys(widths, 1))]
+    cases = write_copies(tmp_path, dict(zip(widths, times, strict=True)))
+    start = {name: chip_named("910B2").settings[name] for name in hidden}
+    assert fit_stage(Stage(" ".join(hidden), ""), cases, start) == pytest.approx(hidden, rel=0.1)
+
+
+def test_a_missing_table_is_named(tmp_path):
+    with pytest.raises(InputError, match=re.escape("devkit_multicore_copy_fp16.csv")):
+        list(copy_cases(tmp_path))
+
+
+@pytest.mark.parametrize("arch", ["2201", "3510"])
+def test_the_parameters_marked_fitted_are_those_that_the_script_fits(arch):
+    entries = tomllib.loads((files("cubeline.dialects.machine") / f"targets/{arch}.toml").read_text(encoding="utf-8"))
+    marked = {name for name, entry in entries.items() if isinstance(entry, dict) and entry["status"] == "fitted"}
+    assert marked == {name for stage in STAGES if arch in stage.architectures for name in stage.parameters.split()}
