@@ -77,7 +77,9 @@ def _product(problem: Problem, operands: Sequence[Values]) -> Values:
     wide = np.float32 if problem.accumulator.is_float else np.float64
     arrays = [array.astype(wide) for array in operands[: factor_buffers(problem.mode)]]
     if problem.convolution:
-        return _convolved(*arrays, problem.convolution.sliding).reshape(problem.batch, problem.m, problem.n)
+        return _convolved(arrays[0], arrays[1], problem.convolution.sliding).reshape(
+            problem.batch, problem.m, problem.n
+        )
     a, b, *companions = (x.reshape(s.batch, s.rows, s.cols) for x, s in zip(arrays, problem.operands, strict=False))
     if problem.mode is Mode.MX:
         a, b = a * companions[0].repeat(MX_BLOCK, axis=2), b * companions[1].repeat(MX_BLOCK, axis=1)

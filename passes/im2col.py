@@ -9,7 +9,7 @@ from ..dialects import tile
 from ..dialects.convolution import Window
 from ..dialects.machine import Layout, round_up
 from ..dialects.schedule import Structure
-from .builder import Index, before, emit, maximum, minimum
+from .builder import Index, before, emit, maximum, minimum, select
 from .kernel import KernelPass, find
 from .matrix import Matrix, Output
 
@@ -27,21 +27,32 @@ class Im2colPass(KernelPass):
     def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None:
         for op in find(kernel, tile.ConvolveOp):
             with before(op):
-                output = Output.of(op)
-                filters, depth = _grouped("filters", Matrix(op.weights))
-                images, _ = _grouped("images", Matrix(op.image))
+                output, weights = Output.of(op), Matrix(op.weights)
+                depth = _grouped_size(weights)
+                filters, images = _grouped("filters", _stacked(weights)), _grouped("images", Matrix(op.image))
                 a = Matrix.view(filters.root.pointer, Layout.ROW, output.dst.rows, depth, depth).named("a")
                 b = images.decoded(depth, output.dst.cols, window=list(op.window)).named("b")
                 emit(tile.GemmOp, a=a.value, b=b.value, mode=op.mode, **output.fields)
             Rewriter.erase_op(op)
 
 
-def _grouped(name: str, matrices: Matrix) -> tuple[Matrix, Index]:
-    """The matrices in zn layout with no room between the panels, and the size of each."""
-    size = round_up(matrices.rows, matrices.dtype.c0) * matrices.cols
-    staged = matrices.staged(name, Layout.ZN, matrices.cols, size)
+def _grouped_size(matrix: Matrix) -> Index:
+    return round_up(matrix.rows, matrix.dtype.c0) * matrix.cols
+
+
+def _grouped(name: str, matrices: Matrix) -> Matrix:
+    """The matrices in zn layout, with no room between the panels."""
+    staged = matrices.staged(name, Layout.ZN, matrices.cols, _grouped_size(matrices))
     emit(tile.CopyOp, src=matrices.value, dst=staged.value)
-    return staged, size
+    return staged
+
+
+def _stacked(filters: Matrix) -> Matrix:
+    """Filters whose channels fill whole groups convert the same as one tall matrix, and in larger pieces."""
+    stack = select((filters.rows % filters.dtype.c0).equals(0), maximum(filters.batch, 1), 1)
+    rows, cols = filters.rows * stack, filters.cols
+    many = {"batch_stride": rows * cols, "matrices": filters.batch // stack}
+    return Matrix.view(filters.root.pointer, Layout.ROW, rows, cols, cols, **many)
 
 
 @dataclass(frozen=True)

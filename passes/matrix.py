@@ -78,11 +78,11 @@ class Matrix:
     def start(self) -> tuple[Index, Index]:
         """The row and column in its origin."""
         slices = self.slices
-        return sum((op.row for op in slices), Index(0)), sum((op.col for op in slices), Index(0))
+        return sum((Index.of(op.row) for op in slices), Index(0)), sum((Index.of(op.col) for op in slices), Index(0))
 
     @property
     def batch_number(self) -> Index:
-        return sum((op.batch for op in self.slices if op.batch is not None), Index(0))
+        return sum((Index.of(op.batch) for op in self.slices if op.batch is not None), Index(0))
 
     @property
     def is_im2col(self) -> bool:

@@ -62,8 +62,8 @@ class LoadMxOp(TileLoad):
 
     Scales lie in fractals of 16 lines by 2 scales, along K first. `scales_stride` is the scales that a line has in L1.
 
-        cube.load_mx %a_l1 to %a_l0 lines(%m) depth(%k) src_stride(%m16) src_scales(%s_l1 : memref<?xf8E8M0FNU, "l1">)
-          dst_scales(%s_l0 : memref<?xf8E8M0FNU, "l0a_mx">) scales_stride(%c8)
+        cube.load_mx %a_l1 to %a_l0 src_scales(%s_l1 : memref<?xf8E8M0FNU, "l1">)
+          dst_scales(%s_l0 : memref<?xf8E8M0FNU, "l0a_mx">) scales_stride(%c8) lines(%m) depth(%k) src_stride(%m16)
           : memref<?xf8E4M3FN, "l1"> to memref<?xf8E4M3FN, "l0a">
     """
 

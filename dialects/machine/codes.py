@@ -64,7 +64,16 @@ class HiFloat8(Codec):
     def _magnitudes(self) -> Array:
         return np.array([self._magnitude(code) for code in range(128)], np.float32)
 
-    def encode(self, values: Array, hybrid: bool = False) -> Array:
+    @cached_property
+    def _by_high_half(self) -> Array:
+        with np.errstate(invalid="ignore"):
+            return self.round((np.arange(2**16, dtype=np.uint32) << 16).view(np.float32))
+
+    def encode(self, values: Array) -> Array:
+        """With ties away from zero, the low half of an f32 matters only to a NaN."""
+        return np.where(np.isnan(values), np.uint8(self._NAN), self._by_high_half.take(values.view(np.uint32) >> 16))
+
+    def round(self, values: Array, hybrid: bool = False) -> Array:
         """Rounds ties away from zero. `hybrid` rounds coarse values by a threshold from their own low bits."""
         ascending = np.argsort(self._magnitudes).astype(np.uint8)
         ladder, size = self._magnitudes[ascending], np.abs(values, dtype=np.float32)
@@ -79,7 +88,7 @@ class HiFloat8(Codec):
     def decode(self, codes: Array) -> Array:
         table = np.concatenate((self._magnitudes, -self._magnitudes))
         table[[self._INFINITY, 128 + self._INFINITY, self._NAN]] = np.inf, -np.inf, np.nan
-        return table[codes]
+        return table.take(codes)
 
 
 class E1M2(Codec):

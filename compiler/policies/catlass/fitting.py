@@ -32,7 +32,13 @@ def fitted(case: Case, wanted: Tile) -> Tile:
     )
     if k1 < case.k <= wanted[2]:  # rounding must not cost a second K tile
         k1 = wanted[2]
-    return (m1, n1, k1) if fits(case, (m1, n1, k1)) else _grown(case, least, (m1, n1, k1))
+    if fits(case, (m1, n1, k1)):
+        return m1, n1, k1
+    tile = _grown(case, least, (m1, n1, k1))
+    if case.problem.convolution:  # A depth that suits the filter takes less of the image than a shallower one may.
+        depths = range(round_down(k1, least[2]), tile[2], -least[2])
+        return next((deeper for depth in depths if fits(case, deeper := (*tile[:2], depth))), tile)
+    return tile
 
 
 def _grown(case: Case, tile: Tile, limit: Tile) -> Tile:

@@ -29,6 +29,7 @@ _TAGS = dict(enumerate((Padding.NONE, Padding.ND, Padding.BLOCK, Padding.NZ)))
 _LAYOUTS = dict(enumerate((Layout.ROW, Layout.COL, Layout.NZ, Layout.ZN)))
 _ELEMENT_BITS = dict(enumerate((16, 8, 32, 4)))
 _VARIANTS = dict(enumerate(range(3)))
+_NOT_IN_CATLASS = {"prefetch": False, "pad_phases": 0, "line_reads": 16, "stream_lead": 1}
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def key_of(problem: Problem, schedule: Schedule, variant: int) -> int | None:
 
 
 def _is_as_built(schedule: Schedule) -> bool:
-    built = {**PIPELINED, **NO_REUSE, **DEFINING_FIELDS[Template(schedule.template)]}
+    built = {**PIPELINED, **NO_REUSE, **_NOT_IN_CATLASS, **DEFINING_FIELDS[Template(schedule.template)]}
     if schedule.local_c:
         built["region"] = 1, schedule.region[1]
     if schedule.stream_k:

@@ -112,9 +112,10 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
 def _converter(op: cube.FixpipeOp) -> Callable[..., Array]:
     """From the accumulator's values, and the parameters of a scaled mode, to the output's bits."""
     source, dtype, has_relu = dtype_of(op.src), dtype_of(op.dst), op.relu is not None
-    if not op.is_scaled:
-        return lambda sums: dtype.encode(np.maximum(sums, 0) if has_relu else sums)
     form, can_shift = FIXPIPE_PARAMETER, op.arch.fixpipe_shifts and not source.is_float
+
+    def cast(sums: Array) -> Array:
+        return dtype.encode(np.maximum(sums, 0) if has_relu else sums)
 
     def quantise(sums: Array, parameters: Array | int) -> Array:
         bits = np.asarray(parameters).astype(np.int64)
@@ -127,6 +128,6 @@ def _converter(op: cube.FixpipeOp) -> Callable[..., Array]:
             return whole.clip(lowest.astype(np.int16), (lowest + 255).astype(np.int16)).astype(np.uint8)
         if always_saturates(source, dtype):
             values = values.clip(-dtype.largest, dtype.largest)
-        return HIFLOAT8.encode(values, hybrid=True) if op.hybrid else dtype.encode(values)
+        return HIFLOAT8.round(values, hybrid=True) if op.hybrid else dtype.encode(values)
 
-    return quantise
+    return quantise if op.is_scaled else cast

@@ -50,13 +50,16 @@ class LoadIm2col(MoveEffect[cube.LoadIm2colOp]):
         """Each fractal costs whole cycles, by the rows of the output that its 16 pixels span."""
         op, scope, window = self.op, self.scope, self.window
         (fractals, panels), width = self.accesses[0].shape[:2], _positive(window.out_width)
-        first, last, total = scope[op.first_line], scope[op.first_line] + scope[op.lines] - 1, 0
-        for number in range(min(int(np.max(fractals)), ceil_div(MAX_FIELD, ROWS))):
-            start = first + number * ROWS
-            rows = np.minimum(start + ROWS - 1, last) // width - start // width + 1
-            cost = self.chip.arch.im2col_cycles(memory_of(op.dst), window.stride_w, rows)
-            total = total + where(number < fractals, cost, 0)
-        return total * panels
+        first, count = scope[op.first_line], min(int(np.max(fractals)), ceil_div(MAX_FIELD, ROWS))
+        fields = np.stack(np.broadcast_arrays(first % width, scope[op.lines], width, window.stride_w)).reshape(4, -1)
+        # The steps along K repeat their tile's fields, so only the changes are worked out.
+        is_new = np.concatenate(([True], np.diff(fields).any(axis=0)))
+        place, lines, width, stride = fields[:, is_new, None]
+        start = place + np.arange(count) * ROWS
+        stop = np.minimum(start + ROWS, place + lines)
+        costs = self.chip.arch.im2col_cycles(memory_of(op.dst), stride, (stop - 1) // width - start // width + 1)
+        totals = (costs * (start < stop)).sum(axis=1)
+        return (totals[is_new.cumsum() - 1] if len(totals) > 1 else int(totals[0])) * panels
 
     def limits(self) -> Iterator[Limit]:
         op, scope, c0 = self.op, self.scope, dtype_of(self.op.src).c0

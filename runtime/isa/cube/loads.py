@@ -187,9 +187,11 @@ class LoadTable(MoveEffect[cube.LoadTableOp]):
 
     def executor(self) -> Callable[..., None]:
         source, destination = dtype_of(self.op.src), dtype_of(self.op.dst)
-        if source == destination:
-            return np.copyto
-        return lambda dst, src: np.copyto(dst, destination.encode(decoder(source)(src)))
+
+        def widen(dst: Array, src: Array) -> None:
+            dst[...] = destination.encode(decoder(source)(src))
+
+        return np.copyto if source == destination else widen
 
     def limits(self) -> Iterator[Limit]:
         dst, src = self.accesses

@@ -1,7 +1,6 @@
 """The multiply, in each of its modes."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -79,10 +78,12 @@ class Mmad(Effect[cube.MmadOp]):
 
     def _interpreter(self) -> Callable[..., tuple[Array, Array]] | None:
         """What turns A's rows and B's columns, as L0 holds them, into the numbers to multiply."""
-        if self.op.mode is Mode.HF32:
-            rounded = partial(round_mantissa, bits=self.chip.arch.hf32_mantissa_bits, ties_away=bool(self.op.ties_away))
-            return lambda left, right: (rounded(left), rounded(right))
-        return {Mode.MX: _with_scales, Mode.SPARSE: _with_zeros}.get(self.op.mode)
+        bits, ties_away = self.chip.arch.hf32_mantissa_bits, self.op.ties_away is not None
+
+        def rounded(left: Array, right: Array) -> tuple[Array, Array]:
+            return round_mantissa(left, bits, ties_away), round_mantissa(right, bits, ties_away)
+
+        return {Mode.HF32: rounded, Mode.MX: _with_scales, Mode.SPARSE: _with_zeros}.get(self.op.mode)
 
     @property
     def k_per_cycle(self) -> int:
