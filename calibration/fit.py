@@ -21,7 +21,7 @@ from .matmuls import Kernel, scheduled_cases, smallest_case, vendor_cases
 
 _OUTLIER = 0.05
 """A relative error beyond this counts linearly, so that a quirk of one source cannot bend a parameter."""
-_STEP, _ROUNDS, _ANCHOR = 0.04, 5, 0.02
+_STEP, _ROUNDS, _ANCHOR = 0.04, 12, 0.02
 """Simulated times are jagged, so slopes take a wide step. The anchor holds a parameter that no row depends on."""
 _QUICK_PRODUCTS, _VENDOR_EVERY, _SHORTENED = 2**36, 3, 8
 
@@ -94,8 +94,7 @@ def fit_stage(stage: Stage, cases: Sequence[Case], settings: Settings) -> dict[s
     names = stage.parameters.split()
 
     def values(logs: NDArray[np.float64]) -> dict[str, float]:
-        scaled = {name: settings[name] * float(np.exp(log)) for name, log in zip(names, logs, strict=True)}
-        return {name: min(x, 1) if name.endswith(("_efficiency", "_share")) else x for name, x in scaled.items()}
+        return {name: settings[name] * float(np.exp(log)) for name, log in zip(names, logs, strict=True)}
 
     def errors(logs: NDArray[np.float64]) -> NDArray[np.float64]:
         predictions = ((case.measured, case.predicted({**settings, **values(logs)})) for case in cases)
@@ -106,7 +105,11 @@ def fit_stage(stage: Stage, cases: Sequence[Case], settings: Settings) -> dict[s
         here = errors(logs)
         return np.column_stack([(here - errors(logs - step)) / _STEP for step in _STEP * np.eye(len(logs))])
 
-    result = least_squares(errors, np.zeros(len(names)), slopes, loss="soft_l1", f_scale=_OUTLIER, max_nfev=_ROUNDS)
+    bounds = -np.inf, [max(-np.log(settings[x]), 0) if x.endswith(("_efficiency", "_share")) else np.inf for x in names]
+    start = np.zeros(len(names))
+    result = least_squares(
+        errors, start, slopes, bounds, "dogbox", loss="soft_l1", f_scale=_OUTLIER, max_nfev=_ROUNDS, ftol=1e-3
+    )
     found = {name: float(f"{value:.3g}") for name, value in values(result.x).items()}
     print(f"{len(cases):3} rows, median error {np.median(np.abs(result.fun[: -len(names)])):5.1%}: {found}", flush=True)
     return found
