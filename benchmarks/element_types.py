@@ -10,7 +10,6 @@ from dataclasses import replace
 from time import process_time
 
 import numpy as np
-
 from cubeline.compiler import Conv2d, Matmul, compile
 from cubeline.compiler.arrays import random_array
 

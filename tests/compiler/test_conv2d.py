@@ -2,7 +2,6 @@ import itertools
 
 import numpy as np
 import pytest
-
 from cubeline.compiler import CapacityError, Conv2d, CubelineError, chip_named, compile
 from cubeline.compiler.cli import main
 

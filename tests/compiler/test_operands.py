@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-
 from cubeline.compiler import InputError, compress_sparse, quantize, quantize_mx
 from cubeline.dialects.machine import HIF8
 

@@ -5,7 +5,6 @@ import itertools
 import ml_dtypes
 import numpy as np
 import pytest
-
 from cubeline.compiler import (
     InputError,
     Matmul,

@@ -7,7 +7,6 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-
 from cubeline.compiler import InputError, chip_named
 from cubeline.dialects.machine import Memory
 
