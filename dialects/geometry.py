@@ -12,8 +12,8 @@ from .problem import Problem
 from .schedule import Schedule, Split, Structure
 
 MAX_MMAD_EXTENT = 4095
-TABLE_GRANULE = 32
-"""A row of biases or scales is loaded in multiples of this many, which is whole bursts in every type."""
+TABLE_GRANULE = 64
+"""A row of biases or scales is loaded in multiples of this many, which is whole bursts, and any padded N."""
 TABLE_SLOTS = 2
 """In L1, for such a row: the next block's can then be loaded early."""
 

@@ -184,3 +184,9 @@ def test_a_bias_must_fit_its_table():
 def test_values_that_a_type_lacks_are_refused(options, arrays, message):
     with pytest.raises(InputError, match=message):
         program(Matmul(4, 4, 4, **options), A2).run(*arrays)
+
+
+def test_the_bias_table_covers_the_n_that_a_transposed_4_bit_b_pads_to():
+    problem = Matmul(1, 1, 64, dtype="f4e2m1", mode="mx", bias=True)
+    arrays = np.ones((1, 64)), np.ones((64, 1)), np.ones((1, 2)), np.ones((2, 1)), [3]
+    assert program(problem, A5, l1=(32, 32, 64), l0=(32, 32, 64)).run(*arrays) == 67

@@ -13,8 +13,8 @@ func.func @main(%x: tensor<1x20x14x14xf16>, %w: tensor<48x20x3x3xf16>) -> tensor
 // CHECK: tile.copy {{.*}} to !tile.matrix<f16, zn, gm>
 // CHECK: %images = dma.alloc %c6272
 // CHECK: tile.copy {{.*}} to !tile.matrix<f16, zn, gm>
-// CHECK: tile.view %filters[{{%.+}}, %c288]
-// CHECK: tile.decode {{%.+}}[%c288, {{%.+}}] window(
+// CHECK: tile.view %filters[%c48, %c288]
+// CHECK: tile.decode {{%.+}}[%c288, %c49] window(%c14, %c14, %c3, %c3, %c2, %c2, %c1, %c1, %c1, %c1, %c7)
 // CHECK: tile.gemm
 
 // The missing channels are zeroed. A K tile is one group, so L1 holds 16 channels of the image.
