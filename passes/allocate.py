@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from xdsl.context import Context
-from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block
 from xdsl.passes import ModulePass
@@ -12,7 +11,7 @@ from ..dialects import dma
 from ..dialects.instruction import CoresOp, Instruction, dtype_of, memory_of
 from ..dialects.machine import Memory, round_up
 from .builder import Index, before, maximum
-from .kernel import find
+from .kernel import find, functions_in
 from .tidy import tidy
 
 
@@ -28,7 +27,7 @@ class AllocatePass(ModulePass):
     name = "cubeline-allocate"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        for kernel in find(op, func.FuncOp):
+        for kernel in functions_in(op):
             if any(alloc.address is None for alloc in find(kernel, dma.AllocOp)):
                 _place(kernel.body.block, dict.fromkeys(Memory, Index(0)))
                 tidy(kernel)

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, cast
 
 from xdsl.builder import Builder, ImplicitBuilder
@@ -40,8 +41,8 @@ class Index:
     def ssa(self) -> SSAValue:
         if isinstance(self.value, SSAValue):
             return self.value
-        kind = i1 if isinstance(self.value, bool) else INDEX
-        return arith.ConstantOp(IntegerAttr(int(self.value), kind)).result
+        constant = _constant(self.value)
+        return arith.ConstantOp.create(result_types=[constant.type], properties={"value": constant}).result
 
     def named(self, name: str) -> "Index":
         if isinstance(self.value, SSAValue) and self.value.name_hint is None:
@@ -94,6 +95,12 @@ class Index:
 
 
 IndexLike = Index | SSAValue | int
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _constant(value: int) -> IntegerAttr:
+    """Building and verifying an attribute takes longer than the op that holds it."""
+    return IntegerAttr(int(value), i1 if isinstance(value, bool) else INDEX)
 
 
 def _remainder(left: int, right: int) -> int:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from xdsl.context import Context
 from xdsl.dialects import func, scf
@@ -34,7 +34,7 @@ class KernelPass(ModulePass, ABC):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         stage = self.name.removeprefix("cubeline-")
-        for kernel in find(op, func.FuncOp):
+        for kernel in functions_in(op):
             structure, done = kernel.attributes.get(StructureAttr.name), kernel.attributes.get(DONE)
             stages = done.data.split() if isinstance(done, StringAttr) else []
             if isinstance(structure, StructureAttr) and stage not in stages:
@@ -50,8 +50,21 @@ class KernelPass(ModulePass, ABC):
     def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None: ...
 
 
+def functions_in(module: ModuleOp) -> list[func.FuncOp]:
+    return [op for op in module.body.block.ops if isinstance(op, func.FuncOp)]
+
+
 def find(root: Operation, kind: type[O]) -> list[O]:
-    return [op for op in root.walk() if isinstance(op, kind)]
+    """In program order. It is `walk` without the nested generators, which take a tenth of a compilation."""
+    found: list[O] = []
+    pending = [root]
+    while pending:
+        op = pending.pop()
+        if kind in type(op).__mro__:
+            found.append(cast(O, op))
+        for region in reversed(op.regions):
+            pending += (inner for block in reversed(region.blocks) for inner in reversed(block.ops))
+    return found
 
 
 def ancestors(op: Operation) -> Iterator[Operation]:

@@ -22,6 +22,7 @@ from .trials import Trials
 
 _OUTLINES = 48
 """How many of the best blocks, splits and paddings get every depth and every choice of stages."""
+_FINALISTS = 64
 _PLAUSIBLE = 1.12
 """The estimate errs by a few percent, so a schedule that it puts this far behind is not worth simulating."""
 _TILING_PARAMETERS = ("l1", "split_k", "stream_k", "local_c", "pad", "cores", "swizzle")
@@ -107,7 +108,7 @@ def _finalists(space: Space, is_warm: bool) -> Iterator[Schedule]:
     # An outline's runners-up come in as if they were a little slower, since they tell less.
     times = times * 1.02
     times[candidates.distinct(*OUTLINE)] /= 1.02
-    for row in np.argsort(times, kind="stable")[:64].tolist():
+    for row in np.argsort(times, kind="stable")[:_FINALISTS].tolist():
         if times[row] <= times.min() * _PLAUSIBLE or row < 8:
             yield space.schedule(candidates, row)
 

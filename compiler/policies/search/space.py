@@ -163,7 +163,11 @@ class Space:
         if min(grid) > 1 and (grid[0] * grid[1] > s.cores or s.shuffle_k):
             yield {"swizzle": (grid[1 - direction] if grid[1 - direction] < 8 else offset, 1 - direction)}
             yield {"swizzle": (offset + 1, direction)}
-        yield {"l0": (m0, n0, round_up(ceil_div(k0, 2), k_granule(self.problem)))}
+        granule = k_granule(self.problem)
+        yield {"l0": (m0, n0, round_up(ceil_div(k0, 2), granule))}
+        if k0 == s.l1[2]:
+            for depth in (round_up(ceil_div(k0, 2), granule), min(2 * k0, round_up(self.problem.k, granule))):
+                yield {"l1": (*s.l1[:2], depth), "l0": (m0, n0, depth)}
         if s.l1[2] < self.problem.k and max(grid) > 1:
             yield {"shuffle_k": not s.shuffle_k}
         if s.pad_phases > 1:

@@ -1,5 +1,8 @@
 """Simulates schedules within a budget of work, so that a search takes a bounded time and always ends the same."""
 
+import gc
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ....dialects.errors import LimitError, ScheduleError, UnsupportedError
@@ -13,7 +16,7 @@ from ...kernels import launch_of
 from ..decision import Candidate
 
 # Work counts in simulated instructions, of which three take about a microsecond.
-_SET_UP = 20_000
+_SET_UP, _PER_OP, _PER_CORE = 3_000, 200, 150
 _COMPILATION = 100_000
 """Charged whether or not the kernel is cached, so that the result does not depend on what ran before."""
 
@@ -21,6 +24,18 @@ _COMPILATION = 100_000
 def profile_of(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> Profile:
     launch = launch_of(problem, schedule, chip)
     return launch.profile(Cache(frozenset(range(len(launch.buffers) - 1) if is_warm else ())))
+
+
+@contextmanager
+def _collector_paused() -> Generator[None]:
+    """A simulation's many short-lived tuples would make the collector go through every cached kernel, over and over."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @dataclass
@@ -44,15 +59,19 @@ class Trials:
             return False
         try:
             check_schedule(self.problem, schedule, self.chip)
-            profile = profile_of(self.problem, schedule, self.chip, self.is_warm)
+            self.times[schedule], self._last_work = self._simulate(schedule)
         except (ScheduleError, UnsupportedError, LimitError) as error:
             self.refusal = self.refusal or error
             return False
-        self.times[schedule] = profile.time_us
-        self._last_work = _SET_UP + profile.trace.size
         self.budget -= self._last_work + _COMPILATION * (schedule.structure not in self._structures)
         self._structures.add(schedule.structure)
         return True
+
+    @_collector_paused()
+    def _simulate(self, schedule: Schedule) -> tuple[float, int]:
+        profile = profile_of(self.problem, schedule, self.chip, self.is_warm)
+        trace = profile.trace
+        return profile.time_us, trace.size + _SET_UP + _PER_OP * len(trace.sites) + _PER_CORE * len(profile.runs)
 
     @property
     def best(self) -> Schedule:

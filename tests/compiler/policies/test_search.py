@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from cubeline.compiler import Conv2d, Matmul, ScheduleError, TilingKey, compile, explain, kernels, select
+from cubeline.compiler.arrays import random_array
+from cubeline.compiler.cli import main
+from cubeline.compiler.policies.search.space import Space
+from cubeline.compiler.policies.search.trials import Trials
+from cubeline.compiler.reference import relative_error, tolerance
+
+PROBLEMS = [
+    (Matmul(3, 768, 2048), "910B2"),
+    (Matmul(61, 171, 9001, layout_a="col"), "910B2"),
+    (Matmul(333, 777, 555, layout_b="col", layout_c="col"), "910B3"),
+    (Matmul(200, 300, 1), "910B2"),
+    (Matmul(100, 260, 3000, stride_c=300, dtype="bf16"), "950PR"),
+    (Matmul(64, 96, 700, batch=5, shared="b", dtype="f32", bias=True, relu=True), "910B2"),
+    (Matmul(130, 520, 1024, dtype="i8", out_dtype="f16", scale="token_channel"), "950PR"),
+    (Matmul(96, 200, 1024, dtype="i4", layout_b="col"), "910B2"),
+    (Matmul(96, 192, 1024, dtype="f8e4m3", mode="mx", out_dtype="bf16", layout_b="col"), "950PR"),
+    (Conv2d(2, 24, 20, 20, 40, 3), "910B2"),
+]
+
+
+@pytest.mark.parametrize(("problem", "target"), PROBLEMS, ids=lambda value: str(getattr(value, "problem", value)))
+def test_the_result_is_right_and_never_slower_than_catlass(problem, target):
+    program = compile(problem, target)
+    random = np.random.default_rng(0)
+    arrays = [random_array(tensor.storage, random) for tensor in program.plan().arguments]
+    assert relative_error(program.run(*arrays), program.reference(*arrays)) <= tolerance(program.plan())
+    assert program.profile().time_us <= compile(problem, target, "catlass").profile().time_us
+
+
+def test_it_beats_catlass_where_that_leaves_cores_idle():
+    decision = explain(Matmul(1, 768, 3072))
+    times = {candidate.schedule: candidate.time_us for candidate in decision.candidates}
+    assert decision.baseline == select(Matmul(1, 768, 3072), policy="catlass")
+    assert times[decision.schedule] < 0.6 * times[decision.baseline]
+
+
+def test_the_result_does_not_depend_on_what_is_cached():
+    problem = Matmul(123, 456, 789)
+    kernels._KERNELS.clear()
+    assert explain(problem) == explain(problem)
+
+
+@pytest.mark.parametrize(
+    "pins",
+    [
+        {"l1": (64, 64, 256)},
+        {"l0": (32, 64, 64)},
+        {"cores": 5, "shuffle_k": False},
+        {"split_k": 3, "unit_flag": False},
+        {"stream_k": True},
+        {"pad": ("nd", "block", "none")},
+        {"pad": ("nz", "none", "nd"), "local_c": False},
+        {"stages": (1, 1, 1)},
+        {"prefetch": True, "swizzle": (2, 0)},
+        {"pad_phases": 3},
+        {"template": "StreamK"},
+        {"resident": "a", "region": (1, 2)},
+        {"k_depth": (2, 1)},
+    ],
+    ids=str,
+)
+def test_pins_are_honoured(pins):
+    schedule = select(Matmul(200, 301, 1501), **pins)
+    assert {name: getattr(schedule, name) for name in pins} == pins
+
+
+@pytest.mark.parametrize(
+    "pins", [{"l1": (512, 512, 512)}, {"cores": 0}, {"l1": (0, 16, 16)}, {"split_k": 2**40}], ids=str
+)
+def test_impossible_pins_are_refused(pins):
+    with pytest.raises(ScheduleError):
+        select(Matmul(600, 600, 600), **pins)
+
+
+def test_a_search_within_catlass_gives_a_key():
+    decision = explain(Matmul(1, 768, 3072), policy="search-catlass")
+    assert TilingKey.unpack(decision.schedule.tiling_key).template == decision.schedule.template
+    assert decision.schedule != decision.baseline
+    assert decision.workspace_bytes is not None
+
+
+def test_a_warm_search_judges_with_the_operands_in_l2():
+    problem = Matmul(256, 2048, 2048)
+    warm, cold = (compile(problem, policy=policy).profile("warm").time_us for policy in ("search-warm", "search"))
+    assert warm < cold
+
+
+def test_pruning_costs_under_two_percent():
+    problem = Matmul(32, 48, 128, layout_b="col")
+    found = compile(problem)
+    space, trials = (
+        Space(problem.problem, found.chip, {"prefetch": False}),
+        Trials(problem.problem, found.chip, False, 0),
+    )
+    candidates = space.completed(space.outlines())
+    tried = sum(trials.run(space.schedule(candidates, row)) for row in range(len(candidates)))
+    assert tried > 200
+    assert found.profile().time_us <= 1.02 * min(trials.times.values())
+
+
+def test_select_sets_the_candidates_beside_catlass(capsys):
+    assert main(["select", "1x768x3072"]) == 0
+    text = capsys.readouterr().out
+    assert all(words in text for words in ("× as fast", "CATLASS's choice", "µs less on"))
