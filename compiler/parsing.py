@@ -33,7 +33,7 @@ from xdsl.utils.mlir_lexer import MLIRLexer, MLIRTokenKind
 
 from ..dialects.errors import CubelineError, InputError, LimitError, UnsupportedError
 from ..dialects.frontend.verbatim import parse_until
-from ..dialects.locations import describe, place_of
+from ..dialects.location import describe, place_of
 from ..dialects.registry import register
 
 MAX_SOURCE_BYTES = 512 * 2**20

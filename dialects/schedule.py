@@ -129,7 +129,7 @@ class Schedule:
         """The launch parameters that come from the schedule."""
         names = "m1 n1 k1 m0 n0 k0 cores split_k swizzle_offset swizzle_direction region_rows region_cols line_reads"
         values = (*self.l1, *self.l0, self.cores, self.split_k, *self.swizzle, *self.region, self.line_reads)
-        parameters = dict(zip(names.split(), values, strict=True))
+        parameters: dict[str, int] = dict(zip(names.split(), values, strict=True))
         if self.stream_k:
             parameters["stream_lead"] = self.stream_lead
         if self.pad_phases:

@@ -24,8 +24,8 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every terminal has × and µ.
+    if isinstance(stdout := sys.stdout, io.TextIOWrapper):
+        stdout.reconfigure(errors="replace")  # Not every terminal has × and µ.
     words = sys.argv[1:] if argv is None else list(argv)
     parser = argparse.ArgumentParser(
         prog="cubeline", description="Compiles matmuls for Ascend NPUs, and runs them on a model of the chip."

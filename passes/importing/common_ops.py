@@ -20,7 +20,7 @@ from xdsl.ir.affine import (
 from xdsl.traits import SymbolTable
 
 from ...dialects.errors import InputError, UnsupportedError
-from ...dialects.locations import name_of
+from ...dialects.location import name_of
 from ...dialects.machine import F32
 from . import arithmetic
 from .graph import Array, Constant, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of

@@ -9,7 +9,7 @@ from xdsl.rewriter import Rewriter
 from xdsl.utils.hints import isa
 
 from ...dialects.errors import UnsupportedError
-from ...dialects.locations import name_of
+from ...dialects.location import name_of
 from ...dialects.machine import DTYPES
 from .emitter import Emitter
 from .fusion import Fuser, Output

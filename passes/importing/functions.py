@@ -8,7 +8,7 @@ from xdsl.utils.hints import isa
 
 from ...dialects.errors import UnsupportedError
 from ...dialects.host import ComputeOp, LaunchOp, ReinterpretOp
-from ...dialects.locations import name_of
+from ...dialects.location import name_of
 from ...dialects.registry import DIALECTS
 from .emitter import Emitter
 from .fusion import Fuser, Output

@@ -24,14 +24,16 @@ from xdsl.interpreters import register_implementations
 from xdsl.parser import Parser
 
 TWO_LAYERS = """
-func.func @host(%x: tensor<24x64xf16>, %w: tensor<40x64xf16>, %v: tensor<40x8xf32>, %n: i32) -> (tensor<24x8xf32>, i32) {
+func.func @host(%x: tensor<24x64xf16>, %w: tensor<40x64xf16>, %v: tensor<40x8xf32>, %n: i32)
+    -> (tensor<24x8xf32>, i32) {
   %zero = arith.constant 0.0 : f32
   %twice = arith.addi %n, %n : i32
   %e0 = tensor.empty() : tensor<64x40xf16>
   %wt = linalg.transpose ins(%w : tensor<40x64xf16>) outs(%e0 : tensor<64x40xf16>) permutation = [1, 0]
   %e1 = tensor.empty() : tensor<24x40xf32>
   %z1 = linalg.fill ins(%zero : f32) outs(%e1 : tensor<24x40xf32>) -> tensor<24x40xf32>
-  %h = linalg.matmul ins(%x, %wt : tensor<24x64xf16>, tensor<64x40xf16>) outs(%z1 : tensor<24x40xf32>) -> tensor<24x40xf32>
+  %h = linalg.matmul ins(%x, %wt : tensor<24x64xf16>, tensor<64x40xf16>)
+    outs(%z1 : tensor<24x40xf32>) -> tensor<24x40xf32>
   %e2 = tensor.empty() : tensor<24x8xf32>
   %z2 = linalg.fill ins(%zero : f32) outs(%e2 : tensor<24x8xf32>) -> tensor<24x8xf32>
   %y = linalg.matmul ins(%h, %v : tensor<24x40xf32>, tensor<40x8xf32>) outs(%z2 : tensor<24x8xf32>) -> tensor<24x8xf32>
@@ -146,7 +148,8 @@ def test_stock_xdsl_opt_still_works():
 def test_importing_has_no_side_effects():
     script = """
 import os, sys, warnings, numpy, xdsl.ir
-state = lambda: (dict(os.environ), list(warnings.filters), numpy.geterr(), sys.getrecursionlimit(), xdsl.ir.Operation.__post_init__)
+state = lambda: (dict(os.environ), list(warnings.filters), numpy.geterr(),
+    sys.getrecursionlimit(), xdsl.ir.Operation.__post_init__)
 before = state()
 import cubeline.compiler
 assert state() == before

@@ -6,7 +6,7 @@ import pytest
 from cubeline.compiler import parsing
 from cubeline.compiler.parsing import parse, read_source
 from cubeline.dialects.errors import CubelineError, InputError, LimitError, UnsupportedError
-from cubeline.dialects.locations import describe
+from cubeline.dialects.location import describe
 
 TEXT = """\
 #transposed = affine_map<(m, n, k) -> (n, k)>

@@ -97,8 +97,8 @@ class Space:
     def outlines(self) -> Candidates:
         """Every block, split and padding. K's depth and the stages are still to be chosen."""
         a, b = factors_of(self.problem)
-        one = np.ones(1, np.int64)
-        c = Candidates(*[one] * 6, *[one * 0] * 5, np.array([self._stages[0]]))
+        one, zero = np.ones(1, np.int64), np.zeros(1, np.int64)
+        c = Candidates(one, one, one, one, one, one, zero, zero, zero, zero, zero, np.array([self._stages[0]]))
         c = c.crossed("m1", self._sides(0, self.problem.m, a.side_granule, a.dtype.elements(CACHE_LINE_BYTES)))
         c = c.crossed("n1", self._sides(1, self.problem.n, b.side_granule, b.dtype.elements(CACHE_LINE_BYTES)))
         c = self._that_fit(replace(c, k1=np.full(len(c), self.pins.get("l1", (0, 0, k_granule(self.problem)))[2])))
@@ -259,7 +259,7 @@ class Space:
             l1 = c.m1[here], c.n1[here], c.k1[here]
             usage = footprint(self.problem, structure, l1, (l1[0], l1[1], granule), self.chip)
             room = [self.chip.capacity[memory] // sum(usage[memory].values()) for memory in (Memory.L0A, Memory.L0B)]
-            deepest = np.minimum(*room).clip(1, MAX_MMAD_EXTENT // granule) * granule
+            deepest = np.min(room, axis=0).clip(1, MAX_MMAD_EXTENT // granule) * granule
             l0 = self.pins.get("l0", (l1[0], l1[1], round_up(-(-l1[2] // -(-l1[2] // deepest)), granule)))
             is_fetchable = (c.prefetch[here] == 0) | can_prefetch(self.problem, l1, self.chip)
             k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & is_fetchable
