@@ -45,7 +45,7 @@ def _empty_kernels(data: Path) -> Iterator[Case]:
     """Each makes one or two empty calls. The difference is the cost of a call, which is no part of the launch."""
     rows = read_table(data / "instructions/devkit_empty_kernel_950.csv")
     times = {(int(row["blocks"]), int(row["vf_calls"])): float(row["duration_us"]) for row in rows}
-    call = min(time - times[blocks, 1] for (blocks, calls), time in times.items() if calls == 2)
+    call = min((time - times[blocks, 1] for (blocks, calls), time in times.items() if calls == 2), default=0)
     for (blocks, calls), time in times.items():
         if calls == 1 and blocks <= chip_of("950").vector_cores:
             yield Case(

@@ -41,6 +41,7 @@ _PAIRS = (
     ("L2 blocking, hand-written", "basic_api/scenario1", "basic_api/scenario2"),
 )
 """A change, and patterns for the name of the row before it and after it."""
+_NO_CHANGE = 0.002
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,13 @@ def _print_table(header: str, rows: Iterable[Sequence[object]]) -> None:
 def _summary(results: Sequence[Result]) -> tuple[object, ...]:
     errors = np.array([result.error() for result in results])
     median, p90 = np.quantile(np.abs(errors), [0.5, 0.9])
-    fitted = sum(result.was_fitted for result in results)
-    return len(results), fitted, f"{median:.1%}", f"{p90:.0%}", f"{np.median(errors):+.0%}"
+    unfitted = [abs(result.error()) for result in results if not result.was_fitted]
+    rest = f"{np.median(unfitted):.1%}" if unfitted else ""
+    return len(results), f"{median:.1%}", f"{p90:.0%}", f"{np.median(errors):+.0%}", len(unfitted), rest
 
 
 def _print_errors(groups: Mapping[str, Sequence[Result]]) -> None:
-    columns = "Rows|Fitted to|Median error|p90|Median bias"
+    columns = "Rows|Median error|p90|Median bias|Rows not fitted to|Their median"
     by_arch, by_source = dict[tuple[str, str], list[Result]](), dict[tuple[str, str], list[Result]]()
     for group, results in groups.items():
         for result in results:
@@ -88,7 +90,8 @@ def _print_pairs(results: Sequence[Result]) -> None:
         ):
             measured = after.case.measured["time"] / before.case.measured["time"] - 1
             predicted = after.predicted["time"] / before.predicted["time"] - 1
-            verdict = "yes" if measured * predicted > 0 else "**no**"
+            ways = {np.sign(x) * (abs(x) > _NO_CHANGE) for x in (measured, predicted)}
+            verdict = "**no**" if len(ways) > 1 else "yes" if any(ways) else "no change"
             rows.append((change, before.case.chip.arch.name, f"{measured:+.1%}", f"{predicted:+.1%}", verdict))
     _print_table("Change|Architecture|Measured|Simulated|Same way", rows)
 
@@ -131,7 +134,8 @@ def validate(data: Path, targets: Sequence[Chip]) -> dict[str, list[Result]]:
     tilings = run(tiling_cases(data))
     _print_errors(groups | {"Tilings of one problem": tilings})
     _print_pipes(groups["Known schedules"])
-    _print_ranking(tilings)
+    if tilings:
+        _print_ranking(tilings)
     _print_pairs(groups["Known schedules"] + groups["Copy benchmarks"])
     left_out = Counter(case for case in scheduled if isinstance(case, LeftOut))
     _print_table("Left out of|Rows|Because", ((x.source, count, x.reason) for x, count in left_out.items()))
@@ -150,6 +154,7 @@ def main() -> None:
             points = {
                 group: [(x.case.chip.arch.name, x.case.measured["time"], x.predicted["time"]) for x in results]
                 for group, results in groups.items()
+                if results
             }
             plot(points, arguments.plot)
 
