@@ -107,7 +107,7 @@ def changes(draw, granule):
         {"engine": Engine.VECTOR},
         {"l1": l1, "l0": (*block, depth)},
         {"split_k": draw(st.integers(2, 4))},
-        {"stream_k": True},
+        {"stream_k": True, "stream_lead": draw(st.integers(0, 3))},
         {"prefetch": True},
         {"pad": draw(one_of(_TO_FRACTALS)), "pad_phases": draw(st.integers(1, 4)), "shuffle_k": False},
         {"pad": padded},

@@ -4,17 +4,20 @@ import os
 
 import numpy as np
 import pytest
-from cubeline.compiler import compile
+from cubeline.compiler import Matmul, Schedule, compile
 from cubeline.compiler.lowering import STAGES
 from cubeline.compiler.parsing import parse
 from cubeline.runtime.timing.memory import Cache
-from hypothesis import HealthCheck, given, note, settings
+from hypothesis import HealthCheck, Phase, given, note, settings
 
-from .cases import SHAPES_PER_KERNEL, families
+from .cases import SHAPES_PER_KERNEL, Case, families
 from .plain_scheduler import PlainScheduler
 
 CASES = int(os.environ.get("CUBELINE_CASES", "100"))
-SEEDED = settings(derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+# The cases are small already, and shrinking one compiles hundreds of kernels.
+SEEDED = settings(
+    derandomize=True, phases=[Phase.generate], database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
 
 
 @settings(SEEDED, max_examples=CASES // SHAPES_PER_KERNEL)
@@ -52,3 +55,9 @@ def test_the_ir_reads_back_after_every_pass(family):
     read_back = compile(str(program.module))
     assert read_back.run(*arrays).tobytes() == program.run(*arrays).tobytes()
     assert read_back.profile().cycles == program.profile().cycles
+
+
+def test_the_bias_table_has_room_for_a_transposed_4_bit_b():
+    """Its n is rounded up to 64, past the tile's 32."""
+    schedule = Schedule(l1=(32, 32, 64), l0=(32, 32, 64), cores=1, unit_flag=False)
+    assert_all_properties(Case(Matmul(1, 1, 64, dtype="f4e2m1", mode="mx", bias=True), "950PR_9589", schedule))
