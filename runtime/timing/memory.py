@@ -57,21 +57,31 @@ class _Channel:
 
 
 class _Load:
-    """The share of HBM's bandwidth that the reads under way are using."""
+    """The reads from HBM that are under way."""
 
     def __init__(self) -> None:
-        self._total = 0.0
-        self._reads: list[tuple[float, float]] = []
+        self._share = self._work = 0.0
+        self._reads: list[tuple[float, float, float]] = []
 
     def add(self, now: float, cycles: float, work: float) -> None:
         if cycles > 0:
-            heapq.heappush(self._reads, (now + cycles, work / cycles))
-            self._total += work / cycles
+            heapq.heappush(self._reads, (now + cycles, work / cycles, work))
+            self._share += work / cycles
+            self._work += work
 
-    def at(self, now: float) -> float:
+    def during(self, now: float, work: float, miss_cycles: float, load_cycles: float) -> float:
+        """The share of HBM's bandwidth in use during a new read.
+
+        It is the share in use now, unless the read outlasts the others. Their work then spreads over its own time,
+        which solves `time = miss_cycles + load_cycles * all_work / time`.
+        """
         while self._reads and self._reads[0][0] <= now:
-            self._total -= heapq.heappop(self._reads)[1]
-        return min(self._total, 1)
+            _, share, done = heapq.heappop(self._reads)
+            self._share -= share
+            self._work -= done
+        all_work = self._work + work
+        time = (miss_cycles + (miss_cycles**2 + 4 * load_cycles * max(all_work, 0)) ** 0.5) / 2
+        return min(self._share, all_work / max(time, 1), 1)
 
 
 class MemorySystem:
@@ -152,7 +162,8 @@ class MemorySystem:
                     busy, limit = wait, Limit.MISS
                 latency += max(wait + self.timing.miss_latency - busy, 0)
             else:
-                work, load = hbm_cycles + self._admit(tile), self._load.at(now)
+                work = hbm_cycles + self._admit(tile)
+                load = self._load.during(now, work, miss_cycles, load_cycles)
                 if (wait := miss_cycles + load * load_cycles) > busy:
                     busy, limit = wait, Limit.HBM if load > _SATURATED else Limit.MISS
                 if (wait := self._hbm.take(now, work)) > busy:
