@@ -13,7 +13,7 @@ from ..dialects.attributes import EpilogueAttr, SlidingAttr, TargetAttr, mode_at
 from ..dialects.errors import InputError, TargetError
 from ..dialects.machine import DEFAULT_TARGET, Chip, chip_named
 from ..dialects.schedule import Schedule
-from ..passes.pipeline import KERNEL_PASSES
+from ..passes.pipeline import resume
 from .description import Description
 from .parsing import new_context, parse, verify
 from .policies.decision import Decision
@@ -54,7 +54,7 @@ def compile(
     selector = Selector.of(policy, pins)
     match source:
         case Description():
-            module = _host_module(source)
+            module = host_module(source)
         case str():
             module = parse(source)
         case ModuleOp():
@@ -79,12 +79,13 @@ def _import_and_finish_kernels(module: ModuleOp) -> None:
     from ..passes.importing import ImportPass  # It is large, and a Matmul does not need it.
 
     context = new_context()
-    for step in (ImportPass(), *KERNEL_PASSES):
-        step.apply(context, module)
+    ImportPass().apply(context, module)
+    resume(context, module)
     verify(module)
 
 
-def _host_module(description: Description) -> ModuleOp:
+def host_module(description: Description) -> ModuleOp:
+    """A `main` that holds the description's one op."""
     problem, types = description.problem, [tensor_type(storage) for storage in description.operands]
     declared = [
         kind if kind.get_shape() == shape else TensorType(kind.element_type, shape)

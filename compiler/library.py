@@ -6,25 +6,28 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, StringAttr
+from xdsl.traits import SymbolTable
 
-from ..dialects.attributes import TargetAttr, target_of
+from ..dialects import host
+from ..dialects.attributes import ScheduleAttr, TargetAttr, convert, target_of
 from ..dialects.errors import InputError, ScheduleError, TargetError
+from ..dialects.legality import check_schedule
 from ..dialects.machine import DEFAULT_TARGET, Chip, chip_named
 from ..dialects.problem import Problem, Signature
 from ..dialects.schedule import Schedule, Structure
-from ..passes.outline import bind
-from ..runtime.values import POISON
-from .api import Target, explain
-from .arrays import packed
+from ..passes.kernel import find
+from ..passes.outline import bind, replace_with_launch
+from .api import Target, explain, host_module
 from .files import write_text
-from .kernels import kernel_for, launch_of
+from .kernels import kernel_for
 from .matmul import Matmul
-from .parsing import parse, read_source
+from .parsing import parse, read_source, verify
 from .policies.catlass import TilingKey, library_problems
+from .program import Program
+from .selection import Selector
 
 LAUNCH_MAP = "launch_map.json"
 FORMAT_VERSION = 1
@@ -89,35 +92,43 @@ class KernelLibrary:
     def tiling(self, problem: Matmul, **pins: object) -> Tiling:
         decision = explain(problem, self.chip, "catlass", **pins)
         schedule, key = decision.schedule, decision.schedule.tiling_key
-        if (
-            key is None
-            or key not in self._examples
-            or _kernel_id(*self._examples[key]) != _kernel_id(problem.problem, schedule)
-        ):
+        if key is None or not self._runs(key, problem.problem, schedule):
             raise ScheduleError(f"CATLASS's library has no kernel for {problem.problem} as scheduled; use `compile`")
         return Tiling(problem, schedule, key, decision.workspace_bytes or 0)
 
     def kernel(self, key: int) -> func.FuncOp:
         """It is compiled, or read, on first use."""
-        if key not in self.keys:
+        if convert("a key", key, int) not in self.keys:
             raise InputError(f"the library has no kernel with key {key:#018x}")
         if self._files is None:
             problem, schedule = self._examples[key]
             return kernel_for(*_kernel_id(problem, schedule), self.chip)
         if key not in self._read:
-            self._read[key] = _read_kernel(self._files[key], self.chip)
+            self._read[key] = _read_kernel(self._files[key], key, self.chip)
         return self._read[key]
 
+    def program(self, tiling: Tiling) -> Program:
+        """One launch of the kernel that `tiling.key` names, to run, check or profile."""
+        problem, schedule = tiling.problem.problem, tiling.schedule
+        kernel = self.kernel(tiling.key).clone()
+        if not self._runs(tiling.key, problem, schedule):
+            raise ScheduleError(f"the kernel with key {TilingKey.unpack(tiling.key)} cannot run {problem} as scheduled")
+        check_schedule(problem, schedule, self.chip)
+        module = host_module(tiling.problem)
+        module.attributes[TargetAttr.name] = TargetAttr(self.chip)
+        module.body.block.add_op(kernel)
+        [matmul] = find(module, host.MatmulOp)
+        matmul.schedule = ScheduleAttr(schedule)
+        replace_with_launch(matmul, kernel, bind(problem, schedule))
+        verify(module)
+        return Program(module, Selector())
+
     def launch(self, tiling: Tiling, a: ArrayLike, b: ArrayLike) -> Any:
-        """Runs the kernel that `tiling.key` names."""
-        problem = tiling.problem.problem
-        launch = launch_of(problem, tiling.schedule, self.chip, self.kernel(tiling.key))
-        a, b = (
-            packed(number, array, storage) for number, (array, storage) in enumerate(((a, problem.a), (b, problem.b)))
-        )
-        c = np.full(problem.c.nbytes, POISON, np.uint8)
-        launch.run([a, b, c])
-        return problem.c.unpack(c)
+        """Checks and runs the kernel that `tiling.key` names."""
+        return self.program(tiling).run(a, b)
+
+    def _runs(self, key: int, problem: Problem, schedule: Schedule) -> bool:
+        return key in self._examples and _kernel_id(*self._examples[key]) == _kernel_id(problem, schedule)
 
     def write(self, folder: str | PathLike[str]) -> None:
         """One file of IR for each kernel, and last the launch map, which makes the folder a library."""
@@ -127,7 +138,7 @@ class KernelLibrary:
         except OSError as error:
             raise InputError(f"cannot write {folder}: {error.strerror}") from None
         for key in self.keys:
-            kernel, name = self.kernel(key).clone(), f"{TilingKey.unpack(key).template}_{key:016x}"
+            kernel, name = self.kernel(key).clone(), _kernel_name(key)
             kernel.sym_name = StringAttr(name)
             write_text(folder / f"{name}.mlir", f"{ModuleOp([kernel], {TargetAttr.name: TargetAttr(self.chip)})!s}\n")
             entries.append({"key": f"{key:#018x}", "name": name, "file": f"{name}.mlir"})
@@ -140,9 +151,14 @@ def _kernel_id(problem: Problem, schedule: Schedule) -> tuple[Signature, Structu
     return bind(problem, schedule).signature, schedule.structure
 
 
-def _read_kernel(path: Path, chip: Chip) -> func.FuncOp:
-    module = parse(read_source(path), str(path))
-    kernel = module.body.block.first_op
+def _kernel_name(key: int) -> str:
+    return f"{TilingKey.unpack(key).template}_{key:016x}"
+
+
+def _read_kernel(path: Path, key: int, chip: Chip) -> func.FuncOp:
+    """By its name, so that a launch map with the wrong file is noticed."""
+    module, name = parse(read_source(path), str(path)), _kernel_name(key)
+    kernel = SymbolTable.lookup_symbol(module, name)
     if not isinstance(kernel, func.FuncOp) or target_of(module).arch is not chip.arch:
-        raise InputError(f"{path} does not hold a kernel for architecture {chip.arch}")
+        raise InputError(f"{path} does not hold the kernel @{name} for architecture {chip.arch}")
     return kernel

@@ -6,9 +6,9 @@ from xdsl.passes import ModulePass
 
 from ..dialects.errors import InputError
 from ..passes.outline import OutlinePass
-from ..passes.pipeline import KERNEL_PASSES
+from ..passes.pipeline import KERNEL_PASSES, resume
+from ..passes.progress import PREFIX
 
-PREFIX = "cubeline-"
 LOWERING_PASSES: tuple[ModulePass, ...] = (OutlinePass(), *KERNEL_PASSES)
 """From scheduled host ops to launches of finished kernels."""
 STAGES = ("select", *(lowering.name.removeprefix(PREFIX) for lowering in LOWERING_PASSES))
@@ -18,5 +18,4 @@ def lower(context: Context, module: ModuleOp, last_pass: str | None = None) -> N
     stage = STAGES[-1] if last_pass is None else last_pass.removeprefix(PREFIX)
     if stage not in STAGES:
         raise InputError(f"there is no pass {last_pass!r} to stop after; there are {', '.join(STAGES)}")
-    for lowering in LOWERING_PASSES[: STAGES.index(stage)]:
-        lowering.apply(context, module)
+    resume(context, module, LOWERING_PASSES[: STAGES.index(stage)])

@@ -20,10 +20,8 @@ from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, DType, Memory
 from ..dialects.schedule import Engine, Structure
 from ..dialects.syntax import INDEX
 from .builder import LOOP_LABEL, Index, IndexLike, at, before, emit, for_, if_, param, select
+from .progress import PREFIX, begin_stage, stages_done
 from .tidy import tidy
-
-DONE = "tile.done"
-"""A kernel's attribute that lists the passes it has been through."""
 
 O = TypeVar("O", bound=Operation)  # noqa: E741
 
@@ -32,16 +30,21 @@ O = TypeVar("O", bound=Operation)  # noqa: E741
 class KernelPass(ModulePass, ABC):
     """Rewrites, once, each function that has a `tile.structure`. So a pipeline can start from any stage."""
 
+    @property
+    def stage(self) -> str:
+        return self.name.removeprefix(PREFIX)
+
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        stage = self.name.removeprefix("cubeline-")
         for kernel in functions_in(op):
-            structure, done = kernel.attributes.get(StructureAttr.name), kernel.attributes.get(DONE)
-            stages = done.data.split() if isinstance(done, StringAttr) else []
-            if isinstance(structure, StructureAttr) and stage not in stages:
-                kernel.attributes[DONE] = StringAttr(" ".join([*stages, stage]))
-                if self.applies_to(structure.data):
-                    self.rewrite(kernel, structure.data)
-                    tidy(kernel)
+            self.apply_to(kernel)
+
+    def apply_to(self, kernel: func.FuncOp) -> None:
+        structure = kernel.attributes.get(StructureAttr.name)
+        if isinstance(structure, StructureAttr) and self.stage not in stages_done(kernel):
+            begin_stage(kernel, self.stage)
+            if self.applies_to(structure.data):
+                self.rewrite(kernel, structure.data)
+                tidy(kernel)
 
     def applies_to(self, structure: Structure) -> bool:
         return True

@@ -49,18 +49,7 @@ class OutlinePass(ModulePass):
             if key not in kernels:
                 kernels[key] = build_kernel(*key, name=unused_name(op, "kernel"))
                 op.body.block.add_op(kernels[key])
-            launch = host.LaunchOp.of(
-                compute.result.type,
-                kernel=SymbolRefAttr(kernels[key].sym_name),
-                buffers=[compute.operands[position] for position in binding.operands],
-                parameters=ParametersAttr(tuple(binding.parameters.items())),
-                schedule=compute.schedule,
-                computes=EpilogueAttr(compute.steps),
-                mode=compute.mode,
-                sliding=compute.sliding if isinstance(compute, host.Conv2dOp) else None,
-            )
-            launch.location = compute.location
-            Rewriter.replace_op(compute, launch)
+            replace_with_launch(compute, kernels[key], binding)
 
 
 @dataclass(frozen=True)
@@ -82,6 +71,21 @@ def bind(problem: Problem, schedule: Schedule) -> Binding:
     if problem.convolution:
         parameters["patch"] = int(patch_elements(problem, schedule.structure, schedule.l1))
     return Binding(computed.signature, parameters, tuple(order))
+
+
+def replace_with_launch(compute: host.ComputeOp, kernel: func.FuncOp, binding: Binding) -> None:
+    launch = host.LaunchOp.of(
+        compute.result.type,
+        kernel=SymbolRefAttr(kernel.sym_name),
+        buffers=[compute.operands[position] for position in binding.operands],
+        parameters=ParametersAttr(tuple(binding.parameters.items())),
+        schedule=compute.schedule,
+        computes=EpilogueAttr(compute.steps),
+        mode=compute.mode,
+        sliding=compute.sliding if isinstance(compute, host.Conv2dOp) else None,
+    )
+    launch.location = compute.location
+    Rewriter.replace_op(compute, launch)
 
 
 def unused_name(module: Operation, stem: str) -> str:

@@ -6,7 +6,8 @@ from xdsl.dialects import func
 
 from ...dialects.attributes import StructureAttr
 from ...dialects.schedule import Structure
-from ..kernel import DONE, KernelPass
+from ..kernel import KernelPass
+from ..progress import DONE
 from .barriers import insert_pipe_barriers
 from .flags import Flags
 from .rings import synchronise_rings

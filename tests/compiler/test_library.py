@@ -1,8 +1,19 @@
 import json
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from cubeline.compiler import InputError, KernelLibrary, Matmul, ScheduleError, TargetError, chip_named, compile
+from cubeline.compiler import (
+    CheckError,
+    InputError,
+    KernelLibrary,
+    Matmul,
+    ScheduleError,
+    TargetError,
+    chip_named,
+    compile,
+)
 from cubeline.compiler.cli import main
 from cubeline.passes.kernel import KernelPass
 
@@ -12,7 +23,7 @@ def kernel_of(problem, target="910B2", **pins):
 
 
 def forbid_passes(monkeypatch):
-    monkeypatch.setattr(KernelPass, "apply", lambda *_: pytest.fail("a pass ran"))
+    monkeypatch.setattr(KernelPass, "apply_to", lambda *_: pytest.fail("a pass ran"))
 
 
 def multiplied(library, m, n, k):
@@ -62,6 +73,22 @@ def test_catlass_steps_one_by_one():
     multiplied(library, 33, 47, 700)
 
 
+@pytest.mark.parametrize("options", [{"layout_c": "col"}, {"stride_a": 70000, "stride_c": 100}])
+def test_a_launch_takes_the_problem_as_it_is_stored(options):
+    library, random = KernelLibrary(), np.random.default_rng(0)
+    a, b = random.integers(-3, 4, (2, 32, 32))
+    np.testing.assert_array_equal(library.launch(library.tiling(Matmul(32, 32, 32, **options)), a, b), a @ b)
+
+
+def test_a_tiling_for_another_kernel_or_chip_is_refused():
+    library = KernelLibrary("910B2")
+    tiling = library.tiling(Matmul(1024, 1024, 64))
+    with pytest.raises(ScheduleError, match=r"layout_b=col.* cannot run"):
+        library.program(replace(tiling, key=tiling.key | 0x10))
+    with pytest.raises(ScheduleError, match="910B3 has 20"):
+        KernelLibrary("910B3").program(tiling)
+
+
 def test_a_problem_that_the_keys_do_not_cover_is_refused():
     with pytest.raises(ScheduleError, match="no kernel"):
         KernelLibrary().tiling(Matmul(64, 64, 64, dtype="bf16"))
@@ -87,6 +114,18 @@ def test_a_wrong_library_is_refused(folder, tmp_path):
     (tmp_path / "launch_map.json").write_text('{"version": 1}')
     with pytest.raises(InputError, match="not a launch map"):
         KernelLibrary.open(tmp_path)
+
+
+def test_a_moved_library_works_and_a_damaged_one_is_noticed(folder, tmp_path):
+    moved = shutil.copytree(folder, tmp_path / "moved")
+    multiplied(KernelLibrary.open(moved), 32, 32, 32)
+    kernel = moved / "Small_0100000000000000.mlir"
+    kernel.write_text("\n".join(line for line in kernel.read_text().splitlines() if "MTE2 to MTE1" not in line))
+    with pytest.raises(CheckError, match=rf"{kernel.name}:\d+.*race"):
+        multiplied(KernelLibrary.open(moved), 32, 32, 32)
+    shutil.copy(moved / "Small_0100000000000010.mlir", kernel)
+    with pytest.raises(InputError, match="does not hold the kernel"):
+        multiplied(KernelLibrary.open(moved), 32, 32, 32)
 
 
 def test_a_function_with_unknown_sizes_takes_them_at_run_time():

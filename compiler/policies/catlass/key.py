@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ....dialects.attributes import convert
 from ....dialects.errors import InputError
 from ....dialects.machine import Layout, Mode
 from ....dialects.problem import Problem
@@ -93,6 +94,7 @@ class TilingKey:
 
     @classmethod
     def unpack(cls, key: int) -> Self:
+        key = convert("a tiling key", key, int)
         if not 0 <= key < 2**64:
             raise InputError(f"{key:#x} is not a tiling key: it does not fit 64 unsigned bits")
         unpacked = cls(**{field.name: field.decode(key) for field in _fields_of(_TEMPLATE.decode(key))})
