@@ -1,7 +1,7 @@
 """Asks a policy for a schedule."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 
 from xdsl.context import Context
@@ -39,18 +39,17 @@ class Selector:
 
     @staticmethod
     def of(policy: str | Policy, pins: Mapping[str, object]) -> "Selector":
-        if not callable(policy) and policy not in POLICIES:
+        if not callable(policy) and policy not in list(POLICIES):
             raise InputError(f"policy is one of {', '.join(POLICIES)}, or a function; not {policy!r}")
         return Selector(policy, convert_fields(Schedule, pins))
 
     def decide(self, problem: Problem, chip: Chip) -> Decision:
         check_supported(problem, chip)
-        policy = self.policy
-        if isinstance(policy, str):
-            package, function = POLICIES[policy]
-            policy = getattr(import_module(f".policies.{package}", __package__), function)
-        answer = policy(problem, chip, self.pins)
-        decision = Decision(answer) if isinstance(answer, Schedule) else answer
+        if isinstance(self.policy, str):
+            package, function = POLICIES[self.policy]
+            decision = getattr(import_module(f".policies.{package}", __package__), function)(problem, chip, self.pins)
+        else:
+            decision = _as_decision(self.policy(problem, chip, self.pins))
         for name, pinned in self.pins.items():
             if (chosen := getattr(decision.schedule, name)) != pinned:
                 raise ScheduleError(f"{name} is pinned to {pinned}, and the policy can only give {chosen}")
@@ -83,6 +82,14 @@ class Selector:
         for op in module.walk():
             if isinstance(op, host.ComputeOp) and host.is_static(op.operands):
                 op.schedule = ScheduleAttr(self.decide_for(op, op.problem).schedule)
+
+
+def _as_decision(answer: object) -> Decision:
+    """A user's schedule may spell its fields as pins do, with text for a choice and a list for a tuple."""
+    decision = Decision(answer) if isinstance(answer, Schedule) else answer
+    if not isinstance(decision, Decision):
+        raise InputError(f"a policy must return a Schedule or a Decision, not {type(answer).__name__}")
+    return replace(decision, schedule=Schedule(**convert_fields(Schedule, asdict(decision.schedule))))
 
 
 @dataclass(frozen=True)

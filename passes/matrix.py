@@ -12,7 +12,7 @@ from ..dialects.errors import InputError
 from ..dialects.factors import Factor
 from ..dialects.instruction import dtype_of, memory_of
 from ..dialects.machine import DType, Layout, Memory
-from .builder import Index, IndexLike, emit, offset, param, select
+from .builder import Index, IndexLike, emit, minimum, offset, param, select
 from .kernel import allocate, find
 
 
@@ -118,11 +118,13 @@ class Matrix:
 
     @property
     def batch(self) -> Index:
-        """How many matrices a whole view holds. One that the batch shares has a stride of zero."""
+        """How many matrices a whole view holds. A stride of zero means that the batch shares one, or is empty."""
         stride = self.root.batch_stride
         if self.root.matrices is not None:
             return Index.of(self.root.matrices)
-        return Index(1) if stride is None else select(Index.of(stride) > 0, param("batch"), 1)
+        if stride is None:
+            return Index(1)
+        return select(Index.of(stride) > 0, param("batch"), minimum(param("batch"), 1))
 
     def named(self, name: str) -> "Matrix":
         self.value.name_hint = name

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from cubeline.compiler import Matmul, ScheduleError, chip_named, compile
+from cubeline.compiler import InputError, Matmul, Schedule, ScheduleError, chip_named, compile
 from cubeline.compiler.lowering import STAGES
 
 LAYOUTS = list(product(("row", "col"), repeat=2))
@@ -71,6 +71,21 @@ def test_a_strided_output_never_gets_the_flat_reduction():
 @pytest.mark.parametrize("shape", [(0, 5, 7), (5, 0, 7), (5, 7, 0), (0, 0, 0)])
 def test_empty_dimensions_behave_as_in_numpy(shape, policy):
     assert_exact(compile(Matmul(*shape), policy=policy), *shape)
+
+
+@pytest.mark.parametrize(
+    ("k", "pins"), [(0, {}), (1, {}), (40, {"pad": ("nz", "nd", "nd")}), (600, {"split_k": 2}), (40, {"local_c": True})]
+)
+def test_an_empty_batch_touches_no_memory(k, pins):
+    program = compile(Matmul(20, 30, k, batch=0), policy="catlass", **pins)
+    assert program.run(np.ones((0, 20, k)), np.ones((0, k, 30))).shape == (0, 20, 30)
+
+
+def test_a_users_policy_may_spell_fields_as_pins_do():
+    schedule = Schedule(l1=[32, 32, 64], l0=[32, 32, 64], cores=2, pad=("nz", "none", "none"), resident="none")
+    assert_exact(compile(Matmul(40, 50, 130), policy=lambda *_: schedule), 40, 50, 130)
+    with pytest.raises(InputError, match="must return a Schedule"):
+        compile(Matmul(40, 50, 130), policy=lambda *_: None)
 
 
 @pytest.mark.parametrize("generic", [False, True])
