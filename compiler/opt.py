@@ -1,6 +1,7 @@
 """`cubeline-opt`: `xdsl-opt` with our dialects and passes."""
 
 import sys
+import textwrap
 from collections.abc import Callable
 from io import StringIO
 from typing import IO
@@ -27,6 +28,7 @@ PASSES: tuple[type[ModulePass], ...] = (
     LowerMatmulsPass,
 )
 _SPLIT = "// -----"
+_LONGEST_MESSAGE = 200
 
 
 class CubelineOpt(xDSLOptMain):
@@ -63,9 +65,13 @@ class CubelineOpt(xDSLOptMain):
             verify(module)
         try:
             self.apply_passes(module)
+            output.write(self.output_resulting_program(module))
+        except CubelineError:
+            raise
         except DiagnosticException as error:
             raise InputError(f"{name}: {error}") from None
-        output.write(self.output_resulting_program(module))
+        except (AssertionError, NotImplementedError, ValueError) as error:  # How xDSL's own passes and targets refuse.
+            raise InputError(f"{name}: {textwrap.shorten(repr(error), _LONGEST_MESSAGE)}") from None
 
 
 def _factory(kind: type[ModulePass]) -> Callable[[], type[ModulePass]]:

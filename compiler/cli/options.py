@@ -22,7 +22,7 @@ from ..parsing import parse, read_source
 from ..program import Program
 from ..selection import DEFAULT_POLICY, POLICIES
 
-_SEPARATOR = re.compile(r"\s*[xX×,*]\s*")
+_TIMES = re.compile(r"[xX×*]")
 _LOOKS_LIKE_SHAPE = re.compile(r"[-\d\sxX×,*._]*\d[-\d\sxX×,*_]*")
 _CONVOLUTION_OPTIONS = ("filters", "stride", "padding", "dilation")
 _HELP = {
@@ -40,6 +40,7 @@ _HELP = {
     "stride": "down and across, or one number for both; likewise the dilation",
     "padding": "one number, one for each axis, or top,bottom,left,right",
     "template": "a CATLASS template, such as StreamK",
+    "tiling_key": "a CATLASS key, in hexadecimal",
     "l1": "the L1 tile, as MxNxK",
     "l0": "the L0 tile, as MxNxK",
     "pad": "for A, B and C: none, nd, block or nz, as in nz,nz,none",
@@ -92,7 +93,7 @@ def source_of(arguments: argparse.Namespace) -> Matmul | Conv2d | ModuleOp:
     if not _LOOKS_LIKE_SHAPE.fullmatch(source):
         _refuse(problem | sliding, "describes a problem given by its shape; an MLIR file has its own types")
         return parse(read_source(source), "<stdin>" if source == "-" else source)
-    sizes = _SEPARATOR.split(source.strip())
+    sizes = _split(source)
     if len(sizes) not in (3, 4) or not all(re.fullmatch(r"\d{1,20}", size) for size in sizes):
         raise InputError(f"a shape is three whole numbers, as in 128x256x512, or four for images; not {source}")
     if len(sizes) == 3:
@@ -111,7 +112,7 @@ def _refuse(names: Iterable[str], why: str) -> None:
 
 
 def _options_of(record: type) -> list[str]:
-    return [field.name for field in fields(record) if field.kw_only and field.name != "tiling_key"]
+    return [field.name for field in fields(record) if field.kw_only]
 
 
 def _given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:
@@ -128,6 +129,8 @@ def _add_fields(group: Any, record: type) -> None:
         kind = get_args(kind)[0] if isinstance(kind, UnionType) else kind
         if kind is bool:
             group.add_argument(_flag(name), action=argparse.BooleanOptionalAction, help=_HELP.get(name))
+        elif name == "tiling_key":
+            group.add_argument(_flag(name), type=hexadecimal, metavar="KEY", help=_HELP.get(name))
         elif isinstance(kind, type) and issubclass(kind, StrEnum):
             group.add_argument(_flag(name), choices=[str(choice) for choice in kind], help=_HELP.get(name))
         else:
@@ -142,8 +145,18 @@ def _reader(kind: Any) -> Callable[[str], object]:
     return _sizes if get_args(kind)[0] is int else lambda text: [word.strip() for word in text.split(",")]
 
 
+def hexadecimal(text: str) -> int:
+    """argparse shows this name to a user who gives something else."""
+    return int(text, 16)
+
+
+def _split(text: str) -> list[str]:
+    """At times signs, or else at commas: so the comma in 1,024x64 does not make three sizes."""
+    return [word.strip() for word in (_TIMES.split(text) if _TIMES.search(text) else text.split(","))]
+
+
 def _sizes(text: str) -> tuple[int, ...]:
     try:
-        return tuple(int(size) for size in _SEPARATOR.split(text) if text)
+        return tuple(int(size) for size in _split(text) if text)
     except ValueError:
         raise argparse.ArgumentTypeError(f"expected whole numbers, as in 128x256, not {text!r}") from None

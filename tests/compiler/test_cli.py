@@ -3,7 +3,7 @@ import json
 
 import numpy as np
 import pytest
-from cubeline.compiler import chip_named
+from cubeline.compiler import chip_named, opt
 from cubeline.compiler.cli import main
 
 CATLASS = ["--policy", "catlass"]
@@ -58,6 +58,18 @@ def test_select_says_why_each_rule_declined(capsys):
     assert pinned["kernels"][0]["schedule"]["l1"] == [32, 32, 128]
 
 
+def test_a_key_can_be_pinned_as_select_prints_it(capsys):
+    chosen = json.loads(output(capsys, "select", "64,64,64", "--tiling-key", "0x0200000000300000", "--json", *CATLASS))
+    assert chosen["kernels"][0]["schedule"]["pad"] == ["nz", "none", "none"]
+
+
+def test_opt_reports_a_stock_target_that_cannot_take_the_ir(monkeypatch, tmp_path):
+    (tmp_path / "f.mlir").write_text("func.func @f() { return }")
+    monkeypatch.setattr("sys.argv", ["cubeline-opt", str(tmp_path / "f.mlir"), "-t", "riscv-asm"])
+    with pytest.raises(SystemExit, match=r"cubeline-opt: .*f\.mlir"):
+        opt.main()
+
+
 def test_targets_lists_the_chips_and_prints_a_file_that_reads_back(capsys, tmp_path):
     assert len(json.loads(output(capsys, "targets", "--json"))) == 48
     (tmp_path / "mine.toml").write_text(output(capsys, "targets", "Ascend950PR_9589"))
@@ -76,6 +88,7 @@ def test_a_target_file_overrides_the_core_count(capsys, tmp_path):
     ("words", "message"),
     [
         (["profile", "16x16"], "three whole numbers"),
+        (["profile", "1,024x64"], "three whole numbers"),
         (["profile", "16x16x9999999999"], "the limit"),
         (["profile", "missing.mlir"], "cannot read missing.mlir"),
         (["profile", "16x16x16", "--dtype", "f64"], "unknown element type f64"),
