@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
+from numpy.typing import NDArray
 from xdsl.dialects import arith, func
 from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, IntegerAttr, ModuleOp, StringAttr, TensorType
 from xdsl.ir import Operation, SSAValue
@@ -36,17 +37,31 @@ _INDEX_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 class Tensor:
     buffer: int
     storage: Storage
+    offset: int = 0
+    """In bytes."""
+
+    def bytes_in(self, buffers: Sequence[Bytes]) -> Bytes:
+        """A slice lacks the end of the gap after its last line, and is only read, so it is copied."""
+        data = buffers[self.buffer][self.offset :]
+        return data if len(data) >= self.storage.nbytes else np.pad(data, (0, self.offset))
+
+    def array_in(self, buffers: Sequence[Bytes]) -> NDArray[Any]:
+        return self.storage.unpack(self.bytes_in(buffers))
 
 
 @dataclass(frozen=True)
 class Step:
     launch: Launch
-    buffers: tuple[int, ...]
-    """One for each of the kernel's arguments."""
+    arguments: tuple[Tensor, ...]
+    """The kernel's."""
     operands: tuple[Tensor, ...]
     """In the order of `problem.operands`."""
     problem: Problem | None
     decision: Decision | None
+
+    @property
+    def buffers(self) -> tuple[int, ...]:
+        return tuple(tensor.buffer for tensor in self.arguments)
 
     @property
     def schedule(self) -> Schedule | None:
@@ -111,6 +126,10 @@ class _Planner:
                 return self._launch(op, operands)
             case host.ReinterpretOp():
                 return [self._reinterpret(op, operands[0], operands[1:])]
+            case host.ColumnsOp():
+                storage = storage_of(op.result.type, (operands[0].storage.rows, host.shape_of(op.result.type)[1]))
+                offset = operands[0].offset + storage.dtype.bytes(op.start.value.data)
+                return [Tensor(operands[0].buffer, storage, offset)]
             case arith.ConstantOp(value=IntegerAttr()):
                 return [cast(IntegerAttr, op.value).value.data]
             case arith.ConstantOp(value=DenseIntOrFPElementsAttr()):
@@ -145,8 +164,8 @@ class _Planner:
         decision = self.selector.decide_for(op, problem)
         schedule = decision.schedule
         result = self.plan.new_tensor(problem.result)
-        buffers = (*(operands[position].buffer for position in bind(problem, schedule).operands), result.buffer)
-        self.plan.steps.append(Step(launch_of(problem, schedule, chip), buffers, tuple(operands), problem, decision))
+        tensors = (*(operands[position] for position in bind(problem, schedule).operands), result)
+        self.plan.steps.append(Step(launch_of(problem, schedule, chip), tensors, tuple(operands), problem, decision))
         return result
 
     def _launch(self, op: host.LaunchOp, operands: list[Tensor]) -> list[Tensor]:
@@ -155,17 +174,17 @@ class _Planner:
         launch = Launch(op.callee, op.arguments, target_of(op), storages, len(results))
         launch.check_capacity()
         self.selector.check_pins(op)
-        buffers, schedule = tuple(tensor.buffer for tensor in operands + results), op.schedule and op.schedule.data
+        tensors, schedule = (*operands, *results), op.schedule and op.schedule.data
         problem = op.problem_for(storages)
         if problem and problem.k and schedule and schedule.transposed:
             operands = exchange_factors(operands, problem.mode)
-        self.plan.steps.append(Step(launch, buffers, tuple(operands), problem, schedule and Decision(schedule)))
+        self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, schedule and Decision(schedule)))
         return results
 
     def _reinterpret(self, op: host.ReinterpretOp, source: Tensor, sizes: list[int]) -> Tensor:
         given = iter(sizes)
         shape = tuple(next(given) if size == DYNAMIC_INDEX else size for size in host.shape_of(op.result.type))
         storage = storage_of(op.result.type, shape)
-        if min(shape, default=0) < 0 or storage.nbytes > self.plan.sizes[source.buffer]:
+        if min(shape, default=0) < 0 or storage.nbytes > source.storage.nbytes:
             raise InputError(located(op, f"{source.storage} cannot be seen as {storage}"))
-        return Tensor(source.buffer, storage)
+        return Tensor(source.buffer, storage, source.offset)

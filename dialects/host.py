@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import DYNAMIC_INDEX, FlatSymbolRefAttrConstr, TensorType
+from xdsl.dialects.builtin import DYNAMIC_INDEX, I64, FlatSymbolRefAttrConstr, IntegerAttr, TensorType
 from xdsl.ir import Attribute, SSAValue
 from xdsl.irdl import operand_def, opt_prop_def, prop_def, result_def, traits_def, var_operand_def, var_result_def
 from xdsl.traits import Pure, SymbolTable
@@ -165,6 +165,29 @@ class ReinterpretOp(KeywordOp):
         require(source.element_type == result.element_type, "the element type must stay the same")
         if is_static([self.source, self.result]):
             require(math.prod(shape) <= math.prod(source.get_shape()), "the result has more elements than the source")
+
+
+@operation("$source", "type($source) `to` type($result)")
+class ColumnsOp(KeywordOp):
+    """The columns of a row-major matrix from `start` on, where they lie, at no cost.
+
+    %up = tile.columns %y start(32) : tensor<8x64xf16> to tensor<8x32xf16, #tile.storage<stride = 64>>
+    """
+
+    name = "tile.columns"
+    source = operand_def(TensorType)
+    start = prop_def(IntegerAttr[I64])
+    result = result_def(TensorType)
+    traits = traits_def(Pure())
+
+    def verify_(self) -> None:
+        whole, part = storage_of(self.source.type), storage_of(self.result.type)
+        is_plain = len(whole.shape) == 2 and whole == Storage(whole.shape, whole.dtype) and whole.dtype.bits >= 8
+        require(is_plain, "the source must be a dense row-major matrix of whole bytes")
+        require(0 <= self.start.value.data <= whole.cols - part.cols <= whole.cols, "the columns must be the source's")
+        stride = None if whole.rows == 1 else whole.cols
+        expected = Storage((whole.rows, part.cols), whole.dtype, leading_stride=stride)
+        require(part == expected, "the result must have the source's rows, element type and stride")
 
 
 @operation("$kernel `(` $buffers `)`", "functional-type($buffers, $outputs)")

@@ -27,7 +27,7 @@ from .attributes import EpilogueAttr, MatrixKind, MatrixType, ModeAttr, ScalarAt
 from .convolution import Window
 from .epilogue import Epilogue
 from .errors import CubelineError
-from .host import Conv2dOp, ElementwiseOp, LaunchOp, MatmulOp, ReinterpretOp
+from .host import ColumnsOp, Conv2dOp, ElementwiseOp, LaunchOp, MatmulOp, ReinterpretOp
 from .instruction import MOVE, dtype_of, memory_of, require
 from .machine import E8M0, SCALE, U2, DType, Layout, Memory
 from .machine.dtypes import Float4E1M2Type, HiFloat8Type, ScaleType
@@ -369,7 +369,7 @@ class AcquireOp(KeywordOp):
 Tile = Dialect(
     "tile",
     [
-        *(MatmulOp, Conv2dOp, ElementwiseOp, ReinterpretOp, LaunchOp),
+        *(MatmulOp, Conv2dOp, ElementwiseOp, ReinterpretOp, ColumnsOp, LaunchOp),
         *(ParamOp, ViewOp, SliceOp, DecodeOp, SwizzleOp),
         *(GemmOp, ConvolveOp, ProductOp, MmaOp, StoreOp, CopyOp, MapOp, PublishOp, AcquireOp),
     ],
