@@ -114,8 +114,8 @@ class Program:
             raise CheckError(findings)
         for step in plan.steps:
             checks.require_fields(step.launch)
-            step.launch.run([buffers[number] for number in step.buffers])
-        results = [result.storage.unpack(buffers[result.buffer]) for result in plan.results]
+            step.launch.run([tensor.bytes_in(buffers) for tensor in step.arguments])
+        results = [result.array_in(buffers) for result in plan.results]
         for destination, result in zip(outs or (), results, strict=False):
             destination[...] = result
         return _one_or_tuple(outs or results)
@@ -141,7 +141,7 @@ class Program:
         probe = Probe(buffer, line, core, occurrence, slot, None if shape is None else tuple(shape), layout)
         for step in plan.steps:
             checks.require_fields(step.launch)
-            arguments = [buffers[number] for number in step.buffers]
+            arguments = [tensor.bytes_in(buffers) for tensor in step.arguments]
             if site := probe.site_in(step.launch):
                 return probe.read(step.launch, site, arguments)
             step.launch.run(arguments)
