@@ -9,10 +9,19 @@ from xdsl.dialects.builtin import ModuleOp, TensorType
 from xdsl.ir import SSAValue
 
 from ..dialects import host
-from ..dialects.attributes import EpilogueAttr, SlidingAttr, TargetAttr, mode_attr, target_of, tensor_type
+from ..dialects.attributes import (
+    EpilogueAttr,
+    SlidingAttr,
+    StructureAttr,
+    TargetAttr,
+    mode_attr,
+    target_of,
+    tensor_type,
+)
 from ..dialects.errors import InputError, TargetError
 from ..dialects.machine import DEFAULT_TARGET, Chip, chip_named
 from ..dialects.schedule import Schedule
+from ..passes.kernel import functions_in
 from ..passes.pipeline import resume
 from .description import Description
 from .parsing import new_context, parse, verify
@@ -62,9 +71,7 @@ def compile(
         case _:  # pyright: ignore[reportUnnecessaryComparison]
             raise InputError(f"compile takes a Matmul, a Conv2d, MLIR text or a ModuleOp, not {type(source).__name__}")
     _set_target(module, target)
-    if not isinstance(source, Description):
-        _import_and_finish_kernels(module)
-    return Program(module, selector)
+    return Program(module, selector) if isinstance(source, Description) else _program_from_ir(module, selector)
 
 
 def _set_target(module: ModuleOp, target: Target | None) -> None:
@@ -75,13 +82,16 @@ def _set_target(module: ModuleOp, target: Target | None) -> None:
     module.attributes[TargetAttr.name] = TargetAttr(chip)
 
 
-def _import_and_finish_kernels(module: ModuleOp) -> None:
+def _program_from_ir(module: ModuleOp, selector: Selector) -> Program:
     from ..passes.importing import ImportPass  # It is large, and a Matmul does not need it.
 
     context = new_context()
     ImportPass().apply(context, module)
+    is_halfway = any(StructureAttr.name in kernel.attributes for kernel in functions_in(module))
+    as_given = module.clone() if is_halfway else None
     resume(context, module)
     verify(module)
+    return Program(module, selector, as_given)
 
 
 def host_module(description: Description) -> ModuleOp:

@@ -37,7 +37,9 @@ Shapes = Sequence[Sequence[int]]
 class Program:
     """A host function and its kernels. Shapes with `?` are scheduled when they are first seen."""
 
-    def __init__(self, source: ModuleOp, selector: Selector) -> None:
+    def __init__(self, source: ModuleOp, selector: Selector, as_given: ModuleOp | None = None) -> None:
+        """`as_given` is `source` as it was before its kernels were finished."""
+        self._as_given = as_given or source
         self._source, self._entry, self._selector = source, entry_of(source), selector
         self._latest: tuple[list[tuple[int, ...]], Plan] | None = None
         self._checked: tuple[Plan, list[Finding]] | None = None
@@ -55,7 +57,7 @@ class Program:
 
     def module_after(self, last_pass: str | None = None, *, generic: bool = False) -> ModuleOp:
         """The IR as a pass leaves it. Unless `generic`, launch parameters are folded into the kernels."""
-        module, context = self._source.clone(), new_context()
+        module, context = self._as_given.clone(), new_context()
         self._selector.apply(module)
         lower(context, module, last_pass)
         if not generic:

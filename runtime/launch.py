@@ -74,7 +74,7 @@ class Launch:
     @cached_property
     def allocations(self) -> list[Allocation]:
         found: list[Allocation] = []
-        for op, scope in self.trace.allocations:
+        for op, scope in Trace(self.kernel, self.parameters, self.chip, only_buffers=True).allocations:
             memory = memory_of(op.result)
             size = dma.slot_bytes(dtype_of(op.result), memory, scope[op.size]) * op.slots.data
             address = in_lane(scope[op.result], 0)

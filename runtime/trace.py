@@ -78,10 +78,15 @@ class _Body:
 
 
 class Trace:
-    """Every instruction that a launch issues. It is a table with a row for each lane of each site."""
+    """Every instruction that a launch issues. It is a table with a row for each lane of each site.
 
-    def __init__(self, kernel: func.FuncOp, parameters: Mapping[str, int], chip: Chip) -> None:
-        self.kernel, self.chip = kernel, chip
+    With `only_buffers` it skips the loops and branches that allocate nothing, and so is quick for any size.
+    """
+
+    def __init__(
+        self, kernel: func.FuncOp, parameters: Mapping[str, int], chip: Chip, *, only_buffers: bool = False
+    ) -> None:
+        self.kernel, self.chip, self._only_buffers = kernel, chip, only_buffers
         if len(kernel.body.blocks) != 1:
             raise UnsupportedError(located(kernel, "a kernel is one block; write its branches with scf.if"))
         self.scope = Scope(kernel.body.block, None, 1, parameters)
@@ -127,6 +132,8 @@ class Trace:
                 body.items.append(site)
                 body.count = body.count + 1
             elif isinstance(op, scf.ForOp | scf.IfOp):
+                if self._only_buffers and not any(type(inner) is dma.AllocOp for inner in op.walk()):
+                    continue
                 for block in (block for region in op.regions for block in region.blocks):
                     if (inner := self._visit(scope.enter(block), kind)).items:
                         body.items.append(inner)

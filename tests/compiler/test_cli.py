@@ -58,6 +58,11 @@ def test_select_says_why_each_rule_declined(capsys):
     assert pinned["kernels"][0]["schedule"]["l1"] == [32, 32, 128]
 
 
+def test_select_takes_a_problem_too_large_to_simulate(capsys):
+    chosen = json.loads(output(capsys, "select", "65537x65537x65537", "--json", *CATLASS))
+    assert chosen["kernels"][0]["workspace_bytes"] == 2 * 2 * 65552**2
+
+
 def test_a_key_can_be_pinned_as_select_prints_it(capsys):
     chosen = json.loads(output(capsys, "select", "64,64,64", "--tiling-key", "0x0200000000300000", "--json", *CATLASS))
     assert chosen["kernels"][0]["schedule"]["pad"] == ["nz", "none", "none"]

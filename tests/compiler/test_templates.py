@@ -96,3 +96,10 @@ def test_printed_ir_goes_on_from_any_stage(stage, generic):
     resumed = compile(str(program.module_after(stage, generic=generic)))
     assert_exact(resumed, 40, 50, 1300)
     assert resumed.profile().cycles == program.profile().cycles
+
+
+def test_printed_ir_can_be_stopped_again_at_a_later_stage():
+    program = compile(Matmul(40, 50, 130), policy="catlass")
+    resumed = str(compile(str(program.module_after("pad"))).module_after("tile"))
+    assert "tile.mma" in resumed
+    assert "cube.mmad" not in resumed
