@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from ..dialects.errors import InputError
 from ..dialects.machine import F16, F32, SCALE, Layout, Mode
+from ..dialects.machine.quantisation import always_saturates
 from ..dialects.problem import Problem, factor_buffers
 from ..dialects.storage import Storage
 from .description import Description, Shape, check_choice
@@ -39,7 +40,7 @@ class Matmul(Description):
     fixpipe_scale: bool = False
     """Makes a `channel` scale what Fixpipe can apply: positive, cut to 10 mantissa bits, and after the bias.
 
-    An integer product then gives f16 by default, and Fixpipe saturates that instead of overflowing.
+    An integer product then gives f16 by default, and a float result saturates instead of overflowing.
     """
 
     def _problem(self) -> Problem:
@@ -60,6 +61,8 @@ class Matmul(Description):
         c = Storage(self._batched("c", self.m, self.n), c_type, Layout(self.layout_c), self.stride_c)
         factors = [Storage(shape, SCALE if self.fixpipe_scale else F32) for shape in scales[self.scale]]
         inputs, epilogue = self._epilogue(factors, (self.n,), bias_first=self.fixpipe_scale)
+        if self.fixpipe_scale and always_saturates(a_type.accumulator, c_type):
+            epilogue = epilogue.clamped(c_type.largest)
         return Problem(a, b, c, tuple(inputs), epilogue, mode)
 
     def _batched(self, name: str, *shape: int) -> Shape:

@@ -54,6 +54,9 @@ class Epilogue:
         """With one more step, whose first argument is the result so far."""
         return Epilogue((*self.steps, Step(op, (self.result, *args))))
 
+    def clamped(self, largest: float) -> "Epilogue":
+        return self.then("min", largest).then("max", -largest)
+
     def uses(self, name: str) -> int:
         return sum(step.args.count(name) for step in self.steps)
 

@@ -53,9 +53,16 @@ def fusion_of(epilogue: Epilogue, factor: DType, inputs: tuple[Input, ...], out:
 def write_out_of(
     epilogue: Epilogue, acc: DType, inputs: Sequence[Input], out: DType, arch: Architecture
 ) -> WriteOut | None:
-    """Fixpipe's form of an epilogue that is at most a positive scale, ReLU and the conversion to `out`."""
-    found, latest, is_rounded = WriteOut(), ACC, False
-    for number, step in enumerate(epilogue.steps):
+    """Fixpipe's form of an epilogue that is at most a positive scale, ReLU and the conversion to `out`.
+
+    Where its scaled mode saturates, the epilogue must end by saturating too, or an overflow would be hidden.
+    """
+    found, latest, is_rounded, steps = WriteOut(), ACC, False, epilogue.steps
+    if always_saturates(acc, out):
+        steps = steps[:-2]
+        if Epilogue(steps).clamped(out.largest) != epilogue:
+            return None
+    for number, step in enumerate(steps):
         factor = None if is_rounded or found.scale or found.scales is not None else _partner(step, "mul", latest)
         scales = _column_input(factor, inputs)
         if _partner(step, "max", latest) == 0:  # It commutes with the scale and with rounding.
@@ -72,8 +79,6 @@ def write_out_of(
     if found.scales is None:
         if found.scale is None and fixpipe_converts(acc, out):
             return found
-        if always_saturates(acc, out):  # That would hide an overflow, so it is only for Fixpipe's own scales.
-            return None
         found = replace(found, scale=found.scale or 1.0)
     return found if (acc.name, out.name) in arch.scaled_modes else None
 

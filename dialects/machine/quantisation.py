@@ -34,7 +34,7 @@ def fixpipe_converts(source: DType, destination: DType) -> bool:
 
 def always_saturates(source: DType, destination: DType) -> bool:
     """Whether a scaled value too large for a float output becomes the largest one, and not infinity."""
-    return destination.is_float and not source.is_float
+    return destination.is_float and destination.bits == 16 and not source.is_float
 
 
 def fixpipe_elements_per_cycle(destination: DType) -> int:

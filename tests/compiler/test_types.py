@@ -124,6 +124,15 @@ def test_fixpipe_scales_give_one_result_on_any_schedule(chip, out, pins, random)
     assert ("vector.mul" in str(compiled.module)) == ("split_k" in pins)
 
 
+@pytest.mark.parametrize(("split_k", "layout"), [(1, "row"), (2, "row"), (1, "col")])
+def test_fixpipe_scales_saturate_on_any_schedule(split_k, layout):
+    problem = Matmul(2, 3, 512, dtype="i8", scale="channel", fixpipe_scale=True, layout_c=layout)
+    compiled = program(problem, A2, split_k=split_k)
+    arrays = np.full((2, 512), 100) * [[1], [-1]], np.full((512, 3), 100), [1, 2**-6, 2**-10]
+    expected = [[65504, 65504, 5000], [-65504, -65504, -5000]]
+    assert compiled.run(*arrays).tolist() == compiled.reference(*arrays).tolist() == expected
+
+
 @pytest.mark.parametrize("chip", [A2, A5])
 def test_an_ordinary_scale_keeps_all_its_bits(chip, random):
     a, b = random.integers(-8, 8, (259, 70)), random.integers(-8, 8, (70, 277))

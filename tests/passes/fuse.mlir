@@ -12,8 +12,9 @@ func.func @main(%a: tensor<64x96xf16>, %b: tensor<96x80xf16>, %bias: tensor<80xf
 
 // -----
 
+// From i32 to f16 Fixpipe saturates, so the epilogue must say so.
 func.func @main(%a: tensor<64x96xi8>, %b: tensor<96x80xi8>, %s: tensor<80x!tile.scale>) -> tensor<64x80xf16> {
-  %c = tile.matmul %a, %b inputs(%s : tensor<80x!tile.scale>) epilogue(<mul(acc, in0)>)
+  %c = tile.matmul %a, %b inputs(%s : tensor<80x!tile.scale>) epilogue(<mul(acc, in0), min(t0, 65504.0), max(t1, -65504.0)>)
     schedule(<l1 = [64, 96, 96], l0 = [64, 96, 96], cores = 1, unit_flag = false>) : tensor<64x96xi8>, tensor<96x80xi8> -> tensor<64x80xf16>
   return %c : tensor<64x80xf16>
 }
