@@ -12,7 +12,7 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, Integ
 from xdsl.ir import Operation, SSAValue
 
 from ..dialects import host
-from ..dialects.attributes import storage_of, target_of
+from ..dialects.attributes import convert, storage_of, target_of
 from ..dialects.errors import InputError, UnsupportedError
 from ..dialects.location import located
 from ..dialects.problem import Problem, exchange_factors
@@ -97,8 +97,11 @@ def entry_of(module: ModuleOp) -> func.FuncOp:
 
 def plan_for(entry: func.FuncOp, shapes: Sequence[tuple[int, ...]], selector: Selector) -> Plan:
     planner = _Planner(selector)
-    for number, (argument, shape) in enumerate(zip(entry.args, shapes, strict=True)):
+    for number, (argument, given) in enumerate(zip(entry.args, shapes, strict=True)):
         declared = host.shape_of(argument.type)
+        shape = tuple(convert(f"each size of argument {number}", size, int) for size in given)
+        if min(shape, default=0) < 0:
+            raise InputError(f"argument {number} has shape {shape}, and no size can be negative")
         if len(shape) != len(declared) or any(
             d not in (DYNAMIC_INDEX, s) for d, s in zip(declared, shape, strict=True)
         ):

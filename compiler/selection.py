@@ -80,7 +80,7 @@ class Selector:
     def apply(self, module: ModuleOp) -> None:
         """Schedules each op whose shapes are static."""
         for op in module.walk():
-            if isinstance(op, host.ComputeOp) and host.is_static(op.operands):
+            if isinstance(op, host.ComputeOp) and op.is_static:
                 op.schedule = ScheduleAttr(self.decide_for(op, op.problem).schedule)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, fields
 from enum import Enum
@@ -95,7 +96,10 @@ def _parse_entries(parser: AttrParser) -> dict[str, Any]:
         parser.parse_punctuation("=")
         return name, _parse_literal(parser)
 
-    return dict(parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_entry))
+    start, entries = parser.pos, parser.parse_comma_separated_list(parser.Delimiter.ANGLE, parse_entry)
+    if repeated := [name for name, count in Counter(name for name, _ in entries).items() if count > 1]:
+        parser.raise_error(f"{repeated[0]} is given twice", start)
+    return dict(entries)
 
 
 def _print_entries(printer: Printer, entries: Mapping[str, object]) -> None:
@@ -194,7 +198,9 @@ class TargetAttr(Data[Chip]):
         start, entries = parser.pos, _parse_entries(parser)
         try:
             soc = str(entries.pop("soc", DEFAULT_TARGET))
-            return chip_named(soc.removesuffix(".toml")).replace(**entries)
+            if soc.lower().endswith(".toml"):
+                raise InputError("soc names a SoC, not a file; write the file's fields beside it")
+            return chip_named(soc).replace(**entries)
         except CubelineError as error:
             parser.raise_error(str(error), start)
 
@@ -320,6 +326,8 @@ def target_of(op: Operation) -> Chip:
     while holder is not None:
         if isinstance(target := holder.attributes.get(TargetAttr.name), TargetAttr):
             return target.data
+        if target is not None:
+            raise InputError(f'{TargetAttr.name} is written as #tile.target<soc = "910B2">, not {target}')
         holder = holder.parent_op()
     return chip_named(DEFAULT_TARGET)
 

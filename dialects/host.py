@@ -61,6 +61,11 @@ class ComputeOp(KeywordOp, ABC):
         return self.problem_for([storage_of(operand.type) for operand in self.operands])
 
     @property
+    def is_static(self) -> bool:
+        """If not, it gets its kernel when it runs."""
+        return is_static([*self.operands, self.result])
+
+    @property
     def steps(self) -> Epilogue:
         return self.epilogue.data if self.epilogue else Epilogue()
 

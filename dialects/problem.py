@@ -4,14 +4,17 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import dropwhile
 from typing import TypeVar
 
 from .convolution import Convolution, Sliding
 from .epilogue import Epilogue
-from .errors import InputError, UnsupportedError
+from .errors import InputError, LimitError, UnsupportedError
 from .factors import Factor
 from .machine import DType, Layout, Mode
 from .storage import Storage
+
+MAX_EXTENT = 2**31 - 1
 
 T = TypeVar("T")
 
@@ -53,14 +56,16 @@ class Problem:
 
     def __post_init__(self) -> None:
         a, b, c = self.a, self.b, self.c
-        if (a.cols, a.rows, b.cols) != (b.rows, c.rows, c.cols) or {a.batch, b.batch} - {1, c.batch}:
+        if (a.cols, a.rows, b.cols) != (b.rows, c.rows, c.cols) or not (_joins(a, c) and _joins(b, c)):
             raise InputError(f"the shapes do not match: {a} times {b} does not give {c}")
+        if self.k and max(self.batch, self.m, self.n, self.k) > MAX_EXTENT:
+            raise LimitError(f"{a} times {b} is too large: the limit of each size is {MAX_EXTENT:,}")
         if self.k % self.mode.k_multiple:
             raise InputError(f"K is {self.k}, and in {self.mode} mode it must be a multiple of {self.mode.k_multiple}")
         if self.mode is Mode.SPARSE and (b.layout.lines_are_rows or not b.is_dense):
             raise UnsupportedError("a sparse B cannot be transposed on its way, so its layout must be dense col or zn")
         for operand in self.inputs:
-            if operand.rows not in (1, c.rows) or operand.cols not in (1, c.cols) or operand.batch not in (1, c.batch):
+            if operand.rows not in (1, c.rows) or operand.cols not in (1, c.cols) or not _joins(operand, c):
                 raise InputError(f"the epilogue input {operand} does not broadcast to {c}")
         self.epilogue.types(self.accumulator, [operand.dtype for operand in self.inputs])
 
@@ -238,6 +243,12 @@ def factor_buffers(mode: Mode) -> int:
 def exchange_factors(operands: Sequence[T], mode: Mode) -> list[T]:
     """The operands of the transposed product."""
     return [operands[i ^ 1 if i < min(factor_buffers(mode), len(operands) & ~1) else i] for i in range(len(operands))]
+
+
+def _joins(operand: Storage, c: Storage) -> bool:
+    """Whether it is one matrix for the whole batch, or has the batch's own axes."""
+    own, batch = (list(dropwhile(lambda size: size == 1, x.shape[:-2])) for x in (operand, c))
+    return own in ([], batch)
 
 
 def _thinned(matrix: Storage, factor: Factor, k_per_element: int) -> tuple[int, ...]:

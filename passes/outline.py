@@ -29,7 +29,7 @@ from .tidy import tidy
 
 @dataclass(frozen=True)
 class OutlinePass(ModulePass):
-    """Turns each scheduled op into a launch of a kernel that is generic in shape.
+    """Turns each scheduled op of static shape into a launch of a kernel that is generic in shape.
 
     The kernel holds one `tile.gemm` or `tile.convolve`, and the schedule's structure as an attribute. Sizes and tiles
     become the launch's parameters. Ops that differ only in those share a kernel.
@@ -40,7 +40,7 @@ class OutlinePass(ModulePass):
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         kernels: dict[tuple[Signature, Structure], func.FuncOp] = {}
         for compute in find(op, host.ComputeOp):
-            if compute.schedule is None:
+            if compute.schedule is None or not compute.is_static:
                 continue
             schedule = compute.schedule.data
             check_schedule(compute.problem, schedule, target_of(compute))

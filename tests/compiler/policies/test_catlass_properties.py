@@ -3,12 +3,13 @@
 import random
 
 import pytest
-from cubeline.compiler.matmul import MAX_EXTENT, Matmul
+from cubeline.compiler.matmul import Matmul
 from cubeline.compiler.policies.catlass import Template, decide, library_problems
 from cubeline.dialects.attributes import convert_fields
 from cubeline.dialects.errors import ScheduleError
 from cubeline.dialects.legality import check_schedule
 from cubeline.dialects.machine import chip_named, known_chips
+from cubeline.dialects.problem import MAX_EXTENT
 from cubeline.dialects.schedule import Schedule
 
 
