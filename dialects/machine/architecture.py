@@ -165,7 +165,8 @@ ARCHITECTURES = {
         | _both_ways("i8", "f16", 64)
         | _both_ways("u8", "f16", 64)
         | _both_ways("f32", "hif8", 32)
-        | {("f32", "f8e4m3"): 32, ("f32", "f8e5m2"): 32},
+        | _both_ways("f32", "f8e4m3", 32)
+        | _both_ways("f32", "f8e5m2", 32),
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=32) | _rates("exp ln sqrt div", f16=16, f32=16),
         orders_vector_instructions=True,
         loads_any_tile=True,
