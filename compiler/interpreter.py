@@ -82,6 +82,11 @@ class CubelineFunctions(InterpreterFunctions):
         shape = [next(sizes).value.data if size == DYNAMIC_INDEX else size for size in host.shape_of(op.result.type)]
         return (source.with_shape(shape),)
 
+    @impl(host.ColumnsOp)
+    def run_columns(self, interpreter: Interpreter, op: host.ColumnsOp, args: PythonValues) -> PythonValues:
+        start, count = op.start.value.data, host.shape_of(op.result.type)[1]
+        return (from_numpy(to_numpy(args[0])[:, start : start + count], op.result.type),)
+
     # A contraction on memrefs is imported between these two, which xDSL's interpreter lacks.
 
     @impl(bufferization.ToTensorOp)

@@ -49,9 +49,9 @@ def reference_results(plan: Plan, buffers: list[Bytes]) -> list[Values] | None:
     for step in plan.steps:
         if step.problem is None:
             return None
-        operands = [tensor.storage.unpack(buffers[tensor.buffer]) for tensor in step.operands]
+        operands = [tensor.array_in(buffers) for tensor in step.operands]
         buffers[step.buffers[-1]] = step.problem.c.pack(evaluate(step.problem, operands))
-    return [result.storage.unpack(buffers[result.buffer]) for result in plan.results]
+    return [result.array_in(buffers) for result in plan.results]
 
 
 def evaluate(problem: Problem, operands: Sequence[Values]) -> Values:

@@ -193,6 +193,30 @@ class ReduceOp(HloOp):
         return op
 
 
+class SliceOp(HloOp):
+    """`stablehlo.slice %x [0:24, 32:64:2] : ...`"""
+
+    name = "stablehlo.slice"
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        def parse_range() -> tuple[int, int, int]:
+            start = parser.parse_integer()
+            parser.parse_punctuation(":")
+            return (
+                start,
+                parser.parse_integer(),
+                parser.parse_integer() if parser.parse_optional_punctuation(":") else 1,
+            )
+
+        source = parser.parse_unresolved_operand()
+        ranges = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parse_range)
+        names = enumerate(("start_indices", "limit_indices", "strides"))
+        return cls.finish(
+            parser, [source], {name: DenseArrayBase.from_list(i64, [x[i] for x in ranges]) for i, name in names}
+        )
+
+
 def _ops(dialect: str, names: str, **renamed: str) -> list[type[Operation]]:
     return [type(name, (HloOp,), {"name": f"{dialect}.{name}", "renamed": renamed}) for name in names.split()]
 
@@ -201,6 +225,7 @@ StableHLO = Dialect(
     "stablehlo",
     [
         *(ReturnOp, ConstantOp, CompareOp, CompositeOp, CustomCallOp, DotGeneralOp, ConvolutionOp, ReduceOp),
+        SliceOp,
         *_ops("stablehlo", "add subtract multiply divide maximum minimum power and or xor not select clamp convert"),
         *_ops("stablehlo", "negate abs sign exponential exponential_minus_one log log_plus_one sqrt rsqrt tanh"),
         *_ops("stablehlo", "logistic floor ceil round_nearest_even dot reshape dynamic_reshape optimization_barrier"),

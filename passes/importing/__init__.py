@@ -12,7 +12,7 @@ from xdsl.passes import ModulePass
 
 @dataclass(frozen=True)
 class ImportPass(ModulePass):
-    """Rewrites linalg and StableHLO to `tile.matmul`, `tile.conv2d`, `tile.elementwise` and `tile.reinterpret`.
+    """Rewrites linalg and StableHLO to `tile.matmul`, `tile.conv2d`, `tile.elementwise` and views between them.
 
     Whole functions are imported, and an op that cannot be is refused by name and line. With `embedded`, only
     contractions and what fuses with them are, and the rest of a host compiler's module stays as it is.

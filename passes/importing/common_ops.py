@@ -23,7 +23,7 @@ from ...dialects.errors import InputError, UnsupportedError
 from ...dialects.location import name_of
 from ...dialects.machine import F32
 from . import arithmetic
-from .graph import Array, Constant, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of
+from .graph import Array, Constant, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of, sliced
 from .reader import (
     Deferred,
     Padded,
@@ -165,11 +165,12 @@ def read_call(reader: Reader, op: Operation) -> Sequence[Value]:
 
 def result_shape(reader: Reader, op: Operation, dynamic: Sequence[SSAValue]) -> list[Size | None]:
     """The shape of the result, with `dynamic` for its `?` dimensions. A size that we cannot follow is None."""
+    return _mixed(reader, extents_of(op.result_types[0]), dynamic)
+
+
+def _mixed(reader: Reader, declared: Sequence[int], dynamic: Sequence[SSAValue]) -> list[Size | None]:
     given = iter(dynamic)
-    return [
-        (reader.sizes(next(given)) or [None])[0] if extent == DYNAMIC_INDEX else Size(extent)
-        for extent in extents_of(op.result_types[0])
-    ]
+    return [(reader.sizes(next(given)) or [None])[0] if size == DYNAMIC_INDEX else Size(size) for size in declared]
 
 
 def known(shape: Sequence[Size | None] | None) -> Shape:
@@ -210,6 +211,25 @@ def read_expand(reader: Reader, op: Operation) -> Value:
 
 def _groups(op: Operation) -> list[list[int]]:
     return [[dim.value.data for dim in group] for group in field_of(op, "reassociation")]
+
+
+def window(source: Node, starts: Sequence[int], shape: Shape, steps: Sequence[int]) -> Node:
+    for dim, (start, size, step) in enumerate(zip(starts, shape, steps, strict=True)):
+        if start == DYNAMIC_INDEX or (step != 1 and size != ONE):
+            raise UnsupportedError("cubeline takes only slices with a fixed start and a step of 1")
+        source = sliced(source, dim, start, size)
+    return source
+
+
+def read_extract_slice(reader: Reader, op: Operation) -> Value:
+    starts, sizes, steps = (integers(op, f"static_{name}") for name in ("offsets", "sizes", "strides"))
+    shape = known(_mixed(reader, sizes, op.operands[1 + starts.count(DYNAMIC_INDEX) :]))
+    part = window(reader.node(op.operands[0]), starts, shape, steps)
+    # The result's type may leave out dimensions of 1.
+    dynamic = (size for size, extent in zip(shape, sizes, strict=True) if extent == DYNAMIC_INDEX)
+    return reshape(
+        part, tuple(next(dynamic) if n == DYNAMIC_INDEX else Size(n) for n in extents_of(op.result_types[0]))
+    )
 
 
 def read_empty(reader: Reader, op: Operation) -> Value:
@@ -271,6 +291,7 @@ RULES: dict[str, Rule] = {
     "tensor.dim": read_dim,
     "tensor.empty": read_empty,
     "tensor.expand_shape": read_expand,
+    "tensor.extract_slice": read_extract_slice,
     "tensor.pad": read_pad,
     "tensor.reshape": read_reshape,
     "tensor.splat": read_splat,

@@ -17,8 +17,9 @@ from .graph import Buffer, Constant, Contraction, Node, View, is_widening, scala
 from .reader import Reader
 from .rules import FRONTENDS, RULES
 
-_RULES = {name: rule for name, rule in RULES.items() if name not in ("func.call", "tensor.extract")}
-"""A lookup is left out because it may broadcast along a `?`, which only a whole function's assertions rule out."""
+_LEFT_TO_HOST = ("func.call", "tensor.extract", "tensor.extract_slice", "stablehlo.slice")
+"""A lookup may broadcast along a `?`, which only a whole function's assertions rule out."""
+_RULES = {name: rule for name, rule in RULES.items() if name not in _LEFT_TO_HOST}
 
 
 def import_contractions(module: ModuleOp) -> None:

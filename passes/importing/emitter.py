@@ -16,23 +16,31 @@ from xdsl.dialects.builtin import (
     IntegerAttr,
     NoneAttr,
     TensorType,
+    i64,
 )
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from ...dialects.attributes import EpilogueAttr, Placement, StorageAttr
+from ...dialects.attributes import EpilogueAttr, Placement, StorageAttr, storage_of
 from ...dialects.epilogue import Epilogue, Step
 from ...dialects.errors import UnsupportedError
-from ...dialects.host import ComputeOp, ElementwiseOp, MatmulOp, ReinterpretOp, is_static
-from ...dialects.machine import DType, Layout, dtype_named
+from ...dialects.host import ColumnsOp, ComputeOp, ElementwiseOp, MatmulOp, ReinterpretOp, is_static, shape_of
+from ...dialects.machine import DType, Layout
 from ...dialects.syntax import INDEX
 from .graph import Array, require_foldable
 from .layouts import Access, Groups, layout_of, order_in, touched
 from .sizes import Axis, Shape, Size, Symbol, atoms, extents, span
 
 
-def _tensor_type(dtype: DType, shape: Sequence[int], layout: Layout = Layout.ROW) -> TensorType:
-    return TensorType(dtype.mlir, shape, NoneAttr() if layout is Layout.ROW else StorageAttr(Placement(layout)))
+def _tensor_type(
+    dtype: DType, shape: Sequence[int], layout: Layout = Layout.ROW, stride: int | None = None
+) -> TensorType:
+    placement = Placement(layout, stride)
+    return TensorType(dtype.mlir, shape, NoneAttr() if placement == Placement() else StorageAttr(placement))
+
+
+def _copy_to(dtype: DType) -> Epilogue:
+    return Epilogue((Step(dtype.name, ("in0",)),))
 
 
 def _shape(groups: Groups, least_rank: int) -> Shape:
@@ -89,12 +97,25 @@ class Emitter:
     ) -> SSAValue:
         """The bytes of `value` under this shape and layout. Its type may be `declared` with more `?` than it needs."""
         declared = extents(shape) if declared is None else declared
-        kind = _tensor_type(dtype_named(cast(TensorType, value.type).element_type), declared, layout)
+        source = storage_of(value.type)
+        kind = _tensor_type(source.dtype, declared, layout, source.leading_stride)
         # Two `?` could share out the same elements otherwise.
         if kind == value.type and declared.count(DYNAMIC_INDEX) < 2:
             return value
         sizes = [self._size(size) for size, extent in zip(shape, declared, strict=True) if extent == DYNAMIC_INDEX]
         return self.add(ReinterpretOp.of(kind, source=value, sizes=sizes))
+
+    def columns(self, matrix: SSAValue, start: int, count: int) -> SSAValue:
+        whole = storage_of(matrix.type)
+        kind = _tensor_type(whole.dtype, (whole.rows, count), stride=None if whole.rows == 1 else whole.cols)
+        return self.add(ColumnsOp.of(kind, source=matrix, start=IntegerAttr(start, i64)))
+
+    def _without_gaps(self, access: Access) -> SSAValue:
+        source = cast(SSAValue, access.source)
+        if not access.gapped:
+            return source
+        kind = _tensor_type(access.dtype, shape_of(source.type))
+        return self.add(ElementwiseOp.of(kind, inputs=[source], epilogue=EpilogueAttr(_copy_to(access.dtype))))
 
     def constant(self, array: Array, dtype: DType) -> SSAValue:
         require_foldable(array.shape)
@@ -108,7 +129,8 @@ class Emitter:
             return self.constant(_arranged(access, atoms(*groups)).reshape(extents(shape)), access.dtype)
         while not (layout := layout_of(access.order, groups)):
             access = self._copy_towards(access, atoms(*groups))
-        return self.view(cast(SSAValue, access.source), shape, layout)
+        source = cast(SSAValue, access.source) if access.keeps_gaps_as(groups, layout) else self._without_gaps(access)
+        return self.view(source, shape, layout)
 
     def row_major(self, access: Access, groups: Groups) -> SSAValue:
         """A tensor of `groups`, for an op that takes no other layout."""
@@ -122,7 +144,7 @@ class Emitter:
             return self.constant(_arranged(access, order), access.dtype)
         while access.order != order:
             access = self._copy_towards(access, order)
-        return cast(SSAValue, access.source)
+        return self._without_gaps(access)
 
     def _copy_towards(self, access: Access, wanted: Sequence[Axis]) -> Access:
         """One batched 2-D transpose or broadcast, which puts at least one more axis in its place."""
@@ -136,8 +158,7 @@ class Emitter:
             done = next(i for i, axis in enumerate(wanted) if axis not in order)
             added = list(takewhile(lambda axis: axis not in order, wanted[done:]))
             groups = (order[:done], added, order[done:])
-        copy = Epilogue((Step(access.dtype.name, ("in0",)),))
-        return self.elementwise([access], copy, access.dtype, groups)
+        return self.elementwise([access], _copy_to(access.dtype), access.dtype, groups)
 
     def inputs(self, inputs: Sequence[Access], groups: Groups) -> list[SSAValue]:
         return [self.operand(access, touched(access, groups)) for access in inputs]

@@ -7,7 +7,7 @@ from xdsl.rewriter import Rewriter
 from xdsl.utils.hints import isa
 
 from ...dialects.errors import UnsupportedError
-from ...dialects.host import ComputeOp, LaunchOp, ReinterpretOp
+from ...dialects.host import ColumnsOp, ComputeOp, LaunchOp, ReinterpretOp
 from ...dialects.location import name_of
 from ...dialects.registry import DIALECTS
 from .emitter import Emitter
@@ -16,7 +16,7 @@ from .reader import Reader, blaming, buffer_of
 from .rules import FRONTENDS, RULES
 
 _OWN_OPS = frozenset(op for dialect in DIALECTS for op in dialect.operations)
-_HOST_OPS = (ComputeOp, ReinterpretOp, LaunchOp)
+_HOST_OPS = (ComputeOp, ReinterpretOp, ColumnsOp, LaunchOp)
 
 
 def import_functions(module: ModuleOp) -> None:

@@ -23,6 +23,7 @@ from .graph import (
     Node,
     Rearrange,
     Reshape,
+    Slice,
     View,
     constant,
     is_widening,
@@ -32,7 +33,7 @@ from .graph import (
 )
 from .layouts import Access, group_elementwise, group_product, layout_of, touched
 from .reader import blaming, extents_of, is_shaped, stored_dtype
-from .sizes import Index, atoms, new_index, regroup
+from .sizes import Index, atoms, new_index, regroup, volume
 from .steps import Steps
 
 MAX_DEPTH = 96
@@ -66,6 +67,7 @@ class Fuser:
     stored: dict[Node, Node] = field(default_factory=dict[Node, Node])
     """Each node that is in memory, as a view of its buffer."""
     _dense: dict[Node, SSAValue] = field(default_factory=dict[Node, SSAValue])
+    _slices: dict[Node, SSAValue] = field(default_factory=dict[Node, SSAValue])
 
     def emit(self, outputs: Sequence[Output]) -> list[SSAValue]:
         """The value of each output. They come in the order of their block."""
@@ -100,7 +102,7 @@ class Fuser:
             for arg in map(_beneath_views, node.args) if is_contraction else node.args:
                 if self.is_leaf(arg):
                     continue
-                if is_contraction:
+                if is_contraction or isinstance(node, Slice):
                     roots.add(arg)
                 if arg not in kernels:
                     heappush(pending, (-arg.age, arg))
@@ -146,8 +148,19 @@ class Fuser:
                     if (regrouped := regroup(index, source.shape)) is None:
                         return Access(self.dense(source), node.dtype, atoms(*index))
                     node, index = source, regrouped
+                case Slice():
+                    return Access(self._columns(node), node.dtype, atoms(*index))
                 case _:
                     return node, index
+
+    def _columns(self, node: Slice) -> SSAValue:
+        """A slice is some of the columns of its source, seen as a matrix whose rows end where the dimension starts."""
+        if node not in self._slices:
+            (source,), place = node.args, volume(node.shape[node.dim + 1 :]).extent
+            rows, cols = volume(source.shape[: node.dim]), volume(source.shape[node.dim :])
+            matrix = self.emitter.view(self.dense(source), (rows, cols))
+            self._slices[node] = self.emitter.columns(matrix, node.start * place, node.shape[node.dim].extent * place)
+        return self._slices[node]
 
     def access(self, node: Node, index: Index) -> Access:
         """Of a view of something that is in memory."""

@@ -17,7 +17,7 @@ from ...dialects.convolution import Convolution as Geometry
 from ...dialects.convolution import Sliding
 from ...dialects.errors import InputError, LimitError, UnsupportedError
 from ...dialects.machine import BF16, DTYPES, F16, F32, I8, I32, DType
-from .sizes import ONE, Shape, extents, require_shape, static, volume
+from .sizes import ONE, Shape, Size, extents, require_shape, static, volume
 
 F64 = DType("f64", 64, builtin.f64, "float64")
 I64 = DType("i64", 64, builtin.i64, "int64", is_float=False)
@@ -65,6 +65,14 @@ class Rearrange(View):
 
     dims: tuple[int | None, ...]
     """Where each dimension of the argument goes; nowhere if its size is 1."""
+
+
+@dataclass(eq=False)
+class Slice(View):
+    """Some of the places along one dimension."""
+
+    dim: int
+    start: int
 
 
 class Cast(Node):
@@ -151,8 +159,32 @@ def transpose(node: Node, permutation: Sequence[int]) -> Node:
     return rearrange(node, dims, tuple(node.shape[dim] for dim in permutation))
 
 
+def sliced(node: Node, dim: int, start: int, size: Size) -> Node:
+    whole, shape = node.shape[dim], (*node.shape[:dim], size, *node.shape[dim + 1 :])
+    if not start and size == whole:
+        return node
+    if DYNAMIC_INDEX in (size.extent, whole.extent):
+        raise UnsupportedError("cubeline cannot slice along a ? dimension; make it static")
+    if not 0 <= start <= start + size.extent <= whole.extent:
+        raise InputError(f"the slice {start}:{start + size.extent} does not fit a dimension of {whole}")
+    match node:
+        case Constant():
+            is_repeated = node.array.shape[dim] == 1
+            array = node.array if is_repeated else node.array.take(range(start, start + size.extent), dim)
+            return constant(array, node.dtype, shape)
+        case Rearrange(args=(source,)):
+            source = sliced(source, node.dims.index(dim), start, size) if dim in node.dims else source
+            return rearrange(source, node.dims, shape)
+        case _ if DYNAMIC_INDEX in extents(shape[dim:]):
+            raise UnsupportedError("cubeline cannot slice along a dimension that a ? follows; make it static")
+        case _:
+            return Slice(shape, node.dtype, (node,), dim, start)
+
+
 def viewed_as(view: Node, source: Node) -> Node:
     """The same view of another source."""
+    if isinstance(view, Slice):
+        return sliced(source, view.dim, view.start, view.shape[view.dim])
     return rearrange(source, view.dims, view.shape) if isinstance(view, Rearrange) else reshape(source, view.shape)
 
 
@@ -177,7 +209,7 @@ def narrowed(node: Node) -> Node:
 def _require_on_chip(*dtypes: DType) -> None:
     for dtype in dtypes:
         if dtype.name not in DTYPES:
-            raise UnsupportedError(f"the chip does not compute in {dtype}; the types are {', '.join(DTYPES)}")
+            raise UnsupportedError(f"the chip does not compute in {dtype}; its widest types are f32 and i32")
 
 
 def cast(node: Node, dtype: DType) -> Node:
@@ -257,6 +289,8 @@ def factors(a: Node, b: Node) -> tuple[Node, Node]:
     """Both in the narrowest type of the cube unit that changes no value."""
     is_float = a.dtype.is_float or b.dtype.is_float
     a, b = narrowed(a), narrowed(b)
+    if all(node.dtype.is_float and node.dtype.bits == 8 for node in (a, b)):  # The two fp8 types pair as they are.
+        return a, b
     choices = (F16, BF16, F32) if is_float else (I8,)
     own = [node.dtype for node in (a, b) if is_float and node.dtype.is_float and node.dtype != F64]
     for dtype in sorted((*own, *choices), key=lambda dtype: dtype.bits):
@@ -304,4 +338,18 @@ def convolution(image: Node, weights: Node, sliding: Sliding) -> Node:
     (channels, height, width), (filter_height, filter_width) = extents(image.shape[1:]), extents(weights.shape[2:])
     size = Geometry(channels, (height, width), (filter_height, filter_width), sliding).out_size
     shape = (image.shape[0], weights.shape[0], *static(size))
+    is_tiled = sliding == Sliding((filter_height, filter_width)) and not (
+        height % filter_height or width % filter_width
+    )
+    # Gathering patches takes copies, which pay only where im2col would fill its group of channels with zeros.
+    if is_tiled and (filter_height * filter_width == 1 or channels < image.dtype.c0):
+        return _product_of_patches(image, weights, shape)
     return Convolution(shape, image.dtype.accumulator, (image, weights), sliding)
+
+
+def _product_of_patches(image: Node, weights: Node, shape: Shape) -> Node:
+    """Windows that tile the image, as a 1×1 filter's or a patch embedding's do, are a view of it and need no im2col."""
+    loops = (*shape, *weights.shape[1:])
+    n, f, y, x, c, i, j = range(len(loops))
+    patches = reshape(image, tuple(loops[dim] for dim in (n, c, y, i, x, j)))
+    return product(rearrange(weights, (f, c, i, j), loops), rearrange(patches, (n, c, y, i, x, j), loops), len(shape))

@@ -7,7 +7,9 @@ from itertools import combinations_with_replacement
 
 from xdsl.ir import SSAValue
 
+from ...dialects.attributes import storage_of
 from ...dialects.machine import DType, Layout
+from ...dialects.storage import Storage
 from .graph import Array
 from .sizes import Axis, atoms, span
 
@@ -20,7 +22,7 @@ Groups = Sequence[Sequence[Axis]]
 
 @dataclass(frozen=True, eq=False)
 class Access:
-    """A dense tensor or a constant, as a kernel reads it. It repeats along every axis that it does not name."""
+    """A tensor or a constant, as a kernel reads it. It repeats along every axis that it does not name."""
 
     source: SSAValue | Array
     dtype: DType
@@ -30,6 +32,17 @@ class Access:
     @property
     def order(self) -> list[Axis]:
         return atoms(self.axes)
+
+    @property
+    def gapped(self) -> Storage | None:
+        """Its storage, if it is a slice with gaps between its lines."""
+        storage = storage_of(self.source.type) if isinstance(self.source, SSAValue) else None
+        return None if storage is None or storage.is_dense else storage
+
+    def keeps_gaps_as(self, groups: "Groups", layout: Layout) -> bool:
+        """Whether any gaps are those of a tensor of `groups`, which is not broadcast."""
+        lines, line = groups[-2:] if layout is Layout.ROW else groups[:-3:-1]
+        return not self.gapped or bool(lines and line and span(line).extent == self.gapped.inner)
 
 
 @dataclass(frozen=True)
@@ -67,7 +80,8 @@ def layout_of(order: Sequence[Axis], groups: Groups) -> Layout | None:
 def _copied(access: Access, groups: Groups) -> int:
     """Elements that must be copied before `access` is a tensor of `groups`."""
     is_free = not isinstance(access.source, SSAValue) and len(access.order) == len(atoms(*groups))
-    return 0 if is_free or layout_of(access.order, groups) else _elements(atoms(*groups))
+    is_in_place = (layout := layout_of(access.order, groups)) and access.keeps_gaps_as(groups, layout)
+    return 0 if is_free or is_in_place else _elements(atoms(*groups))
 
 
 def _elements(axes: Sequence[Axis]) -> int:

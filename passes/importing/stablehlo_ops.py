@@ -111,6 +111,11 @@ def read_pad(reader: Reader, op: Operation) -> Value:
     return common_ops.padded(op, source, filler, integers(op, "edge_padding_low"), integers(op, "edge_padding_high"))
 
 
+def read_slice(reader: Reader, op: Operation) -> Value:
+    shape = static(extents_of(op.result_types[0]))
+    return common_ops.window(reader.node(op.operands[0]), integers(op, "start_indices"), shape, integers(op, "strides"))
+
+
 def read_iota(reader: Reader, op: Operation) -> Value:
     return common_ops.iota(integers(op, "iota_dimension")[0], static(extents_of(op.result_types[0])), op)
 
@@ -133,6 +138,7 @@ _RULES: dict[str, Rule] = {
     "pad": read_pad,
     "reduce": read_reduce,
     "reshape": common_ops.read_reshape,
+    "slice": read_slice,
     "transpose": lambda reader, op: transpose(reader.node(op.operands[0]), integers(op, "permutation")),
 }
 RULES = {f"stablehlo.{name}": rule for name, rule in _RULES.items()}

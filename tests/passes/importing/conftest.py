@@ -68,6 +68,8 @@ def execute(op, operands):
         shape = tuple(sizes.pop(0) if extent < 0 else extent for extent in op.result.type.get_shape())
         assert math.prod(shape) == source.size
         return storage_of(op.result.type, shape).unpack(storage_of(op.source.type, source.shape).pack(source))
+    if isinstance(op, host.ColumnsOp):
+        return operands[0][:, op.start.value.data :][:, : op.result.type.get_shape()[1]]
     if op.name == "arith.constant" and hasattr(op.value, "get_shape"):
         return np.frombuffer(op.value.data.data, storage_of(op.result.type).dtype.numpy).reshape(op.value.get_shape())
     if op.name == "arith.constant":

@@ -1,15 +1,16 @@
 """Programs as torch-mlir 20261001 and JAX 0.10 print them, each with its inputs and the framework's own result."""
 
+import re
 from pathlib import Path
 
 import ml_dtypes
 import numpy as np
 import pytest
-from cubeline.compiler import compile
+from cubeline.compiler import Matmul, compile
 from cubeline.dialects.errors import InputError
 
 INPUTS = Path(__file__).parent / "inputs"
-TOLERANCE = {"int8": 0, "float32": 1e-5, "float16": 3e-3, "bfloat16": 2e-2}
+TOLERANCE = {"int8": 0, "float32": 1e-5, "float16": 3e-3, "bfloat16": 2e-2, "float8_e4m3fn": 1e-2}
 
 
 def load(name):
@@ -23,7 +24,7 @@ def load(name):
 @pytest.mark.parametrize("name", sorted(path.stem for path in INPUTS.glob("*.mlir")))
 def test_the_result_is_the_frameworks(imported, name, on_chip):
     text, arrays, expected, tolerance = load(name)
-    run = compile(text, policy="catlass").run if on_chip else imported(text)
+    run = compile(text, "950PR" if "fp8" in name else "910B2", "catlass").run if on_chip else imported(text)
     result = run(*arrays).astype(np.float64)
     assert result.shape == expected.shape
     assert np.abs(result - expected).max() <= tolerance * np.abs(expected).max()
@@ -33,6 +34,7 @@ def test_the_result_is_the_frameworks(imported, name, on_chip):
     ("name", "factors"),
     [
         ("jax_erf32", ["f32"]),
+        ("jax_fp8mix", ["f8E4M3FN"]),
         ("jax_swiglu", ["f16"] * 3),
         ("torch_addmm", ["f16"]),
         ("torch_gelu_bf16", ["bf16"]),
@@ -53,3 +55,10 @@ def test_dynamic_sizes_that_must_agree_are_checked(imported):
     text, (x, w, y), _, _ = load("jax_dyn2")
     with pytest.raises(InputError, match="dimension 0 of argument 2"):
         imported(text)(x, w, y.reshape(24, 3, 32))
+
+
+@pytest.mark.parametrize("policy", ["search", "catlass"])
+def test_a_fused_bias_and_gelu_add_at_most_5_percent(policy):
+    text = re.sub(r"(?<=[<x])\d+(?=x)", "4096", load("torch_linear_gelu")[0])
+    bare = compile(Matmul(4096, 4096, 4096, layout_b="col"), policy=policy).profile().cycles
+    assert compile(text, policy=policy).profile().cycles <= 1.05 * bare

@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from cubeline.compiler import compile
 from cubeline.dialects.errors import LimitError
 from cubeline.passes.importing import ImportPass
 from xdsl.context import Context
@@ -41,6 +42,12 @@ class Program:
         types = ", ".join(type_of(self.arrays[operand]) for operand in operands)
         name = self._define(result)
         self.lines.append(f"{name} = stablehlo.{op} {', '.join([*operands, *fields])} : ({types}) -> {type_of(result)}")
+        return name
+
+    def slice(self, x, *ranges):
+        array = self.arrays[x][ranges]
+        name, bounds = self._define(array), ", ".join(f"{each.start}:{each.stop}" for each in ranges)
+        self.lines.append(f"{name} = stablehlo.slice {x} [{bounds}] : ({type_of(self.arrays[x])}) -> {type_of(array)}")
         return name
 
     def text(self, *results):
@@ -83,7 +90,12 @@ class RandomProgram(Program):
         return self.op("broadcast_in_dim", [name], np.broadcast_to(array, shape), f"dims = {dims}")
 
     def grow(self, x):
-        array, kind = self.arrays[x], self.random.choice(("dot", "dot", "binary", "binary", "transpose", "reshape"))
+        array, kind = (
+            self.arrays[x],
+            self.random.choice(("dot", "dot", "binary", "binary", "transpose", "reshape", "slice")),
+        )
+        if kind == "slice":
+            return self.slice(x, *(slice(*sorted(self.random.sample(range(size + 1), 2))) for size in array.shape))
         dims = self.random.sample(range(array.ndim), array.ndim)
         if kind == "transpose":
             return self.op(kind, [x], array.transpose(dims), f"dims = {dims}")
@@ -127,6 +139,38 @@ def random_program(seed):
 def test_random_contractions_views_and_broadcasts(imported, seed):
     program, results = random_program(seed)
     program.check(imported, *results)
+
+
+def on_chip(text):
+    return compile(text, policy="catlass").run
+
+
+@pytest.mark.parametrize("width", [1, 5, 32])
+def test_slices_are_read_where_they_lie(imported, width):
+    program, random = Program(), np.random.default_rng(0)
+    array = random.integers(-3, 4, (2, 7, 3 * width)).astype(np.float32)
+    x = program.argument(array)
+    q, k, v = (program.slice(x, *np.s_[0:2, 0:7, i * width : (i + 1) * width]) for i in range(3))
+    dims = "batching_dims = [0] x [0], contracting_dims = [1] x [1]"
+    product = program.op("dot_general", [q, v], program.arrays[q].swapaxes(1, 2) @ program.arrays[v], dims)
+    results = product, program.op("add", [k, v], program.arrays[k] + program.arrays[v])
+    program.check(on_chip, *results, v)
+    assert width == 1 or len(program.check(imported, *results).kernels) == 2
+
+
+@pytest.mark.parametrize(("channels", "size", "op"), [(3, 4, "matmul"), (20, 1, "matmul"), (20, 4, "conv2d")])
+def test_a_patch_embedding_or_a_1x1_filter_is_a_product(imported, channels, size, op):
+    program, random = Program(), np.random.default_rng(0)
+    image, weights = (
+        random.integers(-3, 4, x).astype(np.float32) for x in ((2, channels, 8, 12), (5, channels, size, size))
+    )
+    expected = np.einsum("ncyixj,fcij->nfyx", image.reshape(2, channels, 8 // size, size, -1, size), weights)
+    x, w, y = program.argument(image), program.argument(weights), program._define(expected)
+    program.lines.append(
+        f"{y} = stablehlo.convolution({x}, {w}) dim_numbers = [b, f, 0, 1]x[o, i, 0, 1]->[b, f, 0, 1], "
+        f"window = {{stride = [{size}, {size}]}} : ({type_of(image)}, {type_of(weights)}) -> {type_of(expected)}"
+    )
+    assert program.check(imported, y).kernels[-1].name == f"tile.{op}"
 
 
 FLOATS = np.array([-1e9, -300.5, -2.5, -1.5, -0.5, -0.3, 0, 0.3, 0.5, 1.5, 2.5, 2.7, 8388607.5, 1e9], np.float32)
