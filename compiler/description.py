@@ -9,10 +9,8 @@ from ..dialects.attributes import convert, field_types
 from ..dialects.epilogue import Epilogue
 from ..dialects.errors import InputError, LimitError
 from ..dialects.machine import F32, I32, DType, Mode, dtype_named
-from ..dialects.problem import Problem
+from ..dialects.problem import MAX_EXTENT, Problem
 from ..dialects.storage import Storage
-
-MAX_EXTENT = 2**31 - 1
 
 Shape = tuple[int, ...]
 

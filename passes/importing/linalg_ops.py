@@ -15,6 +15,7 @@ from .contractions import Labels, accumulated, convolved, over_loops, sliding_of
 from .graph import Node, product, rearrange, scalar_of, total, transpose
 from .reader import Reader, Rule, SizeTest, Value, field_of, integers
 from .sizes import ONE, Size, require_shape
+from .windows import as_convolution
 
 
 def _writing(compute: Callable[[Reader, Operation], Node]) -> Rule:
@@ -67,7 +68,25 @@ def read_convolution(reader: Reader, op: Operation) -> Node:
 def read_generic(reader: Reader, op: Operation) -> Node:
     if integers(op, "operandSegmentSizes")[-1] != 1:
         raise UnsupportedError("cubeline takes a generic with one result, which is elementwise or a sum")
+    maps = [attribute.data for attribute in field_of(op, "indexing_maps")]
+    if len(maps) == 3 and _multiplies_and_adds(op.regions[0].block):
+        for image, weights in ((0, 1), (1, 0)):
+            if found := as_convolution(maps[image], maps[weights], maps[2]):
+                result = convolved(reader.value(op.operands[image]), reader.node(op.operands[weights]), *found)
+                return accumulated(result, reader.node(op.operands[2]))
     return _evaluate(reader, op, _indexing(op) or ())
+
+
+def _multiplies_and_adds(body: Block) -> bool:
+    """Whether it adds the product of its two inputs, perhaps widened, to its output."""
+
+    def operands(value: SSAValue, *names: str) -> Sequence[SSAValue]:
+        return value.owner.operands if isinstance(value.owner, Operation) and name_of(value.owner) in names else ()
+
+    terms = operands(body.ops.last.operands[0], "arith.addf", "arith.addi") if body.ops.last else ()
+    factors = [factor for term in terms for factor in operands(term, "arith.mulf", "arith.muli")]
+    sources = {(*operands(factor, "arith.extf", "arith.extsi"), factor)[0] for factor in factors}
+    return body.args[2] in terms and sources == set(body.args[:2])
 
 
 def read_reduce(reader: Reader, op: Operation) -> Node:

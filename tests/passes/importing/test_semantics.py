@@ -6,7 +6,7 @@ import random
 import numpy as np
 import pytest
 from cubeline.compiler import compile
-from cubeline.dialects.errors import LimitError
+from cubeline.dialects.errors import LimitError, UnsupportedError
 from cubeline.passes.importing import ImportPass
 from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
@@ -171,6 +171,40 @@ def test_a_patch_embedding_or_a_1x1_filter_is_a_product(imported, channels, size
         f"window = {{stride = [{size}, {size}]}} : ({type_of(image)}, {type_of(weights)}) -> {type_of(expected)}"
     )
     assert program.check(imported, y).kernels[-1].name == f"tile.{op}"
+
+
+GENERIC_CONVOLUTION = """
+func.func @main(%x: tensor<2x9x7x3xf16>, %w: tensor<4x3x3x2xf16>, %y: tensor<2x4x4x5xf32>) -> tensor<2x4x4x5xf32> {
+  %z = linalg.generic {
+    indexing_maps = [
+      affine_map<(n, f, y, x, c, i, j) -> (f, c, i, j)>,
+      affine_map<(n, f, y, x, c, i, j) -> (n, 2 * y + i, j * 2 + x, c)>,
+      affine_map<(n, f, y, x, c, i, j) -> (n, f, y, x)>],
+    iterator_types = ["parallel", "parallel", "parallel", "parallel", "reduction", "reduction", "reduction"]
+  } ins(%w, %x : tensor<4x3x3x2xf16>, tensor<2x9x7x3xf16>) outs(%y : tensor<2x4x4x5xf32>) {
+  ^bb0(%a: f16, %b: f16, %sum: f32):
+    %0 = arith.extf %a : f16 to f32
+    %1 = arith.extf %b : f16 to f32
+    %2 = arith.mulf %0, %1 : f32
+    %3 = arith.addf %sum, %2 : f32
+    linalg.yield %3 : f32
+  } -> tensor<2x4x4x5xf32>
+  return %z : tensor<2x4x4x5xf32>
+}"""
+
+
+def test_a_convolution_is_known_by_its_indexing(imported):
+    random = np.random.default_rng(0)
+    x, w, y = (random.integers(-3, 4, shape) for shape in ((2, 9, 7, 3), (4, 3, 3, 2), (2, 4, 4, 5)))
+    taps = (x[:, i : i + 7 : 2, 2 * j : 2 * j + 5] @ w[:, :, i, j].T for i in range(3) for j in range(2))
+    result = imported(GENERIC_CONVOLUTION)(x.astype(np.float16), w.astype(np.float16), y.astype(np.float32))
+    np.testing.assert_array_equal(result, y + sum(taps).transpose(0, 3, 1, 2))
+
+
+@pytest.mark.parametrize("change", [("mulf", "subf"), ("%0, %1", "%0, %0"), ("2 * y", "y mod 2"), ("+ x", "+ y")])
+def test_what_only_resembles_a_convolution_is_refused(imported, change):
+    with pytest.raises(UnsupportedError, match="cannot compile the index"):
+        imported(GENERIC_CONVOLUTION.replace(*change))
 
 
 FLOATS = np.array([-1e9, -300.5, -2.5, -1.5, -0.5, -0.3, 0, 0.3, 0.5, 1.5, 2.5, 2.7, 8388607.5, 1e9], np.float32)
