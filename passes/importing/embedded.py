@@ -112,7 +112,7 @@ def _follows_contraction(result: Node, op: Operation, ours: set[Node]) -> bool:
         node = pending.pop()
         if node in ours:
             return True
-        if node.origin is op:
+        if node.origin and op.is_ancestor(node.origin):  # A generic's nodes come from the ops of its body.
             if isinstance(node, Contraction) and scalar_of(node.args[1]) != 1:
                 return True
             pending += set(node.args) - seen

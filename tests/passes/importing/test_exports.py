@@ -51,6 +51,15 @@ def test_each_product_is_one_kernel_on_the_narrow_type(imported, name, factors):
     assert [str(kernel.a.type.element_type) for kernel in imported(load(name)[0]).kernels] == factors
 
 
+@pytest.mark.parametrize("name", ["torch_linear_gelu", "jax_linear_gelu", "torch_res3d", "torch_swiglu", "torch_conv"])
+def test_embedding_fuses_all_that_follows_a_product(imported, name):
+    text, arrays, _, _ = load(name)
+    embedded, whole = imported(text, embedded=True), imported(text)
+    assert len(embedded.kernels) == len(whole.kernels)
+    assert not [op.name for op in embedded.module.walk() if op.name.startswith(("linalg.", "stablehlo."))]
+    np.testing.assert_array_equal(embedded(*arrays), whole(*arrays))
+
+
 def test_dynamic_sizes_that_must_agree_are_checked(imported):
     text, (x, w, y), _, _ = load("jax_dyn2")
     with pytest.raises(InputError, match="dimension 0 of argument 2"):
