@@ -64,9 +64,14 @@ def _(effect: cube.Fixpipe, *views: Any) -> None:
 
 @flow.register
 def _(effect: vector.Compare, mask: Array, lhs: Array, rhs: Array) -> None:
-    mask[...] = np.maximum.reduceat(np.maximum(lhs, rhs), np.arange(0, len(lhs), 8))
+    """A byte may hold results and then filler, so its low nibble is ahead of its label by its leading sound bits."""
+    bits = np.pad(np.maximum(lhs, rhs), (0, -len(lhs) % 8)).reshape(-1, 8)
+    label, sound = bits.max(1) >> 4, (bits != 0).argmax(1)
+    mask[...] = label << 4 | (label + sound) & LABELS
 
 
 @flow.register
 def _(effect: vector.Select, dst: Array, lhs: Array, rhs: Array, mask: Array) -> None:
-    dst[...] = np.maximum(np.maximum(lhs, rhs), mask.repeat(8)[: len(dst)])
+    label = mask[:, None] >> 4
+    bits = np.where(np.arange(8) < (mask[:, None] - label) & LABELS, 0, label * BOTH_NIBBLES)
+    dst[...] = np.maximum(np.maximum(lhs, rhs), bits.ravel()[: len(dst)])

@@ -59,7 +59,7 @@ class UnwrittenReads:
 
     def origin(self, mark: int) -> tuple[SSAValue, Place]:
         """Past the fifteenth, buffers share a label, and this is the first of them."""
-        return list(self.first.items())[max(divmod(mark, LABELS + 1)) - 1]
+        return list(self.first.items())[(mark >> 4 or mark) - 1]
 
     def mark(self, buffer: SSAValue) -> int:
         return min(list(self.first).index(buffer) + 1, LABELS) * BOTH_NIBBLES if buffer in self.first else 0

@@ -71,3 +71,9 @@ def test_a_fused_bias_and_gelu_add_at_most_5_percent(policy):
     text = re.sub(r"(?<=[<x])\d+(?=x)", "4096", load("torch_linear_gelu")[0])
     bare = compile(Matmul(4096, 4096, 4096, layout_b="col"), policy=policy).profile().cycles
     assert compile(text, policy=policy).profile().cycles <= 1.05 * bare
+
+
+@pytest.mark.parametrize("n", [33, 37])
+def test_a_comparison_beside_filler_passes_the_checks(n):
+    text = re.sub(r"(?<=[<x])32(?=x)", str(n), load("torch_linear_gelu")[0])
+    assert compile(text, policy="catlass").check() == []
