@@ -78,7 +78,7 @@ class Chip:
     def timing(self) -> Timing:
         return Timing(**{parameter.name: self.settings[parameter.name] for parameter in fields(Timing)})
 
-    def replace(self, **overrides: object) -> "Chip":
+    def replace(self, /, **overrides: object) -> "Chip":
         """This chip with other values in some fields, such as `cube_cores=20`."""
         checked = {name: self._checked(name, _value_of(entry)) for name, entry in overrides.items()}
         chip = Chip(self.soc, tuple(sorted((dict(self.overrides) | checked).items())), self.label)
