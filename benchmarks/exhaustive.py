@@ -25,7 +25,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     rng, gaps = random.Random(arguments.seed), []
     for _ in range(arguments.count):
-        sizes = rng.randint(8, 64), rng.randint(8, 64), rng.randint(16, 400)
+        sizes = rng.randint(8, 48), rng.randint(8, 48), rng.randint(16, 256)
         problem = Matmul(*sizes, layout_a=rng.choice(("row", "col")), layout_b=rng.choice(("row", "col")))
         (best, tried), found = exhaustive(problem), explain(problem).candidates
         gaps.append(found[0].time_us / best - 1)

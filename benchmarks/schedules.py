@@ -10,11 +10,11 @@ from workloads import limit_us, problems
 TARGETS = ("910B2", "950PR")
 
 
-def compare(chip: Chip, seed: int, each: int) -> dict[str, list[tuple[float, float]]]:
+def compare(chip: Chip, seed: int, each: int, pins: dict[str, bool]) -> dict[str, list[tuple[float, float]]]:
     """CATLASS's time and ours, as multiples of the limit."""
     results = defaultdict(list)
     for kind, problem in problems(seed, each):
-        decision, limit = explain(problem, chip), limit_us(problem, chip)
+        decision, limit = explain(problem, chip, **pins), limit_us(problem, chip)
         times = {candidate.schedule: candidate.time_us / limit for candidate in decision.candidates}
         results[kind].append((times[decision.baseline], times[decision.schedule]))
     return {**results, "all": [pair for pairs in results.values() for pair in pairs]}
@@ -70,12 +70,14 @@ if __name__ == "__main__":
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--each", type=int, default=30, help="problems of each kind")
     parser.add_argument("--plot", metavar="FILE", help="also draw the table (needs matplotlib)")
+    parser.add_argument("--no-prefetch", action="store_true", help="search without prefetch")
     parser.add_argument("--vary", nargs="+", metavar="FIELD", help="instead, vary these fields of the 910B2 by 30%%")
     arguments = parser.parse_args()
+    pins = {"prefetch": False} if arguments.no_prefetch else {}
     if arguments.vary:
         print_sensitivity(chip_named(TARGETS[0]), arguments.seed, arguments.each, arguments.vary)
     else:
-        found = {target: compare(chip_named(target), arguments.seed, arguments.each) for target in TARGETS}
+        found = {target: compare(chip_named(target), arguments.seed, arguments.each, pins) for target in TARGETS}
         print_table(found)
         if arguments.plot:
             plot(found, arguments.plot)
