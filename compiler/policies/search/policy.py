@@ -23,6 +23,8 @@ from .trials import Trials
 _OUTLINES = 48
 """How many of the best blocks, splits and paddings get every depth and every choice of stages."""
 _FINALISTS = 64
+_SURE_FINALISTS = 2
+"""These are simulated whatever they take, so that a large problem does not rest on the estimate alone."""
 _PLAUSIBLE = 1.12
 """The estimate errs by a few percent, so a schedule that it puts this far behind is not worth simulating."""
 _TILING_PARAMETERS = ("l1", "split_k", "stream_k", "local_c", "pad", "cores", "swizzle")
@@ -38,7 +40,7 @@ class Search:
     within_catlass: bool = False
     """Whether to keep to what CATLASS's own kernels can run, so that the result has a TilingKey."""
     budget: float = 700_000
-    """In simulated instructions. The two most promising schedules are simulated whatever they take."""
+    """In simulated instructions."""
 
     def __call__(self, problem: Problem, chip: Chip, pins: Pins) -> Decision:
         trials, baseline = Trials(problem, chip, self.is_warm, self.budget), None
@@ -86,8 +88,9 @@ class Search:
             return (at_any_price or trials.can_afford(schedule)) and trials.run(schedule)
 
         finalists = _finalists(space, self.is_warm)
-        next((schedule for schedule in finalists if attempt(schedule, at_any_price=True)), None)
-        for schedule in islice(finalists, 3):
+        for _ in range(_SURE_FINALISTS):
+            next((schedule for schedule in finalists if attempt(schedule, at_any_price=True)), None)
+        for schedule in islice(finalists, 2):
             attempt(schedule)
         _climb(trials, space, attempt)
         for schedule in finalists:

@@ -67,9 +67,10 @@ def test_dynamic_sizes_that_must_agree_are_checked(imported):
 
 
 @pytest.mark.parametrize("policy", ["search", "catlass"])
-def test_a_fused_bias_and_gelu_add_at_most_5_percent(policy):
-    text = re.sub(r"(?<=[<x])\d+(?=x)", "4096", load("torch_linear_gelu")[0])
-    bare = compile(Matmul(4096, 4096, 4096, layout_b="col"), policy=policy).profile().cycles
+@pytest.mark.parametrize(("name", "layout_b"), [("torch_linear_gelu", "col"), ("jax_linear_gelu", "row")])
+def test_a_fused_bias_and_gelu_add_at_most_5_percent(policy, name, layout_b):
+    text = re.sub(r"(?<=[<x])\d\d+(?=x)", "4096", load(name)[0])
+    bare = compile(Matmul(4096, 4096, 4096, layout_b=layout_b), policy=policy).profile().cycles
     assert compile(text, policy=policy).profile().cycles <= 1.05 * bare
 
 
