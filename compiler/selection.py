@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
+from typing import Any
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -31,6 +32,19 @@ POLICIES = {
 DEFAULT_POLICY = "search"
 
 
+def suited_to(cache: str, policy: str | Policy) -> str | Policy:
+    """A search must judge by the cache that its result is timed with, or CATLASS's choice may beat it."""
+    if cache == "warm" and isinstance(policy, str) and policy in POLICIES and POLICIES[policy][0] == "search":
+        search: Any = _named(policy)
+        return replace(search, is_warm=True)
+    return policy
+
+
+def _named(policy: str) -> Policy:
+    package, function = POLICIES[policy]
+    return getattr(import_module(f".policies.{package}", __package__), function)
+
+
 @dataclass(frozen=True)
 class Selector:
     policy: str | Policy = DEFAULT_POLICY
@@ -45,11 +59,8 @@ class Selector:
 
     def decide(self, problem: Problem, chip: Chip) -> Decision:
         check_supported(problem, chip)
-        if isinstance(self.policy, str):
-            package, function = POLICIES[self.policy]
-            decision = getattr(import_module(f".policies.{package}", __package__), function)(problem, chip, self.pins)
-        else:
-            decision = _as_decision(self.policy(problem, chip, self.pins))
+        policy = _named(self.policy) if isinstance(self.policy, str) else self.policy
+        decision = _as_decision(policy(problem, chip, self.pins))
         for name, pinned in self.pins.items():
             if (chosen := getattr(decision.schedule, name)) != pinned:
                 raise ScheduleError(f"{name} is pinned to {pinned}, and the policy can only give {chosen}")

@@ -20,7 +20,7 @@ from ..conv2d import Conv2d
 from ..matmul import Matmul
 from ..parsing import parse, read_source
 from ..program import Program
-from ..selection import DEFAULT_POLICY, POLICIES
+from ..selection import DEFAULT_POLICY, POLICIES, suited_to
 
 _TIMES = re.compile(r"[xX×*]")
 _LOOKS_LIKE_SHAPE = re.compile(r"[-\d\sxX×,*._]*\d[-\d\sxX×,*_]*")
@@ -53,6 +53,11 @@ def add_target(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", help=f"a SoC or a TOML file (default: the IR's, or {DEFAULT_TARGET})")
 
 
+def add_cache(parser: argparse.ArgumentParser) -> None:
+    text = "warm: operands start in L2, and a search judges so"
+    parser.add_argument("--cache", choices=("cold", "warm"), default="cold", help=text)
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result for scripts")
 
@@ -67,6 +72,7 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     )
     add_target(parser)
     parser.add_argument("--policy", choices=POLICIES, default=DEFAULT_POLICY, help="default: %(default)s")
+    add_cache(parser)
     _add_fields(parser.add_argument_group("the problem, when SOURCE is MxNxK"), Matmul)
     convolution = parser.add_argument_group("a convolution, when SOURCE is NxCxHxW")
     for name in _CONVOLUTION_OPTIONS:
@@ -80,7 +86,8 @@ def add_shapes(parser: argparse.ArgumentParser) -> None:
 
 
 def program_of(arguments: argparse.Namespace) -> Program:
-    return compile(source_of(arguments), arguments.target, arguments.policy, **pins_of(arguments))
+    policy = suited_to(arguments.cache, arguments.policy)
+    return compile(source_of(arguments), arguments.target, policy, **pins_of(arguments))
 
 
 def pins_of(arguments: argparse.Namespace) -> dict[str, Any]:

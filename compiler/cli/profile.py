@@ -13,7 +13,7 @@ from ..description import Description
 from ..parsing import parse, read_source
 from ..program import Program
 from ..report import Report
-from ..selection import POLICIES
+from ..selection import POLICIES, suited_to
 from ..views import lines, terminal
 from .options import add_json, add_shapes, add_source, pins_of, print_json, source_of
 
@@ -28,7 +28,6 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     """What to compile, and all that `show` reads."""
     add_source(parser)
     add_shapes(parser)
-    parser.add_argument("--cache", choices=("cold", "warm"), default="cold", help="warm: operands start in L2")
     add_json(parser)
     group = parser.add_argument_group("the report")
     group.add_argument("--per-core", action="store_true", help="show each core's pipes, not their mean")
@@ -40,7 +39,7 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     source, pins = source_of(arguments), pins_of(arguments)
-    program = compile(source, arguments.target, arguments.policy, **pins)
+    program = compile(source, arguments.target, suited_to(arguments.cache, arguments.policy), **pins)
     rival = _rival(source, program, arguments) if arguments.compare else None
     report = program.profile(arguments.cache, shapes=arguments.shapes)
     if rival is None:
@@ -57,11 +56,11 @@ def _rival(source: Description | ModuleOp, program: Program, arguments: argparse
     if other not in POLICIES:
         if not Path(other).exists():
             raise InputError(f"--compare takes a policy ({', '.join(POLICIES)}) or an MLIR file, not {other}")
-        return compile(parse(read_source(other), other), program.chip, arguments.policy)
+        return compile(parse(read_source(other), other), program.chip, suited_to(arguments.cache, arguments.policy))
     for op in source.walk() if isinstance(source, ModuleOp) else ():
         if isinstance(op, host.LaunchOp) or (isinstance(op, host.ComputeOp) and op.schedule):
             raise InputError(f"this IR is already scheduled, so {other} has no choice; compare it with another file")
-    return compile(source, program.chip, other)
+    return compile(source, program.chip, suited_to(arguments.cache, other))
 
 
 def show(report: Report, arguments: argparse.Namespace, **more: object) -> None:

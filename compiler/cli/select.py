@@ -35,9 +35,12 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _as_dict(step: Step, decision: Decision, ranking: list[Contrast]) -> dict[str, Any]:
+    key = decision.schedule.tiling_key
     return {
         "name": str(step.problem),
+        "target": step.launch.chip.name,
         "schedule": asdict(decision.schedule),
+        "tiling_key": None if key is None else f"{key:#018x}",  # As a number, jq and JavaScript drop its low bits.
         "reason": decision.reason,
         "declined": dict(decision.declined),
         "workspace_bytes": step.launch.workspace_bytes,
@@ -60,6 +63,7 @@ def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
     for contrast in ranking:
         name = "CATLASS's choice" if contrast.is_catlass else speedup(contrast.speedup) if contrast.speedup else ""
         changes = ", ".join(f"{field} {spelled(value)}" for field, value in contrast.changes.items())
-        lines += ["", f"{contrast.rank:>3}. {duration(contrast.time_us)} (simulated)  {name}", f"     {changes}"]
+        time = f"{duration(contrast.time_us)} (simulated{', warm L2' * decision.is_warm})"
+        lines += ["", f"{contrast.rank:>3}. {time}  {name}".rstrip(), f"     {changes}"]
         lines += [f"     {contrast.why}"] * bool(contrast.why)
     return "\n".join(lines)

@@ -19,6 +19,7 @@ from ..sweeps.reading.models import DEFAULT_TOKENS
 from ..sweeps.results import writer_for
 from ..sweeps.terminal import show
 from ..views.words import printable
+from .options import add_cache
 
 _ERRORS_SHOWN = 20
 
@@ -26,7 +27,7 @@ _ERRORS_SHOWN = 20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     text = "a CSV table of shapes, a kernel_details.csv, a Hugging Face config.json, or - for standard input"
     parser.add_argument("source", metavar="TABLE", help=text)
-    parser.add_argument("--cache", choices=("cold", "warm"), default="cold", help="warm: operands start in L2")
+    add_cache(parser)
 
     compared = parser.add_argument_group("what to compare: give several values, or repeat the option")
     for flag, text in {

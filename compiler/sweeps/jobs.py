@@ -13,7 +13,7 @@ from ...dialects.problem import Problem
 from ...dialects.schedule import NO_PADDING
 from ..api import compile
 from ..matmul import Matmul
-from ..selection import Policy
+from ..selection import Policy, suited_to
 from .results import Outcome
 
 _FEWEST_FOR_A_POOL = 8
@@ -53,7 +53,7 @@ class Job:
         pins = {"pad": NO_PADDING} if self.is_unpadded else {}
         try:
             # A new Matmul has this process's element types, where an unpickled one has copies.
-            program = compile(replace(self.matmul), self.chip, self.policy, **pins)
+            program = compile(replace(self.matmul), self.chip, suited_to(self.cache, self.policy), **pins)
             report = program.profile(self.cache)
             schedule = program.schedule if report.kernels else None
             return Outcome(report.cycles, report.time_us, report.cube_utilization, schedule)

@@ -66,6 +66,15 @@ def test_select_takes_a_problem_too_large_to_simulate(capsys):
 def test_a_key_can_be_pinned_as_select_prints_it(capsys):
     chosen = json.loads(output(capsys, "select", "64,64,64", "--tiling-key", "0x0200000000300000", "--json", *CATLASS))
     assert chosen["kernels"][0]["schedule"]["pad"] == ["nz", "none", "none"]
+    assert chosen["kernels"][0]["tiling_key"] == "0x0200000000300000"
+
+
+@pytest.mark.parametrize("policy", ["search", "search-catlass"])
+def test_a_search_judges_by_the_cache_that_is_asked_for(capsys, policy):
+    words = "16x2048x2048", "--cache", "warm", "--policy", policy, "--json"
+    best = json.loads(output(capsys, "select", *words))["kernels"][0]["candidates"][0]
+    report = json.loads(output(capsys, "profile", *words, "--compare", "catlass"))
+    assert best["time_us"] == report["time_us"] <= report["compared"]["catlass"]["time_us"]
 
 
 def test_opt_reports_a_stock_target_that_cannot_take_the_ir(monkeypatch, tmp_path):

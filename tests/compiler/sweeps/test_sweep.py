@@ -44,6 +44,13 @@ def test_each_row_is_what_profile_gives():
         assert fields["schedule"] == report["kernels"][0]["schedule"]
 
 
+def test_a_warm_sweep_searches_with_a_warm_cache():
+    problem = Matmul(16, 2048, 2048)
+    found, catlass = sweep([problem], policy=["search", "catlass"], cache="warm").rows
+    assert found.time_us == compile(problem, policy="search-warm").profile("warm").time_us <= catlass.time_us
+    assert found.time_us < compile(problem).profile("warm").time_us
+
+
 def test_a_problem_is_simulated_once_however_it_is_spelled():
     asked = []
 
