@@ -101,8 +101,6 @@ class Search:
 def _finalists(space: Space, is_warm: bool) -> Iterator[Schedule]:
     """The best schedule of each outline by the estimate, and then the rest, for as long as they are plausible."""
     candidates = space.completed(space.outlines(), briefly=True)
-    if not len(candidates):
-        return
     candidates = candidates[np.argsort(estimate_us(space, candidates, is_warm), kind="stable")]
     candidates = space.completed(candidates[candidates.distinct(*OUTLINE)[:_OUTLINES]])
     times = estimate_us(space, candidates, is_warm)

@@ -58,7 +58,8 @@ class Candidates:
     def crossed(self, name: str, values: ArrayLike) -> "Candidates":
         """Each candidate with each of `values` in one column. Two-dimensional values have a row for each candidate."""
         options = np.asarray(values)
-        options = options if options.ndim == 2 and name != "stages" else np.stack([options] * len(self))
+        if options.ndim == 1 or name == "stages":
+            options = np.broadcast_to(options, (len(self), *options.shape))
         grown = self[np.arange(len(self)).repeat(options.shape[1])]
         return replace(grown, **{name: options.reshape(-1, *options.shape[2:])})
 
@@ -66,7 +67,7 @@ class Candidates:
         """The first candidate with each combination of these columns, in order."""
         key = np.zeros(len(self), np.int64)
         for name in names:
-            for column in getattr(self, name).reshape(len(self), -1).T:
+            for column in np.atleast_2d(getattr(self, name).T):
                 key = key * 1_000_003 + column
         return np.sort(np.unique(key, return_index=True)[1])
 
@@ -102,8 +103,6 @@ class Space:
         c = c.crossed("m1", self._sides(0, self.problem.m, a.side_granule, a.dtype.elements(CACHE_LINE_BYTES)))
         c = c.crossed("n1", self._sides(1, self.problem.n, b.side_granule, b.dtype.elements(CACHE_LINE_BYTES)))
         c = self._that_fit(replace(c, k1=np.full(len(c), self.pins.get("l1", (0, 0, k_granule(self.problem)))[2])))
-        if not len(c):
-            return c
         c = c.crossed("slices", self._slices(c))
         c = c[c.distinct("m1", "n1", "slices")]
         for index, name in enumerate(("pad_a", "pad_b", "pad_c")):
@@ -116,8 +115,6 @@ class Space:
 
     def completed(self, c: Candidates, *, briefly: bool = False) -> Candidates:
         """With each depth of K, choice of stages and count of cores; or `briefly`, with enough to judge an outline."""
-        if not len(c):
-            return c
         c = c.crossed("k1", self._depths(c, briefly)).crossed("stages", self._stages[: 1 if briefly else None])
         c = self._that_fit(c[c.split_k <= -(-self.problem.k // c.k1)])
         c = c.crossed("phases", self._phases(c, briefly))

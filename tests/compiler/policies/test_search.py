@@ -75,6 +75,11 @@ def test_impossible_pins_are_refused(pins):
         select(Matmul(600, 600, 600), **pins)
 
 
+def test_a_pin_that_leaves_no_candidate_is_refused_with_the_reason():
+    with pytest.raises(ScheduleError, match="split_k is 2"):
+        select(Matmul(64, 64, 16), split_k=2)
+
+
 def test_a_search_within_catlass_gives_a_key():
     decision = explain(Matmul(1, 768, 3072), policy="search-catlass")
     assert TilingKey.unpack(decision.schedule.tiling_key).template == decision.schedule.template
