@@ -24,8 +24,7 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(stdout := sys.stdout, io.TextIOWrapper):
-        stdout.reconfigure(errors="replace")  # Not every terminal has × and µ.
+    _tolerate_narrow_encoding(sys.stdout)
     words = sys.argv[1:] if argv is None else list(argv)
     parser = argparse.ArgumentParser(
         prog="cubeline", description="Compiles matmuls for Ascend NPUs, and runs them on a model of the chip."
@@ -44,9 +43,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except CubelineError as error:
         print(f"cubeline: {error}", file=sys.stderr)
         return 1
+    except MemoryError:
+        print("cubeline: this machine has too little memory for a problem of this size", file=sys.stderr)
+        return 1
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:
         return _INTERRUPTED
     return status
+
+
+def _tolerate_narrow_encoding(stream: object) -> None:
+    """Not every terminal has × and µ."""
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="replace")
