@@ -151,7 +151,8 @@ def _local_pool(workers: int) -> Generator[Executor]:
         timeout=_IDLE_SECONDS,
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
-        env={"OPENBLAS_NUM_THREADS": "1"},
+        # The allocator keeps a large simulation's memory for the next, which loky would take for a leak.
+        env={"OPENBLAS_NUM_THREADS": "1", "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"},
     )
     try:
         yield pool
