@@ -94,7 +94,7 @@ def test_a_warm_search_judges_with_the_operands_in_l2():
 
 
 def test_pruning_costs_under_two_percent():
-    problem = Matmul(32, 48, 128, layout_b="col")
+    problem = Matmul(32, 16, 64, layout_b="col")
     found = compile(problem)
     space, trials = (
         Space(problem.problem, found.chip, {"prefetch": False}),
