@@ -25,6 +25,7 @@ _ERRORS_SHOWN = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s TABLE [options]\n(TABLE comes first, since some options take several values)"
     text = "a CSV table of shapes, a kernel_details.csv, a Hugging Face config.json, or - for standard input"
     parser.add_argument("source", metavar="TABLE", help=text)
     add_cache(parser)

@@ -17,11 +17,13 @@ from ..selection import Policy, suited_to
 from .results import Outcome
 
 _FEWEST_FOR_A_POOL = 8
-"""Fewer jobs are done before new processes would be warm."""
+"""Fewer jobs of an ordinary size are done before new processes would be warm."""
 _FEWEST_BATCHES = 256
 _LARGEST_BATCH = 16
 _SMALL = 2**33
 """Multiplications."""
+_LARGE = 2**37
+"""Multiplications whose search takes longer than a new process needs to start."""
 _RESTARTS = 3
 _IDLE_SECONDS = 60
 """Workers outlive a sweep by this much, so that the next one finds their kernels compiled."""
@@ -82,7 +84,7 @@ def run_all(jobs: Sequence[Job], record: Record, executor: Executor | None, work
         finally:
             for future in batches:
                 future.cancel()
-    elif workers == 1 or len(jobs) < (2 if workers else _FEWEST_FOR_A_POOL):
+    elif workers == 1 or len(jobs) < 2 or not (workers or _is_worth_a_pool(jobs)):
         for job in jobs:
             record(job, job.run())
         return
@@ -91,6 +93,10 @@ def run_all(jobs: Sequence[Job], record: Record, executor: Executor | None, work
     for job, error in lost.items():
         reason = str(error).partition("\n")[0]
         record(job, Outcome(error=f"a worker failed: {type(error).__name__}: {reason}"))
+
+
+def _is_worth_a_pool(jobs: Sequence[Job]) -> bool:
+    return len(jobs) >= _FEWEST_FOR_A_POOL or sum(job.size >= _LARGE for job in jobs) > 1
 
 
 def _run_in_processes(jobs: Sequence[Job], record: Record, workers: int) -> Lost:

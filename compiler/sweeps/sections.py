@@ -126,6 +126,7 @@ def _against_measurements(group: Group) -> Section:
             "Predicted µs": _figure(row.predicted_us),
             "Best found µs": _time(row),
             "To gain µs": _figure(row.gain_us)._replace(bar=_share(row.gain_us, gain).bar),
+            "Schedule": Cell(_schedule(row)),
         }
         for rank, row in enumerate(group.rows, 1)
     ]

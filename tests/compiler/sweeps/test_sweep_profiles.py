@@ -125,4 +125,5 @@ def test_a_profile_is_ranked_by_time_to_gain():
     assert forward.gain_us == 2 * (31.0 - forward.time_us) > backward.gain_us
     assert result.workload.skipped == {"not a matmul": 2, "FlashAttentionScore is not a plain matmul": 1}
     assert "#2: A is square" in repr(result)
+    assert f"{forward.schedule.template} {forward.schedule.l1[0]}×" in repr(result)
     assert "inferred" not in repr(result)
