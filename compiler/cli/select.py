@@ -5,6 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from ...dialects.errors import InputError
+from ...dialects.machine import F16
+from ...dialects.problem import Problem
 from ..plan import Step
 from ..policies.catlass import TilingKey
 from ..policies.decision import Decision
@@ -49,6 +51,12 @@ def _as_dict(step: Step, decision: Decision, ranking: list[Contrast]) -> dict[st
     }
 
 
+def _is_in_catlass(problem: Problem) -> bool:
+    """Other problems have keys too, which no card can launch as they are."""
+    is_plain = all(x.dtype == F16 and not x.layout.is_fractal for x in (problem.a, problem.b, problem.c))
+    return is_plain and problem.batch == 1 and not problem.epilogue
+
+
 def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
     schedule, workspace = decision.schedule, f"{step.launch.workspace_bytes:,} bytes"
     rows = {name: spelled(value) for name, value in asdict(schedule).items()}
@@ -58,6 +66,8 @@ def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
         workspace = f"{decision.workspace_bytes:,} bytes by CATLASS's formula; the kernel uses {workspace}"
     lines = [f"{step.problem} on {step.launch.chip.name}"]
     lines += [f"  {name:12}{value}" for name, value in (rows | {"workspace": workspace}).items()]
+    if key is not None and step.problem and not _is_in_catlass(step.problem):
+        lines += ["", "CATLASS builds this kernel only for one f16 product, in rows or columns and with no epilogue."]
     lines += ["", *(f"{template} declined: {why}" for template, why in decision.declined)]
     lines += [f"{schedule.template}: {decision.reason}"] * bool(decision.reason)
     for contrast in ranking:

@@ -58,6 +58,11 @@ def test_select_says_why_each_rule_declined(capsys):
     assert pinned["kernels"][0]["schedule"]["l1"] == [32, 32, 128]
 
 
+@pytest.mark.parametrize("option", ["", "--dtype bf16", "--layout-b nz", "--batch 2", "--relu"])
+def test_select_says_when_a_key_is_not_in_the_library_of_catlass(capsys, option):
+    assert ("only for one f16" in output(capsys, "select", "64x64x64", *option.split(), *CATLASS)) == bool(option)
+
+
 def test_select_takes_a_problem_too_large_to_simulate(capsys):
     chosen = json.loads(output(capsys, "select", "65537x65537x65537", "--json", *CATLASS))
     assert chosen["kernels"][0]["workspace_bytes"] == 2 * 2 * 65552**2
