@@ -1,5 +1,7 @@
 """Lowered kernels, each compiled on first use and then reused for every shape."""
 
+from itertools import accumulate
+
 from xdsl.context import Context
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
@@ -37,3 +39,9 @@ def launch_of(problem: Problem, schedule: Schedule, chip: Chip, kernel: func.Fun
     binding = bind(problem, schedule)
     buffers = tuple(as_computed(problem, schedule).buffers.values())
     return Launch(kernel or kernel_for(binding.signature, schedule.structure, chip), binding.parameters, chip, buffers)
+
+
+def held_in_l2(recent: list[int], sizes: list[int], chip: Chip) -> list[int]:
+    """Of buffers in order of use, the most recent that fit whole."""
+    totals = accumulate(sizes[number] for number in reversed(recent))
+    return recent[len(recent) - sum(total <= chip.l2_bytes for total in totals) :]

@@ -24,6 +24,7 @@ from ..runtime.limits import MAX_DATA_BYTES
 from ..runtime.timing.memory import Cache
 from ..runtime.values import POISON
 from .arrays import as_array, packed
+from .kernels import held_in_l2
 from .lowering import lower
 from .parsing import new_context, parse
 from .plan import Plan, entry_of, plan_for
@@ -181,19 +182,13 @@ class Program:
         text = functools.cache(lambda: str(self.module_after(generic=True)))
         for step in plan.steps:
             checks.require_fields(step.launch)
-            held = _held_in_l2(recent, plan.sizes, self.chip)
+            held = held_in_l2(recent, plan.sizes, self.chip)
             warm = frozenset(position for position, number in enumerate(step.buffers) if number in held)
             kernels.append(
                 KernelReport(step.launch, step.launch.profile(Cache(warm)), step.problem, step.schedule, text)
             )
             recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
         return Report(self.chip, cache, tuple(kernels))
-
-
-def _held_in_l2(recent: list[int], sizes: list[int], chip: Chip) -> list[int]:
-    """The most recent buffers that fit whole, oldest first."""
-    totals = np.cumsum([sizes[number] for number in reversed(recent)])
-    return recent[len(recent) - int((totals <= chip.l2_bytes).sum()) :]
 
 
 def _destinations(out: NDArray[Any] | Sequence[NDArray[Any]], storages: list[Storage]) -> list[NDArray[Any]]:
