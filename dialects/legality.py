@@ -27,7 +27,7 @@ def check_supported(problem: Problem, chip: Chip) -> None:
     """Refuses a problem that no schedule can run on this chip, and names the chips that can."""
     if reason := next(_missing_hardware(problem, chip.arch), None):
         able = (other for other in known_chips() if not any(_missing_hardware(problem, other.arch)))
-        families = list(dict.fromkeys(re.sub(r"(?<=B)\d.*|_.*", "", other.soc) for other in able))
+        families = list(dict.fromkeys(re.sub(r"(?<=B)\d.*|(?<=[A-Z])_.*|(?<=_93).*", "", other.soc) for other in able))
         others = f"{', '.join(families)} chips can" if families else "no chip can"
         raise UnsupportedError(f"{chip.name} cannot {reason}; {others}")
 
