@@ -1,5 +1,6 @@
 """The order in which a search spends its simulations."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,8 +24,10 @@ from .trials import Trials
 _OUTLINES = 48
 """How many of the best blocks, splits and paddings get every depth and every choice of stages."""
 _FINALISTS = 64
-_SURE_FINALISTS = 2
-"""These are simulated whatever they take, so that a large problem does not rest on the estimate alone."""
+_CREDITS = math.inf, 5_000_000
+"""How far the first finalists may overdraw the budget, so that a large problem does not rest on the estimate alone."""
+_HUGE = 20_000_000
+"""A problem that overdraws it by more keeps CATLASS's tile, since a ragged one would take gigabytes to simulate."""
 _PLAUSIBLE = 1.12
 """The estimate errs by a few percent, so a schedule that it puts this far behind is not worth simulating."""
 _TILING_PARAMETERS = ("l1", "split_k", "stream_k", "local_c", "pad", "cores", "swizzle")
@@ -55,13 +58,13 @@ class Search:
         if is_searchable and not (baseline is None and _is_malformed(pins)):
             self._explore(trials, pins)
         if not trials.times:
-            if baseline is not None:  # It is too large to simulate, and so is all else.
+            if baseline is not None:  # It is too large to simulate.
                 return baseline
             raise trials.refusal or ScheduleError(f"no schedule runs {problem}")
-        best = trials.best
+        best, count = trials.best, len(trials.times)
         return Decision(
             best,
-            reason=f"the fastest of {len(trials.times)} schedules simulated",
+            reason=f"the fastest of {count} schedules simulated" if count > 1 else "the only schedule simulated",
             workspace_bytes=None if best.tiling_key is None else workspace_bytes(as_computed(problem, best), best),
             candidates=trials.ranking,
             baseline=baseline and baseline.schedule,
@@ -74,22 +77,24 @@ class Search:
         fixed = {"transposed": not problem.c.layout.lines_are_rows, **pins}
         if is_limited:
             fixed = {"stages": (2, 2, 1), "prefetch": False, "pad_phases": 0, **fixed}
+        if trials.times and not trials.can_afford(trials.best, _HUGE):
+            fixed = {"l1": trials.best.l1, **fixed}
         space = Space(problem.transposed if fixed["transposed"] else problem, chip, fixed)
 
-        def attempt(schedule: Schedule, at_any_price: bool = False) -> bool:
+        def attempt(schedule: Schedule, credit: float = 0) -> bool:
             if is_limited:
                 with suppress(CubelineError):
                     chosen = {name: getattr(schedule, name) for name in _TILING_PARAMETERS}
                     built = catlass.decide(problem, chip, chosen | dict(pins)).schedule
                     is_built = built.tiling_key is not None or not self.within_catlass
-                    return is_built and (at_any_price or trials.can_afford(built)) and trials.run(built)
+                    return is_built and trials.can_afford(built, credit) and trials.run(built)
                 return False
             schedule = replace(schedule, **pins, template=_template_of(schedule), tiling_key=None)
-            return (at_any_price or trials.can_afford(schedule)) and trials.run(schedule)
+            return trials.can_afford(schedule, credit) and trials.run(schedule)
 
         finalists = _finalists(space, self.is_warm)
-        for _ in range(_SURE_FINALISTS):
-            next((schedule for schedule in finalists if attempt(schedule, at_any_price=True)), None)
+        for credit in _CREDITS:
+            next((schedule for schedule in finalists if attempt(schedule, credit)), None)
         for schedule in islice(finalists, 2):
             attempt(schedule)
         _climb(trials, space, attempt)

@@ -12,7 +12,7 @@ from ....dialects.problem import Problem
 from ....dialects.schedule import Schedule, Structure
 from ....runtime.profile import Profile
 from ....runtime.timing.memory import Cache
-from ...kernels import launch_of
+from ...kernels import held_in_l2, launch_of
 from ..decision import Candidate
 
 # Work counts in simulated instructions, of which three take about a microsecond.
@@ -23,7 +23,10 @@ _COMPILATION = 100_000
 
 def profile_of(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> Profile:
     launch = launch_of(problem, schedule, chip)
-    return launch.profile(Cache(frozenset(range(len(launch.buffers) - 1) if is_warm else ())))
+    arguments = list(range(len(launch.buffers) - 1)) if is_warm else []
+    if schedule.transposed:
+        arguments[:2] = reversed(arguments[:2])
+    return launch.profile(Cache(frozenset(held_in_l2(arguments, [x.nbytes for x in launch.buffers], chip))))
 
 
 @contextmanager
@@ -47,21 +50,24 @@ class Trials:
     times: dict[Schedule, float] = field(default_factory=dict[Schedule, float])
     refusal: Exception | None = None
     """Why the first schedule that could not run was refused."""
+    is_too_large: bool = False
+    """Whether a schedule was past the simulator's limits. Others would be too, and each takes seconds to say so."""
     _structures: set[Structure] = field(default_factory=set[Structure])
     _last_work: int = 0
 
-    def can_afford(self, schedule: Schedule) -> bool:
-        return self._last_work + _COMPILATION * (schedule.structure not in self._structures) <= self.budget
+    def can_afford(self, schedule: Schedule, credit: float) -> bool:
+        return self._last_work + _COMPILATION * (schedule.structure not in self._structures) <= self.budget + credit
 
     def run(self, schedule: Schedule) -> bool:
         """Whether the schedule was new, and can run."""
-        if schedule in self.times:
+        if schedule in self.times or self.is_too_large:
             return False
         try:
             check_schedule(self.problem, schedule, self.chip)
             self.times[schedule], self._last_work = self._simulate(schedule)
         except (ScheduleError, UnsupportedError, LimitError) as error:
-            self.refusal = self.refusal or error
+            self.refusal = self.refusal or error.with_traceback(None)  # Its frames would keep the trace alive.
+            self.is_too_large = isinstance(error, LimitError)
             return False
         self.budget -= self._last_work + _COMPILATION * (schedule.structure not in self._structures)
         self._structures.add(schedule.structure)

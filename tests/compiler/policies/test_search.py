@@ -1,8 +1,20 @@
 import numpy as np
 import pytest
-from cubeline.compiler import Conv2d, Matmul, ScheduleError, TilingKey, compile, explain, kernels, select
+from cubeline.compiler import (
+    Conv2d,
+    LimitError,
+    Matmul,
+    ScheduleError,
+    TilingKey,
+    chip_named,
+    compile,
+    explain,
+    kernels,
+    select,
+)
 from cubeline.compiler.arrays import random_array
 from cubeline.compiler.cli import main
+from cubeline.compiler.policies.search import Search
 from cubeline.compiler.policies.search.space import Space
 from cubeline.compiler.policies.search.trials import Trials
 from cubeline.compiler.reference import relative_error, tolerance
@@ -110,3 +122,28 @@ def test_select_sets_the_candidates_beside_catlass(capsys):
     assert main(["select", "1x768x3072"]) == 0
     text = capsys.readouterr().out
     assert all(words in text for words in ("× as fast", "CATLASS's choice", "µs less on"))
+
+
+@pytest.mark.parametrize("layout_c", ["row", "col"])
+def test_a_warm_search_sees_the_cache_that_a_warm_profile_does(layout_c):
+    chip = chip_named("910B2").replace(l2_bytes=2**20)
+    problem = Matmul(512, 256, 1024, layout_c=layout_c)
+    best = explain(problem, chip, "search-warm").candidates[0]
+    assert compile(problem, chip, "search-warm").profile("warm").time_us == best.time_us
+
+
+def test_a_problem_past_the_limits_is_tried_once_and_gets_catlass(monkeypatch):
+    tried = []
+
+    def refuse(problem, schedule, *_):
+        tried.append(schedule)
+        raise LimitError("too many instructions")
+
+    monkeypatch.setattr("cubeline.compiler.policies.search.trials.profile_of", refuse)
+    problem = Matmul(600, 600, 600)
+    assert [select(problem)] == tried == [select(problem, policy="catlass")]
+
+
+def test_a_problem_far_past_the_budget_keeps_the_tile_of_catlass():
+    decision = Search(budget=-(10**9))(Matmul(1, 768, 3072).problem, chip_named("910B2"), {})
+    assert [each.schedule.l1 for each in decision.candidates] == [decision.baseline.l1] * 2
