@@ -19,7 +19,7 @@ from ..dialects.errors import InputError, KernelError, LimitError, UnsupportedEr
 from ..dialects.instruction import CoresOp, dtype_of, memory_of
 from ..dialects.location import located
 from ..dialects.machine import ceil_div
-from .limits import MAX_INDEX, MAX_INSTRUCTIONS, Budget, too_many_instructions
+from .limits import MAX_INDEX, MAX_INSTRUCTIONS, MAX_ITERATIONS, Budget, too_many_instructions, too_many_iterations
 
 Array = NDArray[Any]
 Lanes = Any
@@ -136,7 +136,9 @@ SCALAR_OPS = frozenset((*_ARITHMETIC, *_OWN_RULES))
 
 def _require_defined(op: Operation, operands: list[Lanes]) -> None:
     if type(op) in _DIVISIONS and any_lane(operands[1] == 0):
-        raise KernelError(located(op, "division by zero"))
+        divisor = op.operands[1].owner
+        cause = f", as the launch has {divisor.parameter.data} = 0" if isinstance(divisor, tile.ParamOp) else ""
+        raise KernelError(located(op, f"division by zero{cause}"))
     if type(op) in _SHIFTS and any_lane((operands[1] < 0) | (operands[1] > 63)):
         raise KernelError(located(op, "a shift must be from 0 to 63"))
     compares_unsigned = type(op) is arith.CmpiOp and op.predicate.value.data >= _FIRST_UNSIGNED_PREDICATE
@@ -160,6 +162,8 @@ class Scope:
         self.size: int = total(trips, parent.size) if parent else 1
         if self.size > MAX_INSTRUCTIONS or any_lane(trips > MAX_INSTRUCTIONS):
             raise too_many_instructions(cast(Operation, block.parent_op()))
+        if self.size > MAX_ITERATIONS:
+            raise too_many_iterations(cast(Operation, block.parent_op()))
         self.budget: Budget = parent.budget if parent else Budget()
         self.is_one_iteration: bool = parent.is_one_iteration if parent else False
         """Whether this is, or lies in, a single step of a loop that carries values."""

@@ -9,8 +9,10 @@ from ..dialects.location import located
 
 MAX_INSTRUCTIONS = 2**26
 """Of one launch, over all its cores, with flags and barriers."""
+MAX_ITERATIONS = 2**24
+"""Of one loop, over all its runs on all cores. Its arithmetic is evaluated for all of them at once, in 64 bits."""
 MAX_CROSSINGS = 2**20
-"""Of those, the cross-core flags, each of which takes a hundred times the memory."""
+"""Cross-core sets and waits, each of which takes a hundred times the memory of another instruction."""
 MAX_INDEX = 2**56
 """Byte counts made from such a value still fit 64 bits."""
 MAX_INDEX_BYTES = 2**30
@@ -25,6 +27,10 @@ MAX_DATA_BYTES = 8 * 2**30
 
 def too_many_instructions(op: Operation) -> LimitError:
     return LimitError(located(op, f"the kernel runs more than {MAX_INSTRUCTIONS:,} instructions, which is the limit"))
+
+
+def too_many_iterations(op: Operation) -> LimitError:
+    return LimitError(located(op, f"this runs more than {MAX_ITERATIONS:,} times over all cores, which is the limit"))
 
 
 @dataclass

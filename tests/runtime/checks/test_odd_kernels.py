@@ -41,7 +41,8 @@ def test_ways_to_count_to_64(vector_kernel, count):
         ("%n = arith.shli %c1, %c99999999999 : index", KernelError, "a shift must be"),
         ("%m = arith.subi %c0, %c8 : index %n = arith.remui %m, %c3 : index", KernelError, "negative number"),
         ("%n = arith.muli %c4294967296, %c4294967296 : index", LimitError, "this value is 18,446,744,073,709,551,616"),
-        (carried(10**7), LimitError, "loops that carry values"),
+        (carried(10**6), LimitError, "loops that carry values"),
+        (carried(1) + " scf.for %j = %c0 to %c9000000 step %c1 { sync.barrier on(V) }", LimitError, "16,777,216 times"),
         (carried(10**12), LimitError, "67,108,864 instructions"),
         (carried(1) + " scf.for %j = %c0 to %c1 step %c0 { }", KernelError, "step must be positive"),
         (carried(1) + CHOSEN_POINTER, UnsupportedError, "a pointer must"),
@@ -51,6 +52,12 @@ def test_ways_to_count_to_64(vector_kernel, count):
 def test_refusals(vector_kernel, count, error, message):
     with pytest.raises(error, match=message):
         vector_kernel(f"{count} {COPY}", cores=2).profile()
+
+
+def test_a_zero_divisor_among_the_parameters_is_named():
+    text = str(compile(Matmul(300, 200, 64), policy="catlass").module_after("tile", generic=True))
+    with pytest.raises(KernelError, match="division by zero, as the launch has m1 = 0"):
+        compile(re.sub(r"\bm1 = \d+", "m1 = 0", text)).check()
 
 
 @pytest.mark.parametrize("size", [2**16, 2**31 - 1])
