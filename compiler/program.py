@@ -82,7 +82,10 @@ class Program:
             wanted = ", ".join(str(argument.type) for argument in self._entry.args)
             raise InputError(f"the program takes {len(self._entry.args)} arrays ({wanted}), not {len(given)}")
         if self._latest is None or self._latest[0] != given:
-            self._latest = given, plan_for(self._entry, given, self._selector)
+            plan = plan_for(self._entry, given, self._selector)
+            for step in plan.steps:
+                step.launch.check_capacity()
+            self._latest = given, plan
         return self._latest[1]
 
     def check(self, *, shapes: Shapes | None = None) -> list[Finding]:

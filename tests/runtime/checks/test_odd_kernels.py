@@ -4,8 +4,9 @@ import random
 import re
 from contextlib import suppress
 
+import numpy as np
 import pytest
-from cubeline.compiler import CubelineError, KernelError, LimitError, Matmul, UnsupportedError, compile
+from cubeline.compiler import CapacityError, CubelineError, KernelError, LimitError, Matmul, UnsupportedError, compile
 
 COPY = "copy(%x, %u) flag(MTE2, MTE3) copy(%u, %y, %n)"
 ADD = "arith.addi %so_far, %c1 : index"
@@ -58,6 +59,18 @@ def test_a_zero_divisor_among_the_parameters_is_named():
     text = str(compile(Matmul(300, 200, 64), policy="catlass").module_after("tile", generic=True))
     with pytest.raises(KernelError, match="division by zero, as the launch has m1 = 0"):
         compile(re.sub(r"\bm1 = \d+", "m1 = 0", text)).check()
+
+
+def test_padding_that_overflows_ub_is_refused_at_compile_time(tmp_path):
+    (target := tmp_path / "tiny.toml").write_text('base = "910B2"\nub_bytes = 1024\n')
+    with pytest.raises(CapacityError, match="ub needs 2,048 bytes"):
+        compile(Matmul(300, 201, 701), target, "catlass", pad=("nz", "nz", "nd"))
+
+
+@pytest.mark.parametrize("resident", ["a", "b"])
+def test_an_empty_batch_may_have_a_resident_operand(resident):
+    program = compile(Matmul(20, 30, 40, batch=0), policy="catlass", resident=resident)
+    assert program.run(np.ones((0, 20, 40)), np.ones((0, 40, 30))).shape == (0, 20, 30)
 
 
 @pytest.mark.parametrize("size", [2**16, 2**31 - 1])
