@@ -175,7 +175,6 @@ class _Planner:
         results = [self.plan.new_tensor(storage_of(output.type)) for output in op.outputs]
         storages = tuple(tensor.storage for tensor in operands + results)
         launch = Launch(op.callee, op.arguments, target_of(op), storages, len(results))
-        launch.check_capacity()
         self.selector.check_pins(op)
         tensors, schedule = (*operands, *results), op.schedule and op.schedule.data
         problem = op.problem_for(storages)
