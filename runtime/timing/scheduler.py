@@ -16,6 +16,9 @@ from .costs import busy_cycles, latency_of
 from .graph import Graph, Special
 from .memory import MemorySystem
 
+COARSEN = 2.0**36
+"""Adding this drops a time's last bits, so that the core's number settles a tie and rounding does not."""
+
 
 @dataclass(eq=False)
 class CoreRun:
@@ -40,7 +43,7 @@ def schedule(ordering: Ordering, memory: MemorySystem) -> list[CoreRun]:
     while meetings.woken or transfers:
         number = meetings.woken.pop() if meetings.woken else heapq.heappop(transfers)[1]
         if (start := next(cores[number], None)) is not None:
-            heapq.heappush(transfers, (start, number))
+            heapq.heappush(transfers, (start + COARSEN, number))
     return runs
 
 

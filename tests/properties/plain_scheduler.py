@@ -12,6 +12,7 @@ from cubeline.dialects.machine import FRACTAL_BYTES, CoreKind, Memory, Pipe
 from cubeline.runtime.lanes import in_lane
 from cubeline.runtime.timing.costs import busy_cycles, latency_of
 from cubeline.runtime.timing.memory import MemorySystem
+from cubeline.runtime.timing.scheduler import COARSEN
 
 AT_ONCE = -1.0
 """As a time in the heap: an instruction that does not use GM waits for no other core's turn."""
@@ -76,7 +77,7 @@ class PlainScheduler:
                 if givers := [handed.pop((block, pipe)) for block in blocks if (block, pipe) in handed]:
                     _, finished, their_busy, in_flight = max(givers)
                     start = max(start, finished - (min(busy, their_busy) + in_flight))
-                yield start if site.gm_access else AT_ONCE
+                yield start + COARSEN if site.gm_access else AT_ONCE
                 if site.gm_access:
                     request = next(self.memory.requests(np.array([row])))
                     free[pipe], end = self.memory.serve(request, start, busy, latency)

@@ -61,3 +61,38 @@ def test_the_bias_table_has_room_for_a_transposed_4_bit_b():
     """Its n is rounded up to 64, past the tile's 32."""
     schedule = Schedule(l1=(32, 32, 64), l0=(32, 32, 64), cores=1, unit_flag=False)
     assert_all_properties(Case(Matmul(1, 1, 64, dtype="f4e2m1", mode="mx", bias=True), "950PR_9589", schedule))
+
+
+def test_transfers_that_start_together_are_served_in_order_of_their_cores():
+    """Two of these starts differ only by the rounding of their sums."""
+    source = Matmul(
+        136,
+        68,
+        32,
+        dtype="bf16",
+        out_dtype="u8",
+        layout_a="zn",
+        layout_b="col",
+        layout_c="zn",
+        stride_b=33,
+        scale="channel",
+        fixpipe_scale=True,
+        bias=True,
+        relu=True,
+    )
+    schedule = Schedule(
+        l1=(16, 32, 16),
+        l0=(16, 16, 16),
+        cores=1,
+        stream_k=True,
+        stream_lead=3,
+        swizzle=(3, 0),
+        stages=(2, 2, 2),
+        shuffle_k=False,
+        preload=True,
+        unit_flag=True,
+        prefetch=True,
+        line_reads=16,
+        transposed=True,
+    )
+    assert_all_properties(Case(source, "910B2", schedule))
