@@ -14,6 +14,8 @@ from ..lanes import Array, Lanes
 from ..trace import Site, Trace
 from .traffic import Traffic
 
+COARSEN = 2.0**36
+"""Adding this drops a time's last bits, so that times compare equal if they differ only by rounding."""
 _CHUNK = 4096
 _SATURATED = 0.75
 """Above this load, a slow read is put down to HBM's bandwidth and not to its core. It changes no time."""
@@ -65,7 +67,7 @@ class _Load:
 
     def add(self, now: float, cycles: float, work: float) -> None:
         if cycles > 0:
-            heapq.heappush(self._reads, (now + cycles, work / cycles, work))
+            heapq.heappush(self._reads, (now + cycles + COARSEN, work / cycles, work))
             self._share += work / cycles
             self._work += work
 
@@ -75,7 +77,7 @@ class _Load:
         It is the share in use now, unless the read outlasts the others. Their work then spreads over its own time,
         which solves `time = miss_cycles + load_cycles * all_work / time`.
         """
-        while self._reads and self._reads[0][0] <= now:
+        while self._reads and self._reads[0][0] <= now + COARSEN:
             _, share, done = heapq.heappop(self._reads)
             self._share -= share
             self._work -= done

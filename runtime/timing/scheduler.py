@@ -14,10 +14,7 @@ from ..ordering import Meeting, Ordering, Stream
 from ..wiring import PIPES, Wiring
 from .costs import busy_cycles, latency_of
 from .graph import Graph, Special
-from .memory import MemorySystem
-
-COARSEN = 2.0**36
-"""Adding this drops a time's last bits, so that the core's number settles a tie and rounding does not."""
+from .memory import COARSEN, MemorySystem
 
 
 @dataclass(eq=False)

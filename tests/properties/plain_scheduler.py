@@ -11,8 +11,7 @@ from cubeline.dialects import cube, sync
 from cubeline.dialects.machine import FRACTAL_BYTES, CoreKind, Memory, Pipe
 from cubeline.runtime.lanes import in_lane
 from cubeline.runtime.timing.costs import busy_cycles, latency_of
-from cubeline.runtime.timing.memory import MemorySystem
-from cubeline.runtime.timing.scheduler import COARSEN
+from cubeline.runtime.timing.memory import COARSEN, MemorySystem
 
 AT_ONCE = -1.0
 """As a time in the heap: an instruction that does not use GM waits for no other core's turn."""

@@ -63,8 +63,8 @@ def test_the_bias_table_has_room_for_a_transposed_4_bit_b():
     assert_all_properties(Case(Matmul(1, 1, 64, dtype="f4e2m1", mode="mx", bias=True), "950PR_9589", schedule))
 
 
-def test_transfers_that_start_together_are_served_in_order_of_their_cores():
-    """Two of these starts differ only by the rounding of their sums."""
+def test_times_that_fall_together_do_not_depend_on_rounding():
+    """Here a transfer starts within one ulp of the start of another, and of the end of a read from HBM."""
     source = Matmul(
         136,
         68,
