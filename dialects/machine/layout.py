@@ -1,7 +1,7 @@
 """Matrix layouts, and the arithmetic that finds an element in one."""
 
 from enum import StrEnum
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar, overload
 
 BLOCK_BYTES = 32
 """The unit of on-chip addressing, and one line of a fractal."""
@@ -21,7 +21,11 @@ Number = TypeVar("Number", bound=Arithmetic)
 """An int, an array of them, or an index value under construction. One formula serves all three."""
 
 
-def ceil_div(value: Number, divisor: Number | int) -> Number:
+@overload
+def ceil_div(value: int, divisor: Number) -> Number: ...
+@overload
+def ceil_div(value: Number, divisor: Number | int) -> Number: ...
+def ceil_div(value: Any, divisor: Any) -> Any:
     return (value + (divisor - 1)) // divisor
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....dialects.cube import SMALL_MMAD_FRACTALS
 from ....dialects.geometry import fusion_in, k_per_cycle
-from ....dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Layout, Memory, round_up
+from ....dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Layout, Memory, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, TransferKind
 from ....dialects.schedule import Structure
 from .space import Candidates, Column, Space
@@ -73,7 +73,7 @@ def _cycles(work: Work, is_handed_off: Column) -> Column:
 def _compute(work: Work) -> tuple[Column, Column, Column]:
     """The cycles of a mean slice's loads into L0, of its Mmad, and of a whole K tile with the pipes kept full."""
     timing, factors, routes = work.chip.timing, work.problem.factors, work.chip.arch.routes
-    slices = -(-work.depth // work.c.k0)
+    slices = ceil_div(work.depth, work.c.k0)
     depth = round_up(work.depth, factors[0].dtype.c0) / slices
     sides = [round_up(side, factor.side_granule) for side, factor in zip(work.sides, factors, strict=True)]
     loads = np.zeros(len(depth))

@@ -93,7 +93,7 @@ class Space:
         return self.pins.get("cores", self.chip.cube_cores)
 
     def blocks(self, c: Candidates) -> Column:
-        return -(-self.problem.m // c.m1) * -(-self.problem.n // c.n1) * self.problem.batch
+        return ceil_div(self.problem.m, c.m1) * ceil_div(self.problem.n, c.n1) * self.problem.batch
 
     def outlines(self) -> Candidates:
         """Every block, split and padding. K's depth and the stages are still to be chosen."""
@@ -116,10 +116,10 @@ class Space:
     def completed(self, c: Candidates, *, briefly: bool = False) -> Candidates:
         """With each depth of K, choice of stages and count of cores; or `briefly`, with enough to judge an outline."""
         c = c.crossed("k1", self._depths(c, briefly)).crossed("stages", self._stages[: 1 if briefly else None])
-        c = self._that_fit(c[c.split_k <= -(-self.problem.k // c.k1)])
+        c = self._that_fit(c[c.split_k <= ceil_div(self.problem.k, c.k1)])
         c = c.crossed("phases", self._phases(c, briefly))
         tasks = self.blocks(c) * c.split_k
-        fewest = np.where(c.is_streamed, self.cores, -(-tasks // -(-tasks // self.cores)))
+        fewest = np.where(c.is_streamed, self.cores, ceil_div(tasks, ceil_div(tasks, self.cores)))
         # Idle cube cores cost launch time, but bring vector cores, and bandwidth for a short last round.
         options = [np.full(len(c), self.cores)] * ("cores" in self.pins or not briefly) + [fewest] * (
             "cores" not in self.pins
@@ -235,17 +235,19 @@ class Space:
         is_padded_otherwise = {*self.pins.get("pad", ())[:2]} - {Padding.NONE, Padding.NZ}
         if "pad_phases" in self.pins or is_padded_otherwise or not self._can_run_ahead:
             return np.full((len(c), 1), self.pins.get("pad_phases", 0))
-        steps = np.where(c.is_streamed | self.pins.get("shuffle_k", False), 1, -(-self.problem.k // c.k1) // c.split_k)
+        steps = np.where(
+            c.is_streamed | self.pins.get("shuffle_k", False), 1, ceil_div(self.problem.k, c.k1) // c.split_k
+        )
         return np.minimum([4] if briefly else [1, 2, 4, 8], steps[:, None]) * (c.pad_a | c.pad_b)[:, None]
 
     def _depths(self, c: Candidates, briefly: bool) -> Column:
         if "l1" in self.pins:
             return np.full((len(c), 1), self.pins["l1"][2])
         granule, dtype = k_granule(self.problem), self.problem.a.dtype
-        per_slice = -(-self.problem.k // c.split_k)
+        per_slice = ceil_div(self.problem.k, c.split_k)
         fixed = [np.full(len(c), dtype.elements(size)) for size in _DEPTH_BYTES[2 :: 2 if briefly else 1]]
         fixed += [np.full(len(c), dtype.elements(size)) for size in _DEPTH_BYTES[:2] if not briefly or size == 128]
-        even = [-(-per_slice // parts) for parts in ((2,) if briefly else (1, 2, 3, 4, 6))]
+        even = [ceil_div(per_slice, parts) for parts in ((2,) if briefly else (1, 2, 3, 4, 6))]
         depths = np.minimum(np.stack(fixed + even, axis=1), per_slice[:, None])
         return np.maximum(round_up(depths, granule), self.pins.get("l0", (0, 0, 0))[2])
 
@@ -257,7 +259,7 @@ class Space:
             usage = footprint(self.problem, structure, l1, (l1[0], l1[1], granule), self.chip)
             room = [self.chip.capacity[memory] // sum(usage[memory].values()) for memory in (Memory.L0A, Memory.L0B)]
             deepest = np.min(room, axis=0).clip(1, MAX_MMAD_EXTENT // granule) * granule
-            l0 = self.pins.get("l0", (l1[0], l1[1], round_up(-(-l1[2] // -(-l1[2] // deepest)), granule)))
+            l0 = self.pins.get("l0", (l1[0], l1[1], round_up(ceil_div(l1[2], ceil_div(l1[2], deepest)), granule)))
             is_fetchable = (c.prefetch[here] == 0) | can_prefetch(self.problem, l1, self.chip)
             k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & is_fetchable
         return replace(c, k0=k0)[kept]

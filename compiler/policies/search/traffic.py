@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, round_up
+from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, TransferKind
 from .space import Column
 from .work import Work
@@ -100,7 +100,7 @@ def _tile_costs(work: Work, axis: int, is_padded: Column) -> tuple[TransferCost,
     dtype, in_fractals = factor.dtype, is_padded | storage.layout.is_fractal
     lines, length = factor.layout.outer_inner(*factor.orient(work.sides[axis], work.depth // factor.k_per_element))
     shape = (
-        np.where(in_fractals, -(-length // dtype.c0), lines),
+        np.where(in_fractals, ceil_div(length, dtype.c0), lines),
         dtype.bytes(np.where(in_fractals, lines * dtype.c0, length)),
         dtype.bytes(np.where(in_fractals, round_up(storage.outer, FRACTAL_ROWS) * dtype.c0, storage.stride)),
     )
@@ -118,7 +118,7 @@ def conversions_of(work: Work) -> tuple[Column, Column]:
             continue
         storage = work.operand(axis)
         dtype, is_along_k = storage.dtype, not work.problem.factors[axis].is_transposed
-        length = np.minimum(dtype.bytes(-(-storage.inner // (stretches if is_along_k else 1))), _PIECE_BYTES)
+        length = np.minimum(dtype.bytes(ceil_div(storage.inner, stretches if is_along_k else 1)), _PIECE_BYTES)
         read = work.cost(TransferKind.UB_READ, _PIECE_LINES, length, dtype.bytes(storage.stride))
         pieces = is_padded * dtype.bytes(storage.batch * storage.rows * storage.cols) / (_PIECE_LINES * length)
         share, is_cold = pieces / (c.cores * VECTOR_CORES_PER_CUBE), not work.is_warm

@@ -56,7 +56,10 @@ class Trials:
     _last_work: int = 0
 
     def can_afford(self, schedule: Schedule, credit: float) -> bool:
-        return self._last_work + _COMPILATION * (schedule.structure not in self._structures) <= self.budget + credit
+        return self._price(schedule) <= self.budget + credit
+
+    def _price(self, schedule: Schedule) -> int:
+        return self._last_work + _COMPILATION * (schedule.structure not in self._structures)
 
     def run(self, schedule: Schedule) -> bool:
         """Whether the schedule was new, and can run."""
@@ -69,7 +72,7 @@ class Trials:
             self.refusal = self.refusal or error.with_traceback(None)  # Its frames would keep the trace alive.
             self.is_too_large = isinstance(error, LimitError)
             return False
-        self.budget -= self._last_work + _COMPILATION * (schedule.structure not in self._structures)
+        self.budget -= self._price(schedule)
         self._structures.add(schedule.structure)
         return True
 

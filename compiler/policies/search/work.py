@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ....dialects.machine import FRACTAL_ROWS, Chip, round_up
+from ....dialects.machine import FRACTAL_ROWS, Chip, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, transfer_cost
 from ....dialects.problem import Problem
 from ....dialects.storage import Storage
@@ -21,7 +21,7 @@ class Work:
 
     @cached_property
     def grid(self) -> tuple[Column, Column]:
-        return -(-self.problem.m // self.c.m1), -(-self.problem.n // self.c.n1)
+        return ceil_div(self.problem.m, self.c.m1), ceil_div(self.problem.n, self.c.n1)
 
     @cached_property
     def blocks(self) -> Column:
@@ -29,7 +29,7 @@ class Work:
 
     @cached_property
     def tasks(self) -> Column:
-        return -(-self.blocks * self.c.split_k // self.c.cores)
+        return ceil_div(self.blocks * self.c.split_k, self.c.cores)
 
     @cached_property
     def busy_cores(self) -> Column:
@@ -45,17 +45,17 @@ class Work:
 
     @cached_property
     def k_tiles(self) -> Column:
-        return -(-self.problem.k // self.c.k1)
+        return ceil_div(self.problem.k, self.c.k1)
 
     @cached_property
     def task_steps(self) -> Column:
         """K tiles in the longest task. A ragged last one counts for its share."""
-        return np.minimum(-(-self.k_tiles // self.c.split_k), self.problem.k / self.depth)
+        return np.minimum(ceil_div(self.k_tiles, self.c.split_k), self.problem.k / self.depth)
 
     @cached_property
     def steps(self) -> Column:
         rounds, shared = np.divmod(self.blocks, self.c.cores)
-        streamed = rounds * self.task_steps + -(-shared * self.k_tiles // self.c.cores)
+        streamed = rounds * self.task_steps + ceil_div(shared * self.k_tiles, self.c.cores)
         return np.where(self.c.is_streamed, streamed, self.tasks * self.task_steps)
 
     @cached_property
