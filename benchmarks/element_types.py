@@ -11,7 +11,7 @@ from time import process_time
 
 import numpy as np
 from cubeline.compiler import Conv2d, Matmul, compile
-from cubeline.compiler.arrays import random_array
+from cubeline.compiler.driver.arrays import random_array
 
 LIMIT = 3
 

@@ -11,13 +11,13 @@ from itertools import product
 
 import numpy as np
 from cubeline.compiler import Matmul, Schedule, ScheduleError, UnsupportedError, chip_named
-from cubeline.compiler.kernels import launch_of
+from cubeline.compiler.driver.kernels import launch_of
 from cubeline.dialects import sync
-from cubeline.dialects.legality import check_schedule
 from cubeline.dialects.machine import Mode, round_up
-from cubeline.dialects.schedule import Engine, Padding, Resident
+from cubeline.dialects.spec.legality import check_schedule
+from cubeline.dialects.spec.schedule import Engine, Padding, Resident
 from cubeline.runtime.checks import check
-from cubeline.runtime.wiring import Role
+from cubeline.runtime.trace.wiring import Role
 from xdsl.rewriter import InsertPoint, Rewriter
 
 NONE, ND, BLOCK, NZ = Padding.NONE, Padding.ND, Padding.BLOCK, Padding.NZ

@@ -6,9 +6,9 @@ from pathlib import Path
 from string import Template
 from typing import cast
 
-from cubeline.compiler.parsing import parse
+from cubeline.compiler.driver.parsing import parse
 from cubeline.dialects.machine import F16, Chip, chip_named
-from cubeline.dialects.storage import Storage
+from cubeline.dialects.spec.storage import Storage
 from cubeline.runtime.launch import Launch
 from xdsl.dialects import func
 

@@ -12,20 +12,20 @@ from ..dialects.errors import (
 )
 from ..dialects.machine import Chip, chip_named
 from ..dialects.registry import register
-from ..dialects.schedule import Schedule
+from ..dialects.spec.schedule import Schedule
 from ..runtime.checks import CheckError, Fault, Finding
 from .api import compile, explain, select
-from .conv2d import Conv2d
-from .embedding import LowerMatmulsPass, cost, passes
-from .library import KernelLibrary, Tiling
-from .matmul import Matmul
-from .operands import compress_sparse, quantize, quantize_mx
+from .driver.embedding import LowerMatmulsPass, cost, passes
+from .driver.library import KernelLibrary, Tiling
+from .driver.program import Program
 from .policies.catlass import TilingKey
 from .policies.decision import Decision
-from .program import Program
-from .report import KernelReport, Report
+from .problems.conv2d import Conv2d
+from .problems.matmul import Matmul
+from .problems.operands import compress_sparse, quantize, quantize_mx
+from .reports.page import Page
+from .reports.report import KernelReport, Report
 from .sweeps import Layer, Sweep, SweepInterrupted, sweep
-from .views.page import Page
 
 __all__ = [
     "CapacityError",

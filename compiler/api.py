@@ -8,8 +8,10 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, TensorType
 from xdsl.ir import SSAValue
 
-from ..dialects import host
-from ..dialects.attributes import (
+from ..dialects.errors import InputError, TargetError
+from ..dialects.machine import DEFAULT_TARGET, Chip, chip_named
+from ..dialects.spec.schedule import Schedule
+from ..dialects.support.attributes import (
     EpilogueAttr,
     SlidingAttr,
     StructureAttr,
@@ -18,16 +20,14 @@ from ..dialects.attributes import (
     target_of,
     tensor_type,
 )
-from ..dialects.errors import InputError, TargetError
-from ..dialects.machine import DEFAULT_TARGET, Chip, chip_named
-from ..dialects.schedule import Schedule
+from ..dialects.tile import host
 from ..passes.kernel import functions_in
 from ..passes.pipeline import resume
-from .description import Description
-from .parsing import new_context, parse, verify
+from .driver.parsing import new_context, parse, verify
+from .driver.program import Program
+from .driver.selection import DEFAULT_POLICY, Policy, Selector
 from .policies.decision import Decision
-from .program import Program
-from .selection import DEFAULT_POLICY, Policy, Selector
+from .problems.description import Description
 
 Target = str | PathLike[str] | Chip
 

@@ -12,15 +12,15 @@ from xdsl.interpreters.shaped_array import ShapedArray
 from xdsl.interpreters.utils.ptr import RawPtr, TypedPtr
 from xdsl.ir import Attribute, Operation
 
-from ..dialects import host
-from ..dialects.attributes import storage_of, target_of
 from ..dialects.errors import UnsupportedError
 from ..dialects.machine import DTYPES, DType
-from ..dialects.storage import Storage
-from .embedding import alone
-from .program import Program
-from .report import Report
-from .selection import DEFAULT_POLICY, Policy, Selector
+from ..dialects.spec.storage import Storage
+from ..dialects.support.attributes import storage_of, target_of
+from ..dialects.tile import host
+from .driver.embedding import alone
+from .driver.program import Program
+from .driver.selection import DEFAULT_POLICY, Policy, Selector
+from .reports.report import Report
 
 
 def to_numpy(value: ShapedArray[Any], tensor: Attribute | None = None) -> NDArray[Any]:

@@ -10,10 +10,10 @@ from xdsl.ir import Dialect, SSAValue
 from xdsl.irdl import VarConstraint, base, operand_def, opt_operand_def, prop_def, result_def, traits_def
 from xdsl.traits import Pure
 
-from .attributes import CountAttr
-from .instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_same_dtype
 from .machine import DType, Memory, Number, round_up
-from .syntax import INDEX, KeywordOp, operation
+from .support.attributes import CountAttr
+from .support.instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_same_dtype
+from .support.syntax import INDEX, KeywordOp, operation
 
 STRIDE_LIMIT = 2**16
 """The strides of a copy into L1 have 16 bits."""

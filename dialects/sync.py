@@ -5,9 +5,9 @@ from xdsl.ir import Dialect, SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition, operand_def, opt_prop_def, prop_def
 from xdsl.utils.str_enum import StrEnum
 
-from .instruction import CORE_PIPES, Instruction, require
 from .machine import CoreKind, Pipe
-from .syntax import INDEX, operation
+from .support.instruction import CORE_PIPES, Instruction, require
+from .support.syntax import INDEX, operation
 
 CROSS_CORE_FLAGS = 11
 """Cross-core flag ids that a kernel may use."""

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import cubeline.compiler
-from cubeline.compiler.opt import PASSES
+from cubeline.compiler.cli.opt import PASSES
 from cubeline.dialects.registry import DIALECTS
 
 NOTE = "<!-- Generated from the code by `make docs`. -->"

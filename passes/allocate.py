@@ -8,8 +8,8 @@ from xdsl.ir import Block
 from xdsl.passes import ModulePass
 
 from ..dialects import dma
-from ..dialects.instruction import CoresOp, Instruction, dtype_of, memory_of
 from ..dialects.machine import Memory, round_up
+from ..dialects.support.instruction import CoresOp, Instruction, dtype_of, memory_of
 from .builder import Index, before, maximum
 from .kernel import find, functions_in
 from .tidy import tidy

@@ -17,7 +17,7 @@ from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint
 
 from ..dialects import dma, tile
-from ..dialects.syntax import INDEX, Op
+from ..dialects.support.syntax import INDEX, Op
 
 LOOP_LABEL = "tile.loop"
 

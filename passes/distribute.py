@@ -8,11 +8,11 @@ from xdsl.dialects import func
 from xdsl.rewriter import Rewriter
 
 from ..dialects import tile
-from ..dialects.attributes import MatrixKind, MatrixType, target_of
-from ..dialects.epilogue import ACC, Argument, Epilogue, Step
 from ..dialects.machine import CoreKind, Layout, Memory, ceil_div
-from ..dialects.schedule import Engine, Structure
-from ..dialects.syntax import INDEX
+from ..dialects.spec.epilogue import ACC, Argument, Epilogue, Step
+from ..dialects.spec.schedule import Engine, Structure
+from ..dialects.support.attributes import MatrixKind, MatrixType, target_of
+from ..dialects.support.syntax import INDEX
 from .builder import Index, before, emit, for_, maximum, minimum, param, pieces
 from .kernel import KernelPass, cores
 from .matrix import Matrix, Output

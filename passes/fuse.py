@@ -6,10 +6,10 @@ from xdsl.dialects import func
 from xdsl.rewriter import Rewriter
 
 from ..dialects import tile
-from ..dialects.attributes import ScalarAttr, target_of
-from ..dialects.fusion import Fusion, fusion_of
 from ..dialects.machine import DType
-from ..dialects.schedule import Split, Structure
+from ..dialects.spec.fusion import Fusion, fusion_of
+from ..dialects.spec.schedule import Split, Structure
+from ..dialects.support.attributes import ScalarAttr, target_of
 from .builder import before, emit
 from .kernel import KernelPass, find
 from .matrix import Output

@@ -9,10 +9,10 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import Rewriter
 
 from ..dialects import tile
-from ..dialects.attributes import target_of
 from ..dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, CoreKind, Layout, Memory, ceil_div, round_up
 from ..dialects.machine.quantisation import fixpipe_converts
-from ..dialects.schedule import Structure
+from ..dialects.spec.schedule import Structure
+from ..dialects.support.attributes import target_of
 from .builder import Index, after, before, emit, even_share, maximum, minimum, offset, param, pieces
 from .kernel import KernelPass, Replay, allocate, cores, enclosing_section, find, next_turn, slot
 from .matrix import Matrix, Output

@@ -6,9 +6,9 @@ from xdsl.dialects import func
 from xdsl.rewriter import Rewriter
 
 from ..dialects import tile
-from ..dialects.convolution import Window
 from ..dialects.machine import Layout, round_up
-from ..dialects.schedule import Structure
+from ..dialects.spec.convolution import Window
+from ..dialects.spec.schedule import Structure
 from .builder import Index, before, emit, maximum, minimum, select
 from .kernel import KernelPass, find
 from .matrix import Matrix, Output

@@ -14,11 +14,11 @@ from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint
 
 from ..dialects import cube, dma, vector
-from ..dialects.attributes import CountAttr, StructureAttr, buffer_type
-from ..dialects.instruction import CoresOp, section_of
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, DType, Memory
-from ..dialects.schedule import Engine, Structure
-from ..dialects.syntax import INDEX
+from ..dialects.spec.schedule import Engine, Structure
+from ..dialects.support.attributes import CountAttr, StructureAttr, buffer_type
+from ..dialects.support.instruction import CoresOp, section_of
+from ..dialects.support.syntax import INDEX
 from .builder import LOOP_LABEL, Index, IndexLike, at, before, emit, for_, if_, param, select
 from .progress import PREFIX, begin_stage, stages_done
 from .tidy import tidy

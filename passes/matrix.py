@@ -6,12 +6,12 @@ from typing import Any
 from xdsl.ir import Operation, SSAValue
 
 from ..dialects import dma, tile
-from ..dialects.attributes import EpilogueAttr, MatrixKind, MatrixType
-from ..dialects.epilogue import Epilogue
 from ..dialects.errors import InputError
-from ..dialects.factors import Factor
-from ..dialects.instruction import dtype_of, memory_of
 from ..dialects.machine import DType, Layout, Memory
+from ..dialects.spec.epilogue import Epilogue
+from ..dialects.spec.factors import Factor
+from ..dialects.support.attributes import EpilogueAttr, MatrixKind, MatrixType
+from ..dialects.support.instruction import dtype_of, memory_of
 from .builder import Index, IndexLike, emit, minimum, offset, param, select
 from .kernel import allocate, find
 

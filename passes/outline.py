@@ -12,15 +12,16 @@ from xdsl.passes import ModulePass
 from xdsl.rewriter import Rewriter
 from xdsl.traits import SymbolTable
 
-from ..dialects import host, tile
-from ..dialects.attributes import EpilogueAttr, ParametersAttr, StructureAttr, buffer_type, mode_attr, target_of
-from ..dialects.convolution import Window
-from ..dialects.factors import Factor
-from ..dialects.geometry import as_computed, patch_elements
-from ..dialects.legality import check_schedule
+from ..dialects import tile
 from ..dialects.machine import Memory, Mode
-from ..dialects.problem import Operand, Problem, Signature, exchange_factors
-from ..dialects.schedule import Schedule, Structure
+from ..dialects.spec.convolution import Window
+from ..dialects.spec.factors import Factor
+from ..dialects.spec.geometry import as_computed, patch_elements
+from ..dialects.spec.legality import check_schedule
+from ..dialects.spec.problem import Operand, Problem, Signature, exchange_factors
+from ..dialects.spec.schedule import Schedule, Structure
+from ..dialects.support.attributes import EpilogueAttr, ParametersAttr, StructureAttr, buffer_type, mode_attr, target_of
+from ..dialects.tile import host
 from .builder import emit, param
 from .kernel import find
 from .matrix import Matrix, Output

@@ -7,11 +7,11 @@ from xdsl.ir import SSAValue
 from xdsl.rewriter import Rewriter
 
 from ..dialects import dma, tile
-from ..dialects.attributes import target_of
-from ..dialects.factors import Factor
-from ..dialects.instruction import CoresOp
 from ..dialects.machine import CoreKind, ceil_div, round_up
-from ..dialects.schedule import Structure
+from ..dialects.spec.factors import Factor
+from ..dialects.spec.schedule import Structure
+from ..dialects.support.attributes import target_of
+from ..dialects.support.instruction import CoresOp
 from ..dialects.vector import BLOCKS_PER_REPEAT, MAX_REPEATS
 from .builder import Index, before, emit, even_share, for_, if_, maximum, minimum, param, select
 from .distribute import TASKS

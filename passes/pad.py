@@ -6,7 +6,7 @@ from xdsl.dialects import func
 
 from ..dialects import tile
 from ..dialects.machine import FRACTAL_ROWS, Layout, round_up
-from ..dialects.schedule import Engine, Padding, Split, Structure
+from ..dialects.spec.schedule import Engine, Padding, Split, Structure
 from .builder import after, before, emit, param
 from .fuse import fusion_for
 from .kernel import KernelPass, find

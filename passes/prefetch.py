@@ -8,7 +8,7 @@ from xdsl.ir import BlockArgument
 
 from ..dialects import dma, sync, tile
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe, ceil_div, round_up
-from ..dialects.schedule import Split, Structure
+from ..dialects.spec.schedule import Split, Structure
 from .builder import Index, before, emit, if_, maximum, minimum, param, select
 from .kernel import KernelPass, Replay, allocate, at_start, cores, enclosing_section, find, next_turn
 from .matrix import Matrix, factor_loads

@@ -8,7 +8,7 @@ from xdsl.rewriter import Rewriter
 
 from ..dialects import dma, tile
 from ..dialects.machine import Memory
-from ..dialects.schedule import Structure
+from ..dialects.spec.schedule import Structure
 from .builder import Index, before, if_, select
 from .kernel import KernelPass, Replay, enclosing_loops, find, induction
 from .matrix import Matrix

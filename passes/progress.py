@@ -5,7 +5,7 @@ from xdsl.dialects.builtin import StringAttr
 
 from ..dialects import tile
 from ..dialects.errors import InputError
-from ..dialects.location import located
+from ..dialects.support.location import located
 
 PREFIX = "cubeline-"
 DONE = "tile.done"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from xdsl.dialects import arith, func, scf
 from xdsl.rewriter import InsertPoint
 
-from ..dialects.schedule import Structure
+from ..dialects.spec.schedule import Structure
 from .builder import Index, at, maximum
 from .kernel import KernelPass, enclosing_section, find, has_label, induction
 from .tile import K_TILES

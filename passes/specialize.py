@@ -8,7 +8,8 @@ from xdsl.dialects.builtin import ModuleOp, StringAttr, SymbolRefAttr
 from xdsl.passes import ModulePass
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from ..dialects import host, tile
+from ..dialects import tile
+from ..dialects.tile import host
 from .builder import Index, before
 from .kernel import find
 from .outline import unused_name

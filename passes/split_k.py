@@ -8,7 +8,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ..dialects import tile
 from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Layout, Memory, ceil_div, round_up
-from ..dialects.schedule import Split, Structure
+from ..dialects.spec.schedule import Split, Structure
 from .builder import (
     Index,
     after,

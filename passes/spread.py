@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from ..dialects import tile
 from ..dialects.machine import FRACTAL_BYTES, FRACTAL_ROWS, Chip, CoreKind, Memory, ceil_div, round_up
-from ..dialects.schedule import Engine, Structure
+from ..dialects.spec.schedule import Engine, Structure
 from ..dialects.vector import MAX_REPEATS
 from .builder import Index, emit, for_, maximum, minimum, param, select
 from .kernel import cores

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from xdsl.ir import SSAValue
 
 from ..dialects import tile
-from ..dialects.factors import Factor
-from ..dialects.geometry import TABLE_GRANULE, TABLE_SLOTS, l1_depth_and_stages, table_room
 from ..dialects.machine import Architecture, DType, Layout, Memory, round_up
-from ..dialects.schedule import Structure
+from ..dialects.spec.factors import Factor
+from ..dialects.spec.geometry import TABLE_GRANULE, TABLE_SLOTS, l1_depth_and_stages, table_room
+from ..dialects.spec.schedule import Structure
 from .builder import Index, IndexLike, emit, param
 from .im2col import Patch
 from .kernel import allocate, next_turn, slot

@@ -12,7 +12,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import Pure
 
 from ..dialects import dma, tile
-from ..dialects.syntax import INDEX
+from ..dialects.support.syntax import INDEX
 from .builder import FOLDERS, Index, before, compared, folded
 
 _HOISTED = frozenset((*FOLDERS, arith.ConstantOp, arith.CmpiOp, arith.SelectOp, tile.ParamOp))

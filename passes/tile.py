@@ -10,11 +10,11 @@ from xdsl.ir import SSAValue
 from xdsl.rewriter import Rewriter
 
 from ..dialects import tile
-from ..dialects.attributes import mode_in, target_of
-from ..dialects.factors import Factor
-from ..dialects.geometry import accumulator_elements
 from ..dialects.machine import SCALE, DType, Layout, Memory, ceil_div, round_up
-from ..dialects.schedule import Structure
+from ..dialects.spec.factors import Factor
+from ..dialects.spec.geometry import accumulator_elements
+from ..dialects.spec.schedule import Structure
+from ..dialects.support.attributes import mode_in, target_of
 from .builder import Index, after, before, emit, first_match, for_, minimum, offset, param, pieces
 from .kernel import KernelPass, allocate, find, next_turn, outside_loops, progress, slot
 from .matrix import Matrix, Output

@@ -12,16 +12,16 @@ from xdsl.ir import SSAValue
 
 from ..dialects import dma
 from ..dialects.errors import CapacityError, KernelError
-from ..dialects.instruction import CoresOp, dtype_of, memory_of, section_of
-from ..dialects.location import located
 from ..dialects.machine import Chip, Memory
-from ..dialects.storage import Bytes, Storage
-from .lanes import any_lane, in_lane
-from .limits import MAX_INDEX
-from .ordering import Ordering
-from .profile import Profile
+from ..dialects.spec.storage import Bytes, Storage
+from ..dialects.support.instruction import CoresOp, dtype_of, memory_of, section_of
+from ..dialects.support.location import located
 from .timing.memory import Cache
+from .timing.profile import Profile
 from .trace import Trace
+from .trace.lanes import any_lane, in_lane
+from .trace.limits import MAX_INDEX
+from .trace.ordering import Ordering
 from .values import Memories, execute
 
 

@@ -2,8 +2,8 @@
 
 import argparse
 
-from ..files import write_text
-from ..lowering import STAGES
+from ..driver.lowering import STAGES
+from ..reports.files import write_text
 from .options import add_json, add_source, print_json, program_of
 
 

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ...dialects.machine import DEFAULT_TARGET
-from ..library import LAUNCH_MAP, KernelLibrary
+from ..driver.library import LAUNCH_MAP, KernelLibrary
 from .options import add_json, add_target
 
 

@@ -11,16 +11,16 @@ from typing import Any, get_args, get_origin
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.attributes import field_types
 from ...dialects.errors import InputError
 from ...dialects.machine import DEFAULT_TARGET, DTYPES
-from ...dialects.schedule import Schedule
+from ...dialects.spec.schedule import Schedule
+from ...dialects.support.attributes import field_types
 from ..api import compile
-from ..conv2d import Conv2d
-from ..matmul import Matmul
-from ..parsing import parse, read_source
-from ..program import Program
-from ..selection import DEFAULT_POLICY, POLICIES, suited_to
+from ..driver.parsing import parse, read_source
+from ..driver.program import Program
+from ..driver.selection import DEFAULT_POLICY, POLICIES, suited_to
+from ..problems.conv2d import Conv2d
+from ..problems.matmul import Matmul
 
 _TIMES = re.compile(r"[xX×*]")
 _LOOKS_LIKE_SHAPE = re.compile(r"[-\d\sxX×,*._]*\d[-\d\sxX×,*_]*")

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects import host
 from ...dialects.errors import InputError
+from ...dialects.tile import host
 from ..api import compile
-from ..description import Description
-from ..parsing import parse, read_source
-from ..program import Program
-from ..report import Report
-from ..selection import POLICIES, suited_to
-from ..views import lines, terminal
+from ..driver.parsing import parse, read_source
+from ..driver.program import Program
+from ..driver.selection import POLICIES, suited_to
+from ..problems.description import Description
+from ..reports import lines, terminal
+from ..reports.report import Report
 from .options import add_json, add_shapes, add_source, pins_of, print_json, source_of
 
 
@@ -74,7 +74,7 @@ def _show(reports: dict[str, Report], arguments: argparse.Namespace, more: dict[
     if arguments.trace:
         report.save_trace(arguments.trace)
     if arguments.html:
-        from ..views.page import Page
+        from ..reports.page import Page
 
         Page(reports).save(arguments.html)
     if arguments.json:

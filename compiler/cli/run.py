@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...dialects.errors import InputError
-from ..arrays import random_array
-from ..files import replacing
-from ..program import Program
-from ..reference import relative_error, tolerance
+from ..driver.arrays import random_array
+from ..driver.program import Program
+from ..driver.reference import relative_error, tolerance
+from ..reports.files import replacing
 from . import profile
 from .options import program_of
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from ...dialects.errors import InputError
 from ...dialects.machine import F16
-from ...dialects.problem import Problem
-from ..plan import Step
+from ...dialects.spec.problem import Problem
+from ..driver.plan import Step
 from ..policies.catlass import TilingKey
 from ..policies.decision import Decision
 from ..policies.search.contrast import Contrast, contrasts
-from ..views.words import duration, speedup, spelled
+from ..reports.words import duration, speedup, spelled
 from .options import add_json, add_shapes, add_source, print_json, program_of
 
 

@@ -12,13 +12,13 @@ from pathlib import Path
 
 from ...dialects.errors import InputError
 from ...dialects.machine import DEFAULT_TARGET, DTYPES
-from ..files import write_text
-from ..selection import DEFAULT_POLICY, POLICIES
+from ..driver.selection import DEFAULT_POLICY, POLICIES
+from ..reports.files import write_text
+from ..reports.words import printable
 from ..sweeps import Sweep, SweepInterrupted, sweep
 from ..sweeps.reading.models import DEFAULT_TOKENS
 from ..sweeps.results import writer_for
 from ..sweeps.terminal import show
-from ..views.words import printable
 from .options import add_cache
 
 _ERRORS_SHOWN = 20

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...dialects.schedule import Schedule
+from ...dialects.spec.schedule import Schedule
 
 Pins = Mapping[str, Any]
 """Schedule fields that the user has fixed. A policy honours or refuses each, and alters none."""

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from ...dialects.attributes import convert
 from ...dialects.errors import InputError
 from ...dialects.machine import chip_named
+from ...dialects.support.attributes import convert
 from ..api import Target
-from ..matmul import Matmul
-from ..selection import DEFAULT_POLICY, Policy, Selector
+from ..driver.selection import DEFAULT_POLICY, Policy, Selector
+from ..problems.matmul import Matmul
 from .results import Sweep
 from .workload import Layer
 

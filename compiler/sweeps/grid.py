@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from ...dialects.errors import CubelineError
 from ...dialects.machine import Chip
-from ..matmul import Matmul
-from ..selection import Policy
+from ..driver.selection import Policy
+from ..problems.matmul import Matmul
 from .jobs import Job, run_all
 from .results import UNFINISHED, Outcome, Row, Sweep, Variant
 from .workload import Layer, Workload

@@ -9,11 +9,11 @@ from importlib import import_module
 
 from ...dialects.errors import CubelineError
 from ...dialects.machine import Chip
-from ...dialects.problem import Problem
-from ...dialects.schedule import NO_PADDING
+from ...dialects.spec.problem import Problem
+from ...dialects.spec.schedule import NO_PADDING
 from ..api import compile
-from ..matmul import Matmul
-from ..selection import Policy, suited_to
+from ..driver.selection import Policy, suited_to
+from ..problems.matmul import Matmul
 from .results import Outcome
 
 _FEWEST_FOR_A_POOL = 8

@@ -5,8 +5,8 @@ from importlib import resources
 
 import jinja2
 
-from ..views.page import asset
-from ..views.words import printable
+from ..reports.page import asset
+from ..reports.words import printable
 from .results import Sweep
 from .sections import Cell, remarks, sections, setting
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...dialects.errors import InputError
-from ...dialects.schedule import Schedule
-from ..files import write_text
-from ..matmul import Matmul
+from ...dialects.spec.schedule import Schedule
+from ..problems.matmul import Matmul
+from ..reports.files import write_text
 from .workload import Layer, Workload
 
 FORMAT_VERSION = 1

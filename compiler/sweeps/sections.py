@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from ..matmul import Matmul
-from ..views.words import counted, percent
+from ..problems.matmul import Matmul
+from ..reports.words import counted, percent
 from .results import UNFINISHED, Group, Row, Sweep, Variant
 
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.text import Text
 
-from ..views.words import printable
+from ..reports.words import printable
 from .results import Sweep
 from .sections import Cell, Line, Section, remarks, sections, setting
 

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from ...dialects.attributes import convert
 from ...dialects.errors import InputError
 from ...dialects.machine import DEFAULT_TARGET, Chip, chip_named, dtype_named
-from ..matmul import Matmul
+from ...dialects.support.attributes import convert
+from ..problems.matmul import Matmul
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from xdsl.ir import Dialect
 from xdsl.irdl import irdl_op_definition
 
-from ..instruction import CoresOp
 from ..machine import CoreKind
+from ..support.instruction import CoresOp
 from .fixpipe import FixpipeOp, Halves, HalvesAttr
 from .loads import Load2dOp, LoadIm2colOp, LoadMxOp, LoadOp, LoadSparseOp, LoadTableOp, LoadTransposeOp
 from .mmad import SMALL_MMAD_FRACTALS, UNIT_FLAG_FLIP, UNIT_FLAG_KEEP, MmadOp

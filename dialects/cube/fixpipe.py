@@ -6,10 +6,10 @@ from xdsl.ir import SpacedOpaqueSyntaxAttribute, SSAValue
 from xdsl.irdl import irdl_attr_definition, operand_def, opt_operand_def, opt_prop_def
 from xdsl.utils.str_enum import StrEnum
 
-from ..instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_pointer
 from ..machine import F32, HIF8, SCALE, Memory
 from ..machine.quantisation import UNSCALED_MODES
-from ..syntax import INDEX, SEGMENTS, operation
+from ..support.instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_pointer
+from ..support.syntax import INDEX, SEGMENTS, operation
 
 
 class Halves(StrEnum):

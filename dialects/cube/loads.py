@@ -6,8 +6,9 @@ from xdsl.dialects.builtin import MemRefType, UnitAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, opt_prop_def, var_operand_def
 
-from ..convolution import Window
-from ..instruction import (
+from ..machine import E8M0, I8, SCALE, U2, Memory, Mode
+from ..spec.convolution import Window
+from ..support.instruction import (
     MOVE,
     Move,
     dtype_of,
@@ -17,8 +18,7 @@ from ..instruction import (
     require_pointer,
     require_same_dtype,
 )
-from ..machine import E8M0, I8, SCALE, U2, Memory, Mode
-from ..syntax import INDEX, operation
+from ..support.syntax import INDEX, operation
 
 
 class OperandLoad(Move, ABC):

@@ -4,9 +4,9 @@ from xdsl.dialects.builtin import MemRefType, UnitAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, opt_operand_def, opt_prop_def
 
-from ..instruction import Instruction, dtype_of, require, require_memory, require_pointer
 from ..machine import E8M0, U2, Memory, Mode, Pipe
-from ..syntax import INDEX, SEGMENTS, operation
+from ..support.instruction import Instruction, dtype_of, require, require_memory, require_pointer
+from ..support.syntax import INDEX, SEGMENTS, operation
 
 UNIT_FLAG_KEEP, UNIT_FLAG_FLIP = 2, 3
 """Both wait for their turn at each block of L0C. Only the second then hands the block over."""

@@ -20,8 +20,8 @@ from xdsl.ir.affine import (
 from xdsl.traits import SymbolTable
 
 from ...dialects.errors import InputError, UnsupportedError
-from ...dialects.location import name_of
 from ...dialects.machine import F32
+from ...dialects.support.location import name_of
 from . import arithmetic
 from .graph import Array, Constant, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of, sliced
 from .reader import (

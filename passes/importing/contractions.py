@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from ...dialects.attributes import convert_fields
-from ...dialects.convolution import Sliding
 from ...dialects.errors import InputError, UnsupportedError
+from ...dialects.spec.convolution import Sliding
+from ...dialects.support.attributes import convert_fields
 from . import arithmetic
 from .graph import Node, cast, convolution, rearrange, scalar_of, transpose
 from .reader import Padded, Value

@@ -9,8 +9,8 @@ from xdsl.rewriter import Rewriter
 from xdsl.utils.hints import isa
 
 from ...dialects.errors import UnsupportedError
-from ...dialects.location import name_of
 from ...dialects.machine import DTYPES
+from ...dialects.support.location import name_of
 from .emitter import Emitter
 from .fusion import Fuser, Output
 from .graph import Buffer, Constant, Contraction, Node, View, is_widening, scalar_of

@@ -21,12 +21,12 @@ from xdsl.dialects.builtin import (
 from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
-from ...dialects.attributes import EpilogueAttr, Placement, StorageAttr, storage_of
-from ...dialects.epilogue import Epilogue, Step
 from ...dialects.errors import UnsupportedError
-from ...dialects.host import ColumnsOp, ComputeOp, ElementwiseOp, MatmulOp, ReinterpretOp, is_static, shape_of
 from ...dialects.machine import DType, Layout
-from ...dialects.syntax import INDEX
+from ...dialects.spec.epilogue import Epilogue, Step
+from ...dialects.support.attributes import EpilogueAttr, Placement, StorageAttr, storage_of
+from ...dialects.support.syntax import INDEX
+from ...dialects.tile.host import ColumnsOp, ComputeOp, ElementwiseOp, MatmulOp, ReinterpretOp, is_static, shape_of
 from .graph import Array, require_foldable
 from .layouts import Access, Groups, layout_of, order_in, touched
 from .sizes import Axis, Shape, Size, Symbol, atoms, extents, span

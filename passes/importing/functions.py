@@ -7,9 +7,9 @@ from xdsl.rewriter import Rewriter
 from xdsl.utils.hints import isa
 
 from ...dialects.errors import UnsupportedError
-from ...dialects.host import ColumnsOp, ComputeOp, LaunchOp, ReinterpretOp
-from ...dialects.location import name_of
 from ...dialects.registry import DIALECTS
+from ...dialects.support.location import name_of
+from ...dialects.tile.host import ColumnsOp, ComputeOp, LaunchOp, ReinterpretOp
 from .emitter import Emitter
 from .fusion import Fuser, Output
 from .reader import Reader, blaming, buffer_of

@@ -7,11 +7,11 @@ from heapq import heappop, heappush
 
 from xdsl.ir import Attribute, Operation, SSAValue
 
-from ...dialects.attributes import SlidingAttr
-from ...dialects.epilogue import ACC, Argument
 from ...dialects.errors import UnsupportedError
-from ...dialects.host import Conv2dOp, MatmulOp
 from ...dialects.machine import Layout
+from ...dialects.spec.epilogue import ACC, Argument
+from ...dialects.support.attributes import SlidingAttr
+from ...dialects.tile.host import Conv2dOp, MatmulOp
 from .emitter import Emitter
 from .graph import (
     Buffer,

@@ -13,10 +13,10 @@ from xdsl.dialects import builtin
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Operation, SSAValue
 
-from ...dialects.convolution import Convolution as Geometry
-from ...dialects.convolution import Sliding
 from ...dialects.errors import InputError, LimitError, UnsupportedError
 from ...dialects.machine import BF16, DTYPES, F16, F32, I8, I32, DType
+from ...dialects.spec.convolution import Convolution as Geometry
+from ...dialects.spec.convolution import Sliding
 from .sizes import ONE, Shape, Size, extents, require_shape, static, volume
 
 F64 = DType("f64", 64, builtin.f64, "float64")

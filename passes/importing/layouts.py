@@ -7,9 +7,9 @@ from itertools import combinations_with_replacement
 
 from xdsl.ir import SSAValue
 
-from ...dialects.attributes import storage_of
 from ...dialects.machine import DType, Layout
-from ...dialects.storage import Storage
+from ...dialects.spec.storage import Storage
+from ...dialects.support.attributes import storage_of
 from .graph import Array
 from .sizes import Axis, atoms, span
 

@@ -8,7 +8,7 @@ from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr
 
 from ...dialects.errors import UnsupportedError
 from ...dialects.frontend.linalg import CONTRACTIONS, CONVOLUTIONS, ELEMENTWISE
-from ...dialects.location import name_of
+from ...dialects.support.location import name_of
 from . import arithmetic
 from .common_ops import iota, short_name
 from .contractions import Labels, accumulated, convolved, over_loops, sliding_of

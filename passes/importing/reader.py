@@ -9,8 +9,8 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, ArrayAttr, IndexType, MemRefTyp
 from xdsl.ir import Attribute, Block, Operation, SSAValue
 
 from ...dialects.errors import CubelineError, InputError, LimitError, UnsupportedError
-from ...dialects.location import describe, name_of
 from ...dialects.machine import F32, I8, I32, DType, dtype_named
+from ...dialects.support.location import describe, name_of
 from .graph import F64, I64, Buffer, Constant, Node
 from .sizes import Shape, Size, Symbol, require_shape, static
 

@@ -7,7 +7,7 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Operation
 
 from ...dialects.errors import UnsupportedError
-from ...dialects.location import name_of
+from ...dialects.support.location import name_of
 from . import arithmetic, common_ops
 from .contractions import accumulated, convolved, over_loops, sliding_of
 from .graph import Node, cast, product, rearrange, total, transpose

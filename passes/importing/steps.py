@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ...dialects.epilogue import ACC, Argument, Epilogue, Step
 from ...dialects.machine import BF16, F16, DType
+from ...dialects.spec.epilogue import ACC, Argument, Epilogue, Step
 from .graph import constant
 from .layouts import Access
 

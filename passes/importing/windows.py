@@ -9,7 +9,7 @@ from xdsl.ir.affine import (
     AffineMap,
 )
 
-from ...dialects.convolution import Sliding
+from ...dialects.spec.convolution import Sliding
 from .contractions import sliding_of
 
 

@@ -7,10 +7,10 @@ from xdsl.dialects import func
 from xdsl.rewriter import Rewriter
 
 from ...dialects import tile
-from ...dialects.attributes import target_of
-from ...dialects.instruction import section_of
 from ...dialects.machine import Memory
-from ...dialects.schedule import Structure
+from ...dialects.spec.schedule import Structure
+from ...dialects.support.attributes import target_of
+from ...dialects.support.instruction import section_of
 from ..builder import Index, before, maximum, minimum, select
 from ..kernel import KernelPass, find
 from ..matrix import Matrix

@@ -7,11 +7,11 @@ from itertools import pairwise
 from xdsl.ir import SSAValue
 
 from ...dialects import vector
-from ...dialects.attributes import Comparison, ComparisonAttr, ScalarAttr
-from ...dialects.epilogue import ACC, Argument, Epilogue, Step
 from ...dialects.errors import UnsupportedError
-from ...dialects.instruction import dtype_of
 from ...dialects.machine import DTYPES, I8, I32, Architecture, DType
+from ...dialects.spec.epilogue import ACC, Argument, Epilogue, Step
+from ...dialects.support.attributes import Comparison, ComparisonAttr, ScalarAttr
+from ...dialects.support.instruction import dtype_of
 from ..builder import Index, emit
 from .elementary import in_primitives
 

@@ -3,9 +3,9 @@
 from xdsl.ir import SSAValue
 
 from ...dialects import dma, tile, vector
-from ...dialects.attributes import ScalarAttr, target_of
-from ...dialects.instruction import dtype_of
 from ...dialects.machine import Memory, ceil_div, round_up
+from ...dialects.support.attributes import ScalarAttr, target_of
+from ...dialects.support.instruction import dtype_of
 from ..builder import Index, emit, for_, if_, offset, select
 from ..kernel import allocate, next_turn, outside_loops, slot
 from ..matrix import Matrix

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ...dialects.epilogue import Argument, Epilogue, Step
+from ...dialects.spec.epilogue import Argument, Epilogue, Step
 
 _TANH_SERIES = (1, -1 / 3, 2 / 15, -17 / 315)
 _ERF_SERIES = tuple(2 / math.sqrt(math.pi) * term for term in (1, -1 / 3, 1 / 10, -1 / 42))

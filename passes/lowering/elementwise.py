@@ -8,11 +8,11 @@ from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import SSAValue
 
 from ...dialects import dma, tile, vector
-from ...dialects.attributes import target_of
-from ...dialects.epilogue import ACC
 from ...dialects.errors import CapacityError, UnsupportedError
 from ...dialects.machine import DType, Layout, Memory, ceil_div, round_up
-from ...dialects.syntax import INDEX
+from ...dialects.spec.epilogue import ACC
+from ...dialects.support.attributes import target_of
+from ...dialects.support.syntax import INDEX
 from ..builder import Index, IndexLike, emit, first_match, for_, maximum, minimum, offset, pieces
 from ..handoff import UB_SLOT_BYTES, UB_SLOTS
 from ..kernel import allocate, next_turn, outside_loops, slot

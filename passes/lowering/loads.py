@@ -1,9 +1,9 @@
 """From L1 to L0, the bias table and the Fixpipe buffer."""
 
 from ...dialects import cube, tile
-from ...dialects.factors import Factor
-from ...dialects.geometry import TABLE_GRANULE
 from ...dialects.machine import E8M0, FRACTAL_ROWS, Architecture, Layout, Memory, Mode, round_up
+from ...dialects.spec.factors import Factor
+from ...dialects.spec.geometry import TABLE_GRANULE
 from ..builder import Index, emit, first_match, for_, offset
 from ..matrix import Matrix
 

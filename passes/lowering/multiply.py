@@ -4,10 +4,10 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects import cube, tile
-from ...dialects.attributes import mode_in
 from ...dialects.errors import InputError
 from ...dialects.machine import FRACTAL_ROWS, U8, VECTOR_CORES_PER_CUBE, Layout, Memory, Mode, round_up
 from ...dialects.machine.codes import FIXPIPE_PARAMETER
+from ...dialects.support.attributes import mode_in
 from ..builder import emit, minimum
 from ..kernel import progress
 from ..matrix import Matrix

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from xdsl.dialects import func
 
-from ...dialects.attributes import StructureAttr
-from ...dialects.schedule import Structure
+from ...dialects.spec.schedule import Structure
+from ...dialects.support.attributes import StructureAttr
 from ..kernel import KernelPass
 from ..progress import DONE
 from .barriers import insert_pipe_barriers

@@ -4,9 +4,9 @@ from xdsl.dialects import func, scf
 from xdsl.ir import Block, SSAValue
 
 from ...dialects import cube, dma, sync
-from ...dialects.attributes import target_of
-from ...dialects.instruction import CoresOp, Instruction
 from ...dialects.machine import FRACTAL_ROWS, Pipe
+from ...dialects.support.attributes import target_of
+from ...dialects.support.instruction import CoresOp, Instruction
 from ..builder import Index, after, before, emit, if_
 from ..kernel import find
 

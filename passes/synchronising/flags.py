@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ...dialects import sync
 from ...dialects.errors import ScheduleError
-from ...dialects.instruction import CoresOp
 from ...dialects.machine import EVENT_IDS, Pipe
+from ...dialects.support.instruction import CoresOp
 from ..builder import Index, emit
 
 

@@ -9,8 +9,8 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import cube, dma
 from ...dialects.errors import UnsupportedError
-from ...dialects.instruction import CoresOp, Instruction, memory_of
 from ...dialects.machine import Memory
+from ...dialects.support.instruction import CoresOp, Instruction, memory_of
 from ..builder import Index, after, before, select
 from ..kernel import at_end, at_start, enclosing_section, find, in_block, induction, reduction_loops
 from .flags import Agent, Flags

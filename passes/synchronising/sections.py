@@ -7,8 +7,8 @@ from xdsl.ir import SSAValue
 from xdsl.rewriter import Rewriter
 
 from ...dialects import dma, sync, tile
-from ...dialects.instruction import CoresOp, Instruction, memory_of
 from ...dialects.machine import CoreKind, Memory, Pipe
+from ...dialects.support.instruction import CoresOp, Instruction, memory_of
 from ..builder import before, emit
 from ..kernel import at_end, at_start, find
 from .flags import Flags

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from ..launch import Launch
-from ..ordering import DeadlockError, awaited
 from ..trace import Site
+from ..trace.ordering import DeadlockError, awaited
 from .addresses import check_addresses, check_allocations, check_destinations
 from .arguments import check_argument
 from .clocks import Clocks

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from ...dialects import cube, dma
-from ...dialects.instruction import dtype_of
 from ...dialects.machine import Memory
-from ..lanes import first_lane, in_lane
+from ...dialects.support.instruction import dtype_of
 from ..launch import Allocation, Launch
+from ..trace.lanes import first_lane, in_lane
 from .finding import Fault, Finding, Place, Span, name_of
 from .uses import Use
 

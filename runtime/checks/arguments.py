@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...dialects.machine import Memory
-from ..lanes import Array
 from ..launch import Launch
+from ..trace.lanes import Array
 from .finding import Fault, Finding, Place, Span, name_of
 from .spaces import Space
 

@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from ...dialects.machine import Pipe
-from ..lanes import Array
-from ..ordering import Meeting, Ordering, Stream
-from ..wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring
+from ..trace.lanes import Array
+from ..trace.ordering import Meeting, Ordering, Stream
+from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring
 
 L0C_READS = len(PIPES)
 """One more entry of a clock. The unit flag tells Mmad that Fixpipe has read L0C, but not that its data has landed."""

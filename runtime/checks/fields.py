@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ...dialects import cube, sync
 from ...dialects.machine import EVENT_IDS
 from ..isa.effect import Limit
-from ..lanes import first_lane, in_lane
 from ..trace import Site, Trace
+from ..trace.lanes import first_lane, in_lane
 from .finding import Fault, Finding, Place
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ...dialects.errors import KernelError
-from ...dialects.location import line_of, located
 from ...dialects.machine import Memory, Pipe
+from ...dialects.support.location import line_of, located
 from ..trace import Core, Site, Trace
 
 _SHOWN = 10

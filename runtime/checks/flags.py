@@ -9,10 +9,10 @@ import numpy as np
 
 from ...dialects import cube, dma, sync
 from ...dialects.machine import FRACTAL_BYTES, Memory, Pipe
-from ..lanes import Array, first_lane
-from ..ordering import Channel, Stream
 from ..trace import Core
-from ..wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring, unit_flag_fields
+from ..trace.lanes import Array, first_lane
+from ..trace.ordering import Channel, Stream
+from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring, unit_flag_fields
 from .clocks import Clocks
 from .finding import Fault, Finding, Place, Span, name_of
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ...dialects.instruction import dtype_of
 from ...dialects.machine import FRACTAL_ROWS, SPARSE_GROUP, ceil_div
 from ...dialects.machine.codes import unpack_bits
+from ...dialects.support.instruction import dtype_of
 from ..isa import Effect, cube, dma, vector
-from ..lanes import Array
+from ..trace.lanes import Array
 
 LABELS = 15
 BOTH_NIBBLES = 0x11

@@ -10,9 +10,9 @@ import numpy as np
 
 from ...dialects.errors import LimitError
 from ...dialects.machine import DType
-from ...dialects.storage import Storage
-from ..lanes import Array, Lanes, spread
-from ..limits import MAX_RUNS
+from ...dialects.spec.storage import Storage
+from ..trace.lanes import Array, Lanes, spread
+from ..trace.limits import MAX_RUNS
 
 
 def ranges(starts: Array, counts: Array) -> Array:

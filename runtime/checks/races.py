@@ -7,9 +7,9 @@ import numpy as np
 
 from ...dialects import cube, sync
 from ...dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe, ceil_div
-from ..lanes import Array, Lanes
 from ..trace import Core, Site
-from ..wiring import PIPES
+from ..trace.lanes import Array, Lanes
+from ..trace.wiring import PIPES
 from .clocks import L0C_READS, Clocks
 from .finding import Fault, Finding, Place
 from .spaces import History, Space

@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from ...dialects.machine import Memory
-from ...dialects.storage import Storage
-from ..lanes import Array, in_lanes, spread
+from ...dialects.spec.storage import Storage
 from ..launch import Launch
+from ..trace.lanes import Array, in_lanes, spread
 from .clocks import Clocks
 from .footprints import Atoms, Footprints, ranges
 from .uses import Use

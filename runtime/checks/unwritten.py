@@ -15,11 +15,11 @@ from xdsl.ir import SSAValue
 
 from ...dialects import dma
 from ...dialects.errors import LimitError
-from ...dialects.instruction import dtype_of
 from ...dialects.machine import Memory
-from ..lanes import Array, in_lane
-from ..ordering import Ordering
+from ...dialects.support.instruction import dtype_of
 from ..trace import Site
+from ..trace.lanes import Array, in_lane
+from ..trace.ordering import Ordering
 from .finding import Fault, Finding, Place, name_of
 from .flow import BOTH_NIBBLES, LABELS, flow
 from .footprints import distinct

@@ -8,9 +8,9 @@ from xdsl.ir import BlockArgument
 
 from ...dialects import cube
 from ...dialects.machine import Memory
-from ..access import Access
-from ..lanes import Array, Lanes, in_lane, in_lanes, spread
+from ..isa.access import Access
 from ..trace import Core, Site, Trace
+from ..trace.lanes import Array, Lanes, in_lane, in_lanes, spread
 from ..values import owner_of
 from .finding import Span, name_of
 from .footprints import Footprints, distinct

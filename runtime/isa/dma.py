@@ -7,10 +7,10 @@ import numpy as np
 from xdsl.ir import Operation
 
 from ...dialects import dma
-from ...dialects.instruction import dtype_of
 from ...dialects.machine import BLOCK_BYTES, Memory, ceil_div
-from ..access import Access
-from ..lanes import Array, Lanes, where
+from ...dialects.support.instruction import dtype_of
+from ..trace.lanes import Array, Lanes, where
+from .access import Access
 from .effect import MAX_FIELD, Effect, Limit, MoveEffect
 
 _MAX_BURSTS = 4095

@@ -8,10 +8,10 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ...dialects.instruction import Instruction, Move
 from ...dialects.machine import Chip, ceil_div
-from ..access import Access
-from ..lanes import Lanes, Scope
+from ...dialects.support.instruction import Instruction, Move
+from ..trace.lanes import Lanes, Scope
+from .access import Access
 
 Op = TypeVar("Op", bound=Instruction)
 MoveOp = TypeVar("MoveOp", bound=Move)

@@ -9,13 +9,13 @@ import numpy as np
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects import vector
-from ...dialects.attributes import Comparison
-from ...dialects.instruction import dtype_of
 from ...dialects.machine import BLOCK_BYTES, ceil_div
-from ..access import Access
-from ..lanes import Array, Lanes
-from ..numerics import decoder
+from ...dialects.support.attributes import Comparison
+from ...dialects.support.instruction import dtype_of
+from ..trace.lanes import Array, Lanes
+from .access import Access
 from .effect import Effect, Limit
+from .numerics import decoder
 
 _REPEAT_BYTES = vector.BLOCKS_PER_REPEAT * BLOCK_BYTES
 _FUNCTIONS: dict[type[Operation], Callable[..., Array]] = {

@@ -1,8 +1,8 @@
 """How long each instruction holds its pipe, and how much later its result can be used."""
 
 from ...dialects.machine import Memory, Pipe
-from ..lanes import Array, Lanes, total
 from ..trace import Site, Trace
+from ..trace.lanes import Array, Lanes, total
 from .memory import MemorySystem
 
 

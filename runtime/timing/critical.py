@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ...dialects.machine import Pipe
-from ..lanes import Array
-from ..ordering import Meeting
-from ..wiring import NOTHING, PIPES, Role
+from ..trace.lanes import Array
+from ..trace.ordering import Meeting
+from ..trace.wiring import NOTHING, PIPES, Role
 from .memory import Limit, MemorySystem
 from .scheduler import CoreRun
 from .timeline import ROUNDING, Cause, Timeline, timeline_of

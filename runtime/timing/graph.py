@@ -11,8 +11,8 @@ import numpy as np
 
 from ...dialects.machine import Pipe
 from ...dialects.machine.timing import Timing
-from ..lanes import Array
-from ..wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring
+from ..trace.lanes import Array
+from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring
 
 Node = tuple[float, int, int, int, float, float, float, int]
 """Issue cycles since the last node, `room`, pipe, `source`, `lead`, busy cycles, latency, and a `Special`."""

@@ -10,8 +10,8 @@ from itertools import chain
 import numpy as np
 
 from ...dialects.machine import CoreKind
-from ..lanes import Array, Lanes
 from ..trace import Site, Trace
+from ..trace.lanes import Array, Lanes
 from .traffic import Traffic
 
 COARSEN = 2.0**36

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..ordering import Meeting, Ordering, Stream
-from ..wiring import PIPES, Wiring
+from ..trace.ordering import Meeting, Ordering, Stream
+from ..trace.wiring import PIPES, Wiring
 from .costs import busy_cycles, latency_of
 from .graph import Graph, Special
 from .memory import COARSEN, MemorySystem

@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..lanes import Array
-from ..wiring import NOTHING, SCALAR_PIPE, Role
+from ..trace.lanes import Array
+from ..trace.wiring import NOTHING, SCALAR_PIPE, Role
 from .scheduler import CoreRun
 
 ROUNDING = 1e-3

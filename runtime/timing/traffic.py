@@ -10,9 +10,9 @@ from xdsl.ir import BlockArgument, SSAValue
 from ...dialects import cube, dma
 from ...dialects.machine import Memory
 from ...dialects.machine.transfers import CACHE_LINE_BYTES, TransferCost, TransferKind, transfer_cost
-from ..lanes import Array
 from ..trace import Site, Trace
-from ..wiring import NOTHING
+from ..trace.lanes import Array
+from ..trace.wiring import NOTHING
 
 
 def kind_of(site: Site) -> TransferKind:

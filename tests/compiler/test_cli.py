@@ -3,8 +3,8 @@ import json
 
 import numpy as np
 import pytest
-from cubeline.compiler import chip_named, opt
-from cubeline.compiler.cli import main
+from cubeline.compiler import chip_named
+from cubeline.compiler.cli import main, opt
 
 CATLASS = ["--policy", "catlass"]
 

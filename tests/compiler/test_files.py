@@ -1,5 +1,5 @@
 import pytest
-from cubeline.compiler.files import replacing
+from cubeline.compiler.reports.files import replacing
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

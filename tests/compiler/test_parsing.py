@@ -3,10 +3,10 @@ import sys
 
 import numpy as np
 import pytest
-from cubeline.compiler import parsing
-from cubeline.compiler.parsing import parse, read_source
+from cubeline.compiler.driver import parsing
+from cubeline.compiler.driver.parsing import parse, read_source
 from cubeline.dialects.errors import CubelineError, InputError, LimitError, UnsupportedError
-from cubeline.dialects.location import describe
+from cubeline.dialects.support.location import describe
 
 TEXT = """\
 #transposed = affine_map<(m, n, k) -> (n, k)>
@@ -112,5 +112,6 @@ def test_weights_do_not_count_as_code(monkeypatch):
 
 
 def test_text_without_linalg_does_not_load_it():
-    code = "from cubeline.compiler.parsing import *; parse('module {}'); print('xdsl.dialects.linalg' in sys.modules)"
+    code = "from cubeline.compiler.driver.parsing import *; parse('module {}'); "
+    code += "print('xdsl.dialects.linalg' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

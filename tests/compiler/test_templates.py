@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 from cubeline.compiler import InputError, Matmul, Schedule, ScheduleError, chip_named, compile
-from cubeline.compiler.lowering import STAGES
+from cubeline.compiler.driver.lowering import STAGES
 
 LAYOUTS = list(product(("row", "col"), repeat=2))
 TEMPLATES = {

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from cubeline.compiler import InputError, Matmul, compile
-from cubeline.compiler.parsing import new_context
+from cubeline.compiler.driver.parsing import new_context
 from cubeline.passes.kernel import KernelPass
 from cubeline.passes.pipeline import KERNEL_PASSES
 from cubeline.passes.progress import ORDER

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from cubeline.compiler import Conv2d, InputError, Matmul, Schedule, ScheduleError, UnsupportedError, chip_named, compile
-from cubeline.compiler.arrays import random_array
-from cubeline.dialects.geometry import k_granule
-from cubeline.dialects.legality import check_schedule, check_supported
+from cubeline.compiler.driver.arrays import random_array
 from cubeline.dialects.machine import DTYPES, Mode, round_up
-from cubeline.dialects.schedule import Engine, Padding, Resident
+from cubeline.dialects.spec.geometry import k_granule
+from cubeline.dialects.spec.legality import check_schedule, check_supported
+from cubeline.dialects.spec.schedule import Engine, Padding, Resident
 from hypothesis import reject
 from hypothesis import strategies as st
 

@@ -9,9 +9,9 @@ from collections import defaultdict, deque
 import numpy as np
 from cubeline.dialects import cube, sync
 from cubeline.dialects.machine import FRACTAL_BYTES, CoreKind, Memory, Pipe
-from cubeline.runtime.lanes import in_lane
 from cubeline.runtime.timing.costs import busy_cycles, latency_of
 from cubeline.runtime.timing.memory import COARSEN, MemorySystem
+from cubeline.runtime.trace.lanes import in_lane
 
 AT_ONCE = -1.0
 """As a time in the heap: an instruction that does not use GM waits for no other core's turn."""

@@ -5,8 +5,8 @@ import os
 import numpy as np
 import pytest
 from cubeline.compiler import Matmul, Schedule, compile
-from cubeline.compiler.lowering import STAGES
-from cubeline.compiler.parsing import parse
+from cubeline.compiler.driver.lowering import STAGES
+from cubeline.compiler.driver.parsing import parse
 from cubeline.runtime.timing.memory import Cache
 from hypothesis import HealthCheck, Phase, given, note, settings
 

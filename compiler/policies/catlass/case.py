@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....dialects import geometry
 from ....dialects.machine import Chip, ceil_div
-from ....dialects.problem import Problem
-from ....dialects.schedule import Resident, Structure
+from ....dialects.spec import geometry
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import Resident, Structure
 from ..decision import Pins
 from .templates import NO_REUSE, PIPELINED, UNPIPELINED
 

@@ -1,7 +1,7 @@
 """Makes tiles fit the chip and the pins."""
 
-from ....dialects import geometry
 from ....dialects.machine import FRACTAL_ROWS, Memory, round_up
+from ....dialects.spec import geometry
 from .case import Block, Case, Tile
 
 WIDE: Block = 128, 256

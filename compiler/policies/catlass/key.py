@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ....dialects.attributes import convert
 from ....dialects.errors import InputError
 from ....dialects.machine import Layout, Mode
-from ....dialects.problem import Problem
-from ....dialects.schedule import Padding, Schedule
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import Padding, Schedule
+from ....dialects.support.attributes import convert
 from .templates import DEFINING_FIELDS, NO_REUSE, PIPELINED, Template
 
 _SERIALS: Mapping[int, str] = {

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import product
 
 from ....dialects.machine import F16, Chip, Layout
-from ....dialects.problem import Problem
-from ....dialects.schedule import NO_PADDING, Padding, Schedule
-from ....dialects.storage import Storage
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import NO_PADDING, Padding, Schedule
+from ....dialects.spec.storage import Storage
 from ..decision import Pins
 from .policy import decide
 from .templates import Template

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, ceil_div, round_up
-from ....dialects.schedule import NO_PADDING, Padding
-from ....dialects.storage import Storage
+from ....dialects.spec.schedule import NO_PADDING, Padding
+from ....dialects.spec.storage import Storage
 from . import bandwidth
 from .case import Case, Tile
 

@@ -3,8 +3,8 @@
 from typing import cast
 
 from ....dialects.errors import ScheduleError
-from ....dialects.problem import Problem
-from ....dialects.schedule import Engine
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import Engine
 from ..decision import Pins
 from .key import TilingKey
 from .templates import DEFINING_FIELDS, Template

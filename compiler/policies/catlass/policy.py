@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from ....dialects.errors import ScheduleError
-from ....dialects.geometry import can_use_unit_flag
-from ....dialects.legality import check_schedule, check_supported, check_transposition
 from ....dialects.machine import Chip
-from ....dialects.problem import Problem
-from ....dialects.schedule import Schedule
+from ....dialects.spec.geometry import can_use_unit_flag
+from ....dialects.spec.legality import check_schedule, check_supported, check_transposition
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import Schedule
 from ..decision import Decision, Pins
 from .case import Case
 from .fitting import l0_tile

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from ....dialects.legality import vector_engine_objection
 from ....dialects.machine import ceil_div
-from ....dialects.schedule import NO_PADDING, Padding, Resident
+from ....dialects.spec.legality import vector_engine_objection
+from ....dialects.spec.schedule import NO_PADDING, Padding, Resident
 from .base_tile import base_tile
 from .case import Block, Case, Tile
 from .fitting import STANDARD_DEPTH_BYTES, WIDE, fitted, round_down, standard_tile

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
-from ....dialects.schedule import NO_PADDING, Engine, Resident
+from ....dialects.spec.schedule import NO_PADDING, Engine, Resident
 
 
 class Template(StrEnum):

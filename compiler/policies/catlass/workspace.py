@@ -1,10 +1,10 @@
 """The global memory that CATLASS asks for, beyond the operands."""
 
-from ....dialects.geometry import factors_of
 from ....dialects.machine import FRACTAL_ROWS, round_up
-from ....dialects.problem import Problem
-from ....dialects.schedule import Padding, Schedule
-from ....dialects.storage import Storage
+from ....dialects.spec.geometry import factors_of
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import Padding, Schedule
+from ....dialects.spec.storage import Storage
 
 _LEAST_SCRATCH_BYTES = 2 * 2**20
 _ND_ALIGNMENT_BYTES = 512

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass
 
 from ....dialects.machine import Chip
-from ....dialects.problem import Problem
-from ....dialects.schedule import Schedule
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import Schedule
 from ..decision import Decision
 from .trials import profile_of
 

@@ -6,10 +6,10 @@ It only has to put the good schedules near the top. No result of it is ever repo
 import numpy as np
 
 from ....dialects.cube import SMALL_MMAD_FRACTALS
-from ....dialects.geometry import fusion_in, k_per_cycle
 from ....dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Layout, Memory, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, TransferKind
-from ....dialects.schedule import Structure
+from ....dialects.spec.geometry import fusion_in, k_per_cycle
+from ....dialects.spec.schedule import Structure
 from .space import Candidates, Column, Space
 from .traffic import Stretch, conversions_of, reads_of
 from .work import Work

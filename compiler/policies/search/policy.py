@@ -9,10 +9,10 @@ from itertools import islice
 import numpy as np
 
 from ....dialects.errors import CubelineError, ScheduleError
-from ....dialects.geometry import as_computed
 from ....dialects.machine import Chip
-from ....dialects.problem import Problem
-from ....dialects.schedule import NO_PADDING, Engine, Schedule
+from ....dialects.spec.geometry import as_computed
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import NO_PADDING, Engine, Schedule
 from .. import catlass
 from ..catlass import Template
 from ..catlass.workspace import workspace_bytes

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ....dialects.geometry import (
+from ....dialects.machine import FRACTAL_ROWS, Chip, Memory, ceil_div, round_up
+from ....dialects.machine.transfers import CACHE_LINE_BYTES
+from ....dialects.spec.geometry import (
     MAX_MMAD_EXTENT,
     can_prefetch,
     can_use_unit_flag,
@@ -16,10 +18,8 @@ from ....dialects.geometry import (
     footprint,
     k_granule,
 )
-from ....dialects.machine import FRACTAL_ROWS, Chip, Memory, ceil_div, round_up
-from ....dialects.machine.transfers import CACHE_LINE_BYTES
-from ....dialects.problem import Problem
-from ....dialects.schedule import Padding, Resident, Schedule, Structure
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import Padding, Resident, Schedule, Structure
 from ..decision import Pins
 
 Column = NDArray[Any]

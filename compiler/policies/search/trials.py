@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ....dialects.errors import LimitError, ScheduleError, UnsupportedError
-from ....dialects.legality import check_schedule
 from ....dialects.machine import Chip
-from ....dialects.problem import Problem
-from ....dialects.schedule import Schedule, Structure
-from ....runtime.profile import Profile
+from ....dialects.spec.legality import check_schedule
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import Schedule, Structure
 from ....runtime.timing.memory import Cache
-from ...kernels import held_in_l2, launch_of
+from ....runtime.timing.profile import Profile
+from ...driver.kernels import held_in_l2, launch_of
 from ..decision import Candidate
 
 # Work counts in simulated instructions, of which three take about a microsecond.

@@ -7,8 +7,8 @@ import numpy as np
 
 from ....dialects.machine import FRACTAL_ROWS, Chip, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, transfer_cost
-from ....dialects.problem import Problem
-from ....dialects.storage import Storage
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.storage import Storage
 from .space import Candidates, Column
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from ....dialects.errors import CubelineError, InputError
-from ...matmul import Matmul
+from ...problems.matmul import Matmul
 from ..workload import Layer, Workload
 from . import profiles, shapes
 from .models import read_model

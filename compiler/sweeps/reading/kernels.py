@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ....dialects.errors import InputError, UnsupportedError
 from ....dialects.machine import dtype_named
-from ...matmul import Matmul
+from ...problems.matmul import Matmul
 from .cells import dtype_spelled, is_blank
 
 _TRANSPOSES = ((False, True), (False, False), (True, False), (True, True))

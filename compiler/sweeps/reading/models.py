@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ....dialects.attributes import convert
 from ....dialects.errors import InputError, LimitError
 from ....dialects.machine import ceil_div
-from ...matmul import Matmul
+from ....dialects.support.attributes import convert
+from ...problems.matmul import Matmul
 from ..workload import Layer, Workload
 from .cells import dtype_spelled
 from .config import Config

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from ....dialects.errors import CubelineError, InputError, UnsupportedError
-from ...matmul import Matmul
+from ...problems.matmul import Matmul
 from ..workload import Layer, Workload
 from .cells import duration, profiler_mark_of
 from .chips import Clues

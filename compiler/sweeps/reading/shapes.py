@@ -7,9 +7,9 @@ from dataclasses import fields
 from types import UnionType
 from typing import Any, get_args
 
-from ....dialects.attributes import field_types
 from ....dialects.errors import CubelineError, InputError
-from ...matmul import Matmul
+from ....dialects.support.attributes import field_types
+from ...problems.matmul import Matmul
 from ..workload import Layer, Workload
 from .cells import decimal_mark_of, dtype_spelled, duration, flag, is_blank, whole_number
 from .table import Form, Table

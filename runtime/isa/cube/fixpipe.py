@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from ....dialects import cube
-from ....dialects.geometry import MAX_MMAD_EXTENT
-from ....dialects.instruction import dtype_of, memory_of
 from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Memory, ceil_div
 from ....dialects.machine.codes import FIXPIPE_PARAMETER, HIFLOAT8
 from ....dialects.machine.quantisation import STRIDED_COLUMNS_SLOWDOWN, always_saturates, fixpipe_elements_per_cycle
-from ...access import Access
-from ...lanes import Array, Lanes, where
-from ...numerics import decoder
+from ....dialects.spec.geometry import MAX_MMAD_EXTENT
+from ....dialects.support.instruction import dtype_of, memory_of
+from ...trace.lanes import Array, Lanes, where
+from ..access import Access
 from ..effect import MAX_FIELD, Limit, MoveEffect
+from ..numerics import decoder
 
 ROWS = FRACTAL_ROWS
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 import numpy as np
 
 from ....dialects import cube
-from ....dialects.convolution import WINDOW_LIMITS, Window
-from ....dialects.instruction import dtype_of, memory_of
 from ....dialects.machine import FRACTAL_ROWS, ceil_div, round_up
-from ...access import Access
-from ...lanes import Array, Lanes, where
+from ....dialects.spec.convolution import WINDOW_LIMITS, Window
+from ....dialects.support.instruction import dtype_of, memory_of
+from ...trace.lanes import Array, Lanes, where
+from ..access import Access
 from ..effect import MAX_FIELD, Limit, MoveEffect
 from .loads import l0_strides
 

@@ -9,13 +9,13 @@ from xdsl.ir import SSAValue
 
 from ....dialects import cube
 from ....dialects.cube.loads import TileLoad
-from ....dialects.instruction import dtype_of, memory_of
 from ....dialects.machine import E8M0, FRACTAL_ROWS, I8, MX_BLOCK, Layout, Memory, ceil_div, round_up
 from ....dialects.machine.codes import pack_bits, unpack_bits
-from ...access import Access
-from ...lanes import Array, Lanes, Scope
-from ...numerics import decoder
+from ....dialects.support.instruction import dtype_of, memory_of
+from ...trace.lanes import Array, Lanes, Scope
+from ..access import Access
 from ..effect import MAX_FIELD, Limit, MoveEffect
+from ..numerics import decoder
 
 ROWS = FRACTAL_ROWS
 _MAX_FRACTALS = 255

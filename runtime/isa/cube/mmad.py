@@ -6,14 +6,14 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ....dialects import cube
-from ....dialects.geometry import MAX_MMAD_EXTENT
-from ....dialects.instruction import dtype_of
 from ....dialects.machine import E8M0, FRACTAL_ROWS, MX_BLOCK, U2, Mode, ceil_div, round_up
 from ....dialects.machine.codes import round_mantissa
-from ...access import Access
-from ...lanes import Array, Lanes, where
-from ...numerics import decoder
+from ....dialects.spec.geometry import MAX_MMAD_EXTENT
+from ....dialects.support.instruction import dtype_of
+from ...trace.lanes import Array, Lanes, where
+from ..access import Access
 from ..effect import Effect, Limit
+from ..numerics import decoder
 from .loads import companion_address, l0_strides
 
 ROWS = FRACTAL_ROWS

@@ -2,7 +2,7 @@ import pytest
 from cubeline.compiler.policies.catlass import TilingKey, library_problems
 from cubeline.dialects.errors import InputError
 from cubeline.dialects.machine import Layout, chip_named
-from cubeline.dialects.schedule import Padding
+from cubeline.dialects.spec.schedule import Padding
 
 
 @pytest.mark.parametrize(

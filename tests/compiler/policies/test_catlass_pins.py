@@ -1,10 +1,10 @@
 import pytest
-from cubeline.compiler.matmul import Matmul
 from cubeline.compiler.policies.catlass import Template, decide
-from cubeline.dialects.attributes import convert_fields
+from cubeline.compiler.problems.matmul import Matmul
 from cubeline.dialects.errors import CapacityError, ScheduleError
 from cubeline.dialects.machine import chip_named
-from cubeline.dialects.schedule import Schedule
+from cubeline.dialects.spec.schedule import Schedule
+from cubeline.dialects.support.attributes import convert_fields
 
 UNPADDED = ("none",) * 3
 DEEP, SQUARE, LARGE = Matmul(16, 16, 10240), Matmul(256, 256, 256), Matmul(4096, 4096, 4096)

@@ -3,14 +3,14 @@
 import random
 
 import pytest
-from cubeline.compiler.matmul import Matmul
 from cubeline.compiler.policies.catlass import Template, decide, library_problems
-from cubeline.dialects.attributes import convert_fields
+from cubeline.compiler.problems.matmul import Matmul
 from cubeline.dialects.errors import ScheduleError
-from cubeline.dialects.legality import check_schedule
 from cubeline.dialects.machine import chip_named, known_chips
-from cubeline.dialects.problem import MAX_EXTENT
-from cubeline.dialects.schedule import Schedule
+from cubeline.dialects.spec.legality import check_schedule
+from cubeline.dialects.spec.problem import MAX_EXTENT
+from cubeline.dialects.spec.schedule import Schedule
+from cubeline.dialects.support.attributes import convert_fields
 
 
 def random_size(rng):

@@ -1,9 +1,9 @@
 """Decisions without pins. The f16 figures on 24 cores are those of CATLASS itself (commit 0dfcf9df)."""
 
 import pytest
-from cubeline.compiler.matmul import Matmul
 from cubeline.compiler.policies.catlass import Template, decide
 from cubeline.compiler.policies.catlass.bandwidth import unpadded_read
+from cubeline.compiler.problems.matmul import Matmul
 from cubeline.dialects.errors import CapacityError, UnsupportedError
 from cubeline.dialects.machine import F16, chip_named
 

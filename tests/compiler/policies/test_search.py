@@ -1,23 +1,13 @@
 import numpy as np
 import pytest
-from cubeline.compiler import (
-    Conv2d,
-    LimitError,
-    Matmul,
-    ScheduleError,
-    TilingKey,
-    chip_named,
-    compile,
-    explain,
-    kernels,
-    select,
-)
-from cubeline.compiler.arrays import random_array
+from cubeline.compiler import Conv2d, LimitError, Matmul, ScheduleError, TilingKey, chip_named, compile, explain, select
 from cubeline.compiler.cli import main
+from cubeline.compiler.driver import kernels
+from cubeline.compiler.driver.arrays import random_array
+from cubeline.compiler.driver.reference import relative_error, tolerance
 from cubeline.compiler.policies.search import Search
 from cubeline.compiler.policies.search.space import Space
 from cubeline.compiler.policies.search.trials import Trials
-from cubeline.compiler.reference import relative_error, tolerance
 
 PROBLEMS = [
     (Matmul(3, 768, 2048), "910B2"),

@@ -5,11 +5,11 @@ import operator
 
 import numpy as np
 import pytest
-from cubeline.compiler.parsing import new_context, parse
-from cubeline.dialects import host
-from cubeline.dialects.attributes import storage_of
+from cubeline.compiler.driver.parsing import new_context, parse
 from cubeline.dialects.errors import InputError
 from cubeline.dialects.machine import DTYPES, dtype_named
+from cubeline.dialects.support.attributes import storage_of
+from cubeline.dialects.tile import host
 from cubeline.passes.importing import ImportPass
 from xdsl.dialects import func
 

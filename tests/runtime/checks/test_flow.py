@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from cubeline.compiler import Conv2d, Fault, Matmul, compile
-from cubeline.compiler.arrays import random_array
+from cubeline.compiler.driver.arrays import random_array
 from cubeline.runtime import values
 from cubeline.runtime.checks import check
 from xdsl.rewriter import InsertPoint, Rewriter

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 from cubeline.compiler import CapacityError, CheckError, Fault, InputError, Matmul, ScheduleError, chip_named, compile
-from cubeline.compiler.parsing import parse
+from cubeline.compiler.driver.parsing import parse
 from cubeline.dialects.machine import dtype_named
 
 TARGETS = "910B2", "950PR_9589"

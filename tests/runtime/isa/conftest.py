@@ -2,7 +2,7 @@ import re
 
 import numpy as np
 import pytest
-from cubeline.compiler.parsing import parse, verify
+from cubeline.compiler.driver.parsing import parse, verify
 from cubeline.dialects.machine import CoreKind, Memory, chip_named, dtype_named
 from cubeline.runtime.launch import Launch
 from cubeline.runtime.trace import Core

@@ -1,0 +1,1 @@
+"""From a problem or MLIR text to a program that runs."""

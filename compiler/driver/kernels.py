@@ -1,0 +1,47 @@
+"""Lowered kernels, each compiled on first use and then reused for every shape."""
+
+from itertools import accumulate
+
+from xdsl.context import Context
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp
+
+from ...dialects.machine import Architecture, Chip, Memory
+from ...dialects.spec.geometry import as_computed
+from ...dialects.spec.problem import Problem, Signature
+from ...dialects.spec.schedule import Schedule, Structure
+from ...dialects.support.attributes import TargetAttr
+from ...passes.outline import bind, build_kernel
+from ...passes.pipeline import KERNEL_PASSES
+from ...runtime.launch import Launch
+
+_MAX_KERNELS = 256
+_KERNELS: dict[tuple[Signature, Structure, Architecture, int], func.FuncOp] = {}
+
+
+def kernel_for(signature: Signature, structure: Structure, chip: Chip) -> func.FuncOp:
+    """The key is all that the passes look at. Of the chip that is its architecture, and UB's size for vector work."""
+    key = signature, structure, chip.arch, chip.capacity[Memory.UB]
+    kernel = _KERNELS.pop(key, None)
+    if kernel is None:
+        kernel = build_kernel(signature, structure)
+        module, context = ModuleOp([kernel], {TargetAttr.name: TargetAttr(chip)}), Context()
+        for lowering in KERNEL_PASSES:
+            lowering.apply(context, module)
+    _KERNELS[key] = kernel
+    if len(_KERNELS) > _MAX_KERNELS:
+        del _KERNELS[next(iter(_KERNELS))]
+    return kernel
+
+
+def launch_of(problem: Problem, schedule: Schedule, chip: Chip, kernel: func.FuncOp | None = None) -> Launch:
+    """Binds a kernel to a problem. The schedule must have passed `check_schedule`."""
+    binding = bind(problem, schedule)
+    buffers = tuple(as_computed(problem, schedule).buffers.values())
+    return Launch(kernel or kernel_for(binding.signature, schedule.structure, chip), binding.parameters, chip, buffers)
+
+
+def held_in_l2(recent: list[int], sizes: list[int], chip: Chip) -> list[int]:
+    """Of buffers in order of use, the most recent that fit whole."""
+    totals = accumulate(sizes[number] for number in reversed(recent))
+    return recent[len(recent) - sum(total <= chip.l2_bytes for total in totals) :]

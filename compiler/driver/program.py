@@ -1,0 +1,206 @@
+"""A compiled program, and how it runs."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from xdsl.dialects.builtin import ModuleOp
+
+from ...dialects.errors import InputError, LimitError
+from ...dialects.machine import Chip
+from ...dialects.spec.schedule import Schedule
+from ...dialects.spec.storage import Bytes, Storage
+from ...dialects.support.attributes import target_of
+from ...dialects.support.instruction import Instruction
+from ...dialects.support.location import line_of
+from ...dialects.tile import host
+from ...passes.specialize import SpecializePass
+from ...runtime import checks
+from ...runtime.checks import CheckError, Finding
+from ...runtime.timing.memory import Cache
+from ...runtime.trace.limits import MAX_DATA_BYTES
+from ...runtime.values import POISON
+from ...runtime.values.dump import Probe
+from ..reports.report import KernelReport, Report
+from .arrays import as_array, packed
+from .kernels import held_in_l2
+from .lowering import lower
+from .parsing import new_context, parse
+from .plan import Plan, entry_of, plan_for
+from .reference import reference_results
+from .selection import Selector
+
+Shapes = Sequence[Sequence[int]]
+
+
+class Program:
+    """A host function and its kernels. Shapes with `?` are scheduled when they are first seen."""
+
+    def __init__(self, source: ModuleOp, selector: Selector, as_given: ModuleOp | None = None) -> None:
+        """`as_given` is `source` as it was before its kernels were finished."""
+        self._as_given = as_given or source
+        self._source, self._entry, self._selector = source, entry_of(source), selector
+        self._latest: tuple[list[tuple[int, ...]], Plan] | None = None
+        self._checked: tuple[Plan, list[Finding]] | None = None
+        if host.is_static(self._entry.args):
+            self.plan()
+
+    @property
+    def chip(self) -> Chip:
+        return target_of(self._entry)
+
+    @functools.cached_property
+    def module(self) -> ModuleOp:
+        """The lowered IR. Printed, it is the whole program."""
+        return self.module_after()
+
+    def module_after(self, last_pass: str | None = None, *, generic: bool = False) -> ModuleOp:
+        """The IR as a pass leaves it. Unless `generic`, launch parameters are folded into the kernels."""
+        module, context = self._as_given.clone(), new_context()
+        self._selector.apply(module)
+        lower(context, module, last_pass)
+        if not generic:
+            SpecializePass().apply(context, module)
+        return module
+
+    @property
+    def schedule(self) -> Schedule:
+        """Of a program with one kernel."""
+        schedules = [step.schedule for step in self.plan().steps]
+        if len(schedules) != 1 or schedules[0] is None:
+            raise InputError("only a program of one compiled kernel has a single schedule; see `profile().kernels`")
+        return schedules[0]
+
+    def plan(self, shapes: Shapes | None = None) -> Plan:
+        """The launches for arguments of these shapes, which a program with no `?` does not need."""
+        if shapes is None and not host.is_static(self._entry.args):
+            raise InputError("this program has ? dimensions, so it needs its arguments or their shapes")
+        given = [host.shape_of(x.type) for x in self._entry.args] if shapes is None else [tuple(x) for x in shapes]
+        if len(given) != len(self._entry.args):
+            wanted = ", ".join(str(argument.type) for argument in self._entry.args)
+            raise InputError(f"the program takes {len(self._entry.args)} arrays ({wanted}), not {len(given)}")
+        if self._latest is None or self._latest[0] != given:
+            plan = plan_for(self._entry, given, self._selector)
+            for step in plan.steps:
+                step.launch.check_capacity()
+            self._latest = given, plan
+        return self._latest[1]
+
+    def check(self, *, shapes: Shapes | None = None) -> list[Finding]:
+        """Every race, hang and overflow in the kernels, for any data and any timing. No finding is a proof of none."""
+        plan = self.plan(shapes)
+        if self._checked is None or self._checked[0] is not plan:
+            findings = [finding for step in plan.steps for finding in checks.check(step.launch)]
+            self._checked = (
+                plan,
+                self._with_lines.check(shapes=shapes) if findings and self._with_lines is not self else findings,
+            )
+        return list(self._checked[1])
+
+    @functools.cached_property
+    def _with_lines(self) -> "Program":
+        """This program, with instructions that know their lines: in its own text if it had any, else in `module`."""
+        work = (op for op in self._source.walk() if isinstance(op, Instruction | host.ComputeOp))
+        if all(isinstance(op, Instruction) and line_of(op) for op in work) or not host.is_static(self._entry.args):
+            return self
+        return Program(parse(str(self.module), "<module>"), Selector())
+
+    def run(
+        self, *arrays: ArrayLike, check: bool = True, out: NDArray[Any] | Sequence[NDArray[Any]] | None = None
+    ) -> Any:
+        """The result as an array, or a tuple if there are several. Arrays have their logical shapes.
+
+        A kernel that fails `check` raises a `CheckError`. The results go to `out`, which may be a strided view.
+        """
+        plan, buffers = self.load(arrays)
+        outs = None if out is None else _destinations(out, [result.storage for result in plan.results])
+        if check and (findings := self.check(shapes=[tensor.storage.shape for tensor in plan.arguments])):
+            raise CheckError(findings)
+        for step in plan.steps:
+            checks.require_fields(step.launch)
+            step.launch.run([tensor.bytes_in(buffers) for tensor in step.arguments])
+        results = [result.array_in(buffers) for result in plan.results]
+        for destination, result in zip(outs or (), results, strict=False):
+            destination[...] = result
+        return _one_or_tuple(outs or results)
+
+    def dump(
+        self,
+        *arrays: ArrayLike,
+        buffer: str,
+        line: int,
+        core: int = 0,
+        occurrence: int = 0,
+        slot: int = 0,
+        shape: Sequence[int] | None = None,
+        layout: str | None = None,
+    ) -> NDArray[Any]:
+        """A slot of a buffer as a matrix, just after `core` has run the instruction at `line`.
+
+        `occurrence` counts that core's runs of it from 0, or back from -1.
+        The layout is by default the one that the buffer's memory usually has. With no `shape`, a kernel's argument has
+        its own, and any other buffer is one row of its elements as they lie.
+        """
+        plan, buffers = self._with_lines.load(arrays)
+        probe = Probe(buffer, line, core, occurrence, slot, None if shape is None else tuple(shape), layout)
+        for step in plan.steps:
+            checks.require_fields(step.launch)
+            arguments = [tensor.bytes_in(buffers) for tensor in step.arguments]
+            if site := probe.site_in(step.launch):
+                return probe.read(step.launch, site, arguments)
+            step.launch.run(arguments)
+        raise InputError(f"no instruction runs at line {line}")
+
+    def reference(self, *arrays: ArrayLike) -> Any:
+        """What `run` should give, by NumPy alone; or None if a hand-written kernel does not say what it computes."""
+        results = reference_results(*self.load(arrays))
+        return None if results is None else _one_or_tuple(results)
+
+    def load(self, arrays: Sequence[ArrayLike]) -> tuple[Plan, list[Bytes]]:
+        """The plan for these arguments, and GM as the first kernel finds it."""
+        given = [as_array(number, array) for number, array in enumerate(arrays)]
+        plan = self.plan([array.shape for array in given])
+        self.check_size(plan)
+        filled = dict(plan.constants)
+        for number, (tensor, array) in enumerate(zip(plan.arguments, given, strict=True)):
+            filled[tensor.buffer] = packed(number, array, tensor.storage)
+        return plan, [
+            filled[i] if i in filled else np.full(size, POISON, np.uint8) for i, size in enumerate(plan.sizes)
+        ]
+
+    @staticmethod
+    def check_size(plan: Plan) -> None:
+        workspace = max((step.launch.workspace_bytes for step in plan.steps), default=0)
+        if (size := sum(plan.sizes) + workspace) > MAX_DATA_BYTES:
+            raise LimitError(f"the run needs {size:,} bytes of GM, and the limit is {MAX_DATA_BYTES:,}; profile it")
+
+    def profile(self, cache: str = "cold", *, shapes: Shapes | None = None) -> Report:
+        """Simulated cycles. With a `warm` cache the arguments start in L2. Each kernel leaves its data there."""
+        if cache not in ("cold", "warm"):
+            raise InputError(f"cache is cold or warm, not {cache!r}")
+        plan, kernels = self.plan(shapes), list[KernelReport]()
+        recent = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)] if cache == "warm" else []
+        text = functools.cache(lambda: str(self.module_after(generic=True)))
+        for step in plan.steps:
+            checks.require_fields(step.launch)
+            held = held_in_l2(recent, plan.sizes, self.chip)
+            warm = frozenset(position for position, number in enumerate(step.buffers) if number in held)
+            kernels.append(
+                KernelReport(step.launch, step.launch.profile(Cache(warm)), step.problem, step.schedule, text)
+            )
+            recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
+        return Report(self.chip, cache, tuple(kernels))
+
+
+def _destinations(out: NDArray[Any] | Sequence[NDArray[Any]], storages: list[Storage]) -> list[NDArray[Any]]:
+    given: list[Any] = list(out) if isinstance(out, list | tuple) else [out]
+    forms = [(x.shape, x.dtype) if issubclass(type(x), np.ndarray) and x.flags.writeable else None for x in given]
+    if forms != [(storage.shape, storage.dtype.numpy) for storage in storages]:
+        raise InputError(f"out takes a writable array for each result: {', '.join(map(str, storages))}")
+    return given
+
+
+def _one_or_tuple(results: list[NDArray[Any]]) -> Any:
+    return results[0] if len(results) == 1 else tuple(results)

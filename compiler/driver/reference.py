@@ -1,0 +1,135 @@
+"""What a program should give, by NumPy alone. It shares no arithmetic with the passes or the runtime."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from ...dialects.machine import DTYPES, F16, MX_BLOCK, SCALE, SPARSE_GROUP, DType, Mode
+from ...dialects.spec.convolution import Sliding
+from ...dialects.spec.epilogue import ACC
+from ...dialects.spec.problem import Problem, factor_buffers
+from ...dialects.spec.storage import Bytes
+from .plan import Plan
+
+Values = NDArray[Any]
+
+
+def _choose(holds: Callable[[Values, Values], Values], x: Values, y: Values, p: Values, q: Values) -> Values:
+    return np.where(holds(x, y), p, q)
+
+
+_FUNCTIONS: dict[str, Callable[..., Values]] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "max": np.maximum,
+    "min": np.minimum,
+    "neg": np.negative,
+    "abs": np.abs,
+    "exp": np.exp,
+    "log": np.log,
+    "sqrt": np.sqrt,
+    "tanh": np.tanh,
+    "erf": np.vectorize(math.erf, otypes=[float]),
+    "if_gt": partial(_choose, np.greater),
+    "if_ge": partial(_choose, np.greater_equal),
+    "if_eq": partial(_choose, np.equal),
+}
+_TOLERANCES = {32: 1e-4, 16: 2**-6, 8: 2**-2}
+"""Of a float result, as a share of its largest value, by its bits. f16, the finest of its size, has its own."""
+
+
+def reference_results(plan: Plan, buffers: list[Bytes]) -> list[Values] | None:
+    for step in plan.steps:
+        if step.problem is None:
+            return None
+        operands = [tensor.array_in(buffers) for tensor in step.operands]
+        buffers[step.buffers[-1]] = step.problem.c.pack(evaluate(step.problem, operands))
+    return [result.array_in(buffers) for result in plan.results]
+
+
+def evaluate(problem: Problem, operands: Sequence[Values]) -> Values:
+    """`operands` are as `problem.operands` lists them. Without K, only the inputs are needed."""
+    given = zip(operands[len(operands) - len(problem.inputs) :], problem.inputs, strict=True)
+    inputs = [array.reshape(storage.batch, storage.rows, storage.cols) for array, storage in given]
+    values: dict[str, Values] = {f"in{i}": matrix.astype(np.float64) for i, matrix in enumerate(inputs)}
+    types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
+    with np.errstate(all="ignore"):
+        values[ACC] = _rounded(_product(problem, operands) if problem.k else np.zeros(()), problem.accumulator)
+        for number, step in enumerate(problem.epilogue.steps):
+            dtype = types[f"t{number}"]
+            args = [values[arg] if isinstance(arg, str) else np.asarray(arg) for arg in step.args]
+            if step.op not in DTYPES:
+                args = [_FUNCTIONS[step.op](*(_rounded(arg, dtype).astype(np.float64) for arg in args))]
+            values[f"t{number}"] = _rounded(args[0], dtype)
+        result = _rounded(values[problem.epilogue.result], problem.c.dtype)
+    return np.broadcast_to(result, (problem.batch, problem.m, problem.n)).reshape(problem.result.shape)
+
+
+def _product(problem: Problem, operands: Sequence[Values]) -> Values:
+    """HF32's rounding is left to the tolerance."""
+    wide = np.float32 if problem.accumulator.is_float else np.float64
+    arrays = [array.astype(wide) for array in operands[: factor_buffers(problem.mode)]]
+    if problem.convolution:
+        return _convolved(arrays[0], arrays[1], problem.convolution.sliding).reshape(
+            problem.batch, problem.m, problem.n
+        )
+    a, b, *companions = (x.reshape(s.batch, s.rows, s.cols) for x, s in zip(arrays, problem.operands, strict=False))
+    if problem.mode is Mode.MX:
+        a, b = a * companions[0].repeat(MX_BLOCK, axis=2), b * companions[1].repeat(MX_BLOCK, axis=1)
+    if problem.mode is Mode.SPARSE:
+        batch, row, col = np.indices(b.shape, sparse=True)
+        kept, b = b, np.zeros((len(b), problem.k, problem.n))
+        np.add.at(b, (batch, row // 2 * SPARSE_GROUP + row % 2 + companions[0].astype(int), col), kept)
+    return a @ b
+
+
+def _convolved(image: Values, weights: Values, sliding: Sliding) -> Values:
+    padded = np.pad(image, ((0, 0), (0, 0), sliding.padding[:2], sliding.padding[2:]))
+    span = [(taps - 1) * gap + 1 for taps, gap in zip(weights.shape[2:], sliding.dilation, strict=True)]
+    steps = (slice(None, None, step) for step in (*sliding.stride, *sliding.dilation))
+    windows = sliding_window_view(padded, span, axis=(2, 3))[:, :, *steps]
+    return np.einsum("nchwij,fcij->nfhw", windows, weights, optimize=True)
+
+
+def _rounded(values: Values, dtype: DType) -> Values:
+    if dtype.codec:
+        return dtype.convert(values)
+    if not dtype.is_float:
+        limits = np.iinfo(dtype.numpy)
+        values = np.nan_to_num(np.rint(values.astype(np.float64))).clip(limits.min, limits.max)
+    return values.astype(dtype.numpy)
+
+
+def relative_error(got: Values, expected: Values) -> float:
+    """The largest difference, as a share of the largest finite value expected. Infinities and NaNs must be equal."""
+    got, expected = got.astype(np.float64), expected.astype(np.float64)
+    finite = np.isfinite(expected)
+    if not np.array_equal(got[~finite], expected[~finite], equal_nan=True) or not np.isfinite(got[finite]).all():
+        return math.inf
+    difference = np.abs(got[finite] - expected[finite]).max(initial=0)
+    return float(difference / np.abs(expected[finite]).max(initial=np.finfo(float).tiny)) if difference else 0.0
+
+
+def tolerance(plan: Plan) -> float:
+    """Sums round differently in another order, so the coarsest float that a kernel rounds to sets the tolerance."""
+    rounded: set[DType] = set()
+    for problem in (step.problem for step in plan.steps if step.problem):
+        types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
+        if any(dtype.is_float for dtype in types.values()) or problem.c.dtype.is_float:
+            rounded |= {problem.c.dtype, *types.values()} - {SCALE}
+        if problem.mode is Mode.HF32:
+            rounded.add(F16)
+    return max(map(_tolerance_of, rounded), default=0.0)
+
+
+def _tolerance_of(dtype: DType) -> float:
+    if not dtype.is_float:
+        return 2.0**-6 if dtype.bits <= 8 else 1e-4
+    return 2**-9 if dtype.name == "f16" else _TOLERANCES.get(dtype.bits, 0.5)

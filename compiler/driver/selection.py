@@ -1,0 +1,114 @@
+"""Asks a policy for a schedule."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from importlib import import_module
+from typing import Any
+
+from xdsl.context import Context
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.passes import ModulePass
+
+from ...dialects.errors import CubelineError, InputError, ScheduleError
+from ...dialects.machine import Chip
+from ...dialects.spec.legality import check_schedule, check_supported
+from ...dialects.spec.problem import Problem
+from ...dialects.spec.schedule import Schedule
+from ...dialects.support.attributes import ScheduleAttr, convert_fields, target_of
+from ...dialects.support.location import located
+from ...dialects.tile import host
+from ..policies.decision import Decision, Pins
+
+Policy = Callable[[Problem, Chip, Pins], Decision | Schedule]
+"""A pure function. It is given the pins so that it can choose the other fields around them."""
+
+POLICIES = {
+    "search": ("search", "decide"),
+    "search-warm": ("search", "decide_warm"),
+    "search-catlass": ("search", "decide_within_catlass"),
+    "catlass": ("catlass", "decide"),
+}
+"""Each policy's package and function, which is imported when it is first used."""
+DEFAULT_POLICY = "search"
+
+
+def suited_to(cache: str, policy: str | Policy) -> str | Policy:
+    """A search must judge by the cache that its result is timed with, or CATLASS's choice may beat it."""
+    if cache == "warm" and isinstance(policy, str) and policy in POLICIES and POLICIES[policy][0] == "search":
+        search: Any = _named(policy)
+        return replace(search, is_warm=True)
+    return policy
+
+
+def _named(policy: str) -> Policy:
+    package, function = POLICIES[policy]
+    return getattr(import_module(f"..policies.{package}", __package__), function)
+
+
+@dataclass(frozen=True)
+class Selector:
+    policy: str | Policy = DEFAULT_POLICY
+    pins: Pins = field(default_factory=dict[str, object])
+    _decided: dict[tuple[Problem, Chip], Decision] = field(default_factory=dict[tuple[Problem, Chip], Decision])
+
+    @staticmethod
+    def of(policy: str | Policy, pins: Mapping[str, object]) -> "Selector":
+        if not callable(policy) and policy not in list(POLICIES):
+            raise InputError(f"policy is one of {', '.join(POLICIES)}, or a function; not {policy!r}")
+        return Selector(policy, convert_fields(Schedule, pins))
+
+    def decide(self, problem: Problem, chip: Chip) -> Decision:
+        check_supported(problem, chip)
+        policy = _named(self.policy) if isinstance(self.policy, str) else self.policy
+        decision = _as_decision(policy(problem, chip, self.pins))
+        for name, pinned in self.pins.items():
+            if (chosen := getattr(decision.schedule, name)) != pinned:
+                raise ScheduleError(f"{name} is pinned to {pinned}, and the policy can only give {chosen}")
+        check_schedule(problem, decision.schedule, chip)
+        return decision
+
+    def decide_for(self, op: host.ComputeOp, problem: Problem) -> Decision:
+        """The op's own schedule, or else the policy's. Pins mean nothing to a lone elementwise kernel."""
+        chip = target_of(op)
+        if op.schedule:
+            self.check_pins(op)
+        try:
+            if op.schedule:
+                check_schedule(problem, op.schedule.data, chip)
+                return Decision(op.schedule.data)
+            if (problem, chip) not in self._decided:
+                selector = replace(self, pins={}) if isinstance(op, host.ElementwiseOp) else self
+                self._decided[problem, chip] = selector.decide(problem, chip)
+            return self._decided[problem, chip]
+        except CubelineError as error:
+            raise type(error)(located(op, str(error))) from None
+
+    def check_pins(self, op: host.ComputeOp | host.LaunchOp) -> None:
+        for name, pinned in self.pins.items():
+            if op.schedule is None or getattr(op.schedule.data, name) != pinned:
+                raise ScheduleError(located(op, f"{name} cannot be pinned: this IR is already scheduled"))
+
+    def apply(self, module: ModuleOp) -> None:
+        """Schedules each op whose shapes are static."""
+        for op in module.walk():
+            if isinstance(op, host.ComputeOp) and op.is_static:
+                op.schedule = ScheduleAttr(self.decide_for(op, op.problem).schedule)
+
+
+def _as_decision(answer: object) -> Decision:
+    """A user's schedule may spell its fields as pins do, with text for a choice and a list for a tuple."""
+    decision = Decision(answer) if isinstance(answer, Schedule) else answer
+    if not isinstance(decision, Decision):
+        raise InputError(f"a policy must return a Schedule or a Decision, not {type(answer).__name__}")
+    return replace(decision, schedule=Schedule(**convert_fields(Schedule, asdict(decision.schedule))))
+
+
+@dataclass(frozen=True)
+class SelectPass(ModulePass):
+    """Gives a schedule to each `tile.matmul` that has static shapes and none yet."""
+
+    name = "cubeline-select"
+    policy: str = DEFAULT_POLICY
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        Selector.of(self.policy, {}).apply(op)

@@ -1,0 +1,1 @@
+"""Problems as users describe them, and helpers that prepare their operands."""

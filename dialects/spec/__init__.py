@@ -1,0 +1,1 @@
+"""Problems, storage and schedules: plain records, free of IR."""

@@ -1,0 +1,125 @@
+"""The room that tiles take on the chip.
+
+The passes size their buffers with these formulas, and the policies test their candidates with them.
+"""
+
+from typing import Any
+
+from ..machine import FRACTAL_ROWS, SCALE, Chip, DType, Memory, Number, ceil_div, round_up
+from .factors import Factor
+from .fusion import Fusion, fusion_of
+from .problem import Problem
+from .schedule import Schedule, Split, Structure
+
+MAX_MMAD_EXTENT = 4095
+TABLE_GRANULE = 64
+"""A row of biases or scales is loaded in multiples of this many, which is whole bursts, and any padded N."""
+TABLE_SLOTS = 2
+"""In L1, for such a row: the next block's can then be loaded early."""
+
+
+def factors_of(problem: Problem) -> tuple[Factor, Factor]:
+    return problem.factors
+
+
+def k_per_cycle(problem: Problem, chip: Chip) -> int:
+    """The depth of K that Mmad takes in per cycle, for each 16×16 of the output. Zero if the chip cannot."""
+    return chip.arch.k_per_cycle(problem.mode, problem.a.dtype, problem.b.dtype)
+
+
+def fusion_in(problem: Problem, structure: Structure, chip: Chip) -> Fusion:
+    """Who does which part of the epilogue. If K is split, the vector cores do all of it, after their sum."""
+    if structure.split is not Split.NONE or not problem.k:
+        return Fusion(None, problem.epilogue, None)
+    inputs = tuple((x.dtype, x.layout) for x in problem.signature.operands if x.name.startswith("in"))
+    return fusion_of(problem.epilogue, problem.a.dtype, inputs, problem.c.dtype, chip.arch)
+
+
+def table_room(cols: Number) -> Number:
+    """Elements for a block's row of biases or scales in L1. The last L0 block's load may run past the row's end."""
+    return round_up(cols, TABLE_GRANULE) + TABLE_GRANULE
+
+
+def l1_depth_and_stages(factor: Factor, structure: Structure, k1: Number, k: Number) -> tuple[Number, int]:
+    if structure.resident == factor.name:
+        return k, 1
+    return k1 * structure.k_depth[factor.name == "b"], structure.stages[0]
+
+
+def accumulator_elements(a: Factor, b: Factor, rows: Number, cols: Number) -> Number:
+    return round_up(rows, a.side_granule) * round_up(cols, b.side_granule)
+
+
+def footprint(
+    problem: Problem, structure: Structure, l1: tuple[Any, Any, Any], l0: tuple[Any, Any, Any], chip: Chip
+) -> dict[Memory, dict[str, Any]]:
+    """The bytes of each of a cube core's buffers. The tile sizes are ints, or arrays of candidates."""
+    a, b = factors_of(problem)
+    usage: dict[Memory, dict[str, Any]] = {Memory.L1: {}}
+    for factor, side1, side0 in ((a, l1[0], l0[0]), (b, l1[1], l0[1])):
+        depth, stages = l1_depth_and_stages(factor, structure, l1[2], problem.k)
+        is_patch = problem.convolution and factor is b
+        elements = patch_elements(problem, structure, l1) if is_patch else factor.elements(side1, depth)
+        usage[Memory.L1][factor.name] = factor.dtype.bytes(elements) * stages
+        if part := factor.companion:  # In L0 it has room wherever its factor has.
+            usage[Memory.L1][part.name] = part.dtype.bytes(factor.elements(side1, depth, part)) * stages
+        usage[factor.memory] = {factor.name: factor.dtype.bytes(factor.elements(side0, l0[2])) * structure.stages[1]}
+    accumulators = ceil_div(l1[0], l0[0]) * ceil_div(l1[1], l0[1]) * structure.stages[2]
+    usage[Memory.L0C] = {"c": problem.accumulator.bytes(accumulator_elements(a, b, l0[0], l0[1])) * accumulators}
+    for name, (memory, stored, held) in tables_of(problem, structure, chip).items():
+        usage[Memory.L1][name] = stored.bytes(table_room(l1[1])) * TABLE_SLOTS
+        usage[memory] = {name: held.bytes(round_up(l0[1], TABLE_GRANULE))}
+    return usage
+
+
+def tables_of(problem: Problem, structure: Structure, chip: Chip) -> dict[str, tuple[Memory, DType, DType]]:
+    """The rows that go to the bias table and the Fixpipe buffer, with their types in L1 and there."""
+    tables: dict[str, tuple[Memory, DType, DType]] = {}
+    if problem.inputs:
+        fusion = fusion_in(problem, structure, chip)
+        if fusion.bias is not None:
+            tables["bias"] = Memory.BT, problem.inputs[fusion.bias].dtype, problem.accumulator
+        if fusion.write_out and fusion.write_out.scales is not None:
+            tables["scales"] = Memory.FB, SCALE, SCALE
+    return tables
+
+
+def patch_elements(problem: Problem, structure: Structure, l1: tuple[Any, Any, Any]) -> Any:
+    """The room in L1 for the part of the image that one tile of a convolution's B reads."""
+    assert problem.convolution is not None
+    b, k1 = problem.factors[1], l1[2]
+    depth = l1_depth_and_stages(b, structure, k1, problem.k)[0]
+    # A core's share of a split K starts at any multiple of k1.
+    return problem.convolution.patch_elements(l1[1], depth, depth if structure.split is Split.NONE else k1, b.dtype.c0)
+
+
+def fits(problem: Problem, structure: Structure, l1: tuple[Any, Any, Any], l0: tuple[Any, Any, Any], chip: Chip) -> Any:
+    """Whether the tiles fit the chip: a bool, or an array of them."""
+    verdict: Any = True
+    for memory, buffers in footprint(problem, structure, l1, l0, chip).items():
+        verdict = verdict & (sum(buffers.values()) <= chip.capacity[memory])
+    return verdict
+
+
+def can_prefetch(problem: Problem, l1: tuple[Any, Any, Any], chip: Chip) -> Any:
+    """Whether one copy brings a tile of A, and one a tile of B, into UB together."""
+    size = sum(x.dtype.bytes(x.elements(side, l1[2])) for x, side in zip(problem.factors, l1, strict=False))
+    return (size <= chip.capacity[Memory.UB]) & (l1[2] <= MAX_MMAD_EXTENT)
+
+
+def k_granule(problem: Problem) -> int:
+    """What the depth of every tile is a multiple of."""
+    return max(max(factor.dtype.square, factor.depth_granule) for factor in problem.factors)
+
+
+def can_use_unit_flag(problem: Problem, l0: tuple[int, int, int], l1: tuple[int, int, int]) -> bool:
+    """Fixpipe must drain every fractal that Mmad marks, and a transposed 8-bit operand can round an edge past that."""
+    return all(
+        round_up(extent, FRACTAL_ROWS) % factor.side_granule == 0
+        for factor, size, side1, side0 in zip(factors_of(problem), (problem.m, problem.n), l1, l0, strict=False)
+        for extent in (min(size, side1, side0), min(size, side1) % side0, size % side1 % side0)
+    )
+
+
+def as_computed(problem: Problem, schedule: Schedule) -> Problem:
+    return problem.transposed if schedule.transposed else problem

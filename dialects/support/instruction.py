@@ -1,0 +1,175 @@
+"""What the lowered ops have in common: a pipe, and pointers that they read and write."""
+
+from abc import ABC, abstractmethod
+from typing import cast
+
+from xdsl.dialects.builtin import MemRefType, StringAttr
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.irdl import operand_def, region_def, traits_def
+from xdsl.parser import Parser
+from xdsl.printer import Printer
+from xdsl.traits import NoTerminator
+from xdsl.utils.exceptions import VerifyException
+
+from ..errors import UnsupportedError
+from ..machine import Architecture, CoreKind, DType, Memory, Pipe, dtype_named
+from ..machine.architecture import Route
+from .attributes import target_of
+from .syntax import INDEX, KeywordOp
+
+MOVE = "$src `to` $dst", "type($src) `to` type($dst)"
+"""The syntax of an op that moves data."""
+
+
+def memory_of(pointer: SSAValue) -> Memory:
+    space = cast(MemRefType, pointer.type).memory_space
+    if not isinstance(space, StringAttr) or space.data not in list(Memory):
+        raise VerifyException(f"{pointer.type} must name its memory: one of {', '.join(Memory)}")
+    return Memory(space.data)
+
+
+def dtype_of(pointer: SSAValue) -> DType:
+    try:
+        return dtype_named(cast(MemRefType, pointer.type).element_type)
+    except UnsupportedError as error:
+        raise VerifyException(str(error)) from None
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise VerifyException(message)
+
+
+def require_memory(role: str, pointer: SSAValue, *allowed: Memory) -> None:
+    memory = memory_of(pointer)
+    require(memory in allowed, f"{role} must be in {' or '.join(allowed)}, not {memory}")
+
+
+def require_pointer(role: str, pointer: SSAValue | None, dtype: DType, memory: Memory) -> None:
+    if pointer is not None:
+        require_memory(role, pointer, memory)
+        require(dtype_of(pointer) == dtype, f"{role} must be {dtype}, not {dtype_of(pointer)}")
+
+
+def require_same_dtype(*pointers: SSAValue) -> None:
+    dtypes = [dtype_of(pointer).name for pointer in pointers]
+    require(len(set(dtypes)) == 1, f"the element types must be the same, not {' and '.join(dtypes)}")
+
+
+class CoresOp(KeywordOp, ABC):
+    """A section of a kernel. Each of `count` cores runs the body, whose argument is the core's number."""
+
+    count = operand_def(INDEX)
+    body = region_def("single_block")
+    traits = traits_def(NoTerminator())
+
+    @property
+    @abstractmethod
+    def kind(self) -> CoreKind: ...
+
+    @property
+    def block(self) -> Block:
+        return self.body.block
+
+    @property
+    def core(self) -> SSAValue:
+        return self.block.args[0]
+
+    def print(self, printer: Printer) -> None:
+        printer.print_string(" ")
+        printer.print_ssa_value(self.core)
+        printer.print_string(" of ")
+        printer.print_ssa_value(self.count)
+        printer.print_string(" ")
+        printer.print_region(self.body, print_entry_block_args=False)
+
+    @classmethod
+    def parse(cls, parser: Parser) -> "CoresOp":
+        core = parser.parse_argument(expect_type=False).resolve(INDEX)
+        parser.parse_keyword("of")
+        count = parser.resolve_operand(parser.parse_unresolved_operand(), INDEX)
+        return cls.build(operands=[count], regions=[parser.parse_region([core])])
+
+    def verify_(self) -> None:
+        require(self.block.arg_types == (INDEX,), "a section's body takes the core's number")
+        parent = self.parent_op()
+        require(parent is not None and parent.name == "func.func", "a section lies directly in a kernel")
+
+
+def section_of(op: Operation) -> CoresOp | None:
+    parent = op.parent_op()
+    while parent is not None and not isinstance(parent, CoresOp):
+        parent = parent.parent_op()
+    return parent
+
+
+CORE_PIPES = {
+    CoreKind.CUBE: (Pipe.S, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.M, Pipe.FIX),
+    CoreKind.VECTOR: (Pipe.S, Pipe.MTE2, Pipe.MTE3, Pipe.V),
+}
+
+
+class Instruction(KeywordOp, ABC):
+    """An op that a core's scalar unit issues to a pipe."""
+
+    @property
+    @abstractmethod
+    def pipe(self) -> Pipe: ...
+
+    @property
+    def reads(self) -> tuple[SSAValue, ...]:
+        return ()
+
+    @property
+    def writes(self) -> tuple[SSAValue, ...]:
+        return ()
+
+    @property
+    def arch(self) -> Architecture:
+        return target_of(self).arch
+
+    @property
+    def core_kind(self) -> CoreKind:
+        section = section_of(self)
+        if section is None:
+            raise VerifyException(f"{self.name} must be inside cube.cores or vector.cores")
+        return section.kind
+
+    def verify_(self) -> None:
+        self.verify_operands()
+        kind = self.core_kind
+        require(self.pipe in CORE_PIPES[kind], f"a {kind} core has no {self.pipe} pipe")
+        memories = {memory_of(pointer) for pointer in self.reads + self.writes} - {Memory.GM}
+        foreign = memories - {Memory.UB} if kind is CoreKind.VECTOR else memories & {Memory.UB}
+        # On 3510 the two kinds of core reach into each other's memories, from pipes that read their own.
+        require(not foreign or foreign != memories, f"a {kind} core cannot reach {', '.join(sorted(foreign))}")
+
+    def verify_operands(self) -> None:
+        """Checks memories and types. It runs before anything asks for the pipe."""
+
+
+class Move(Instruction, ABC):
+    """An instruction that carries data from `src` to `dst`, on the pipe of that route."""
+
+    src = operand_def(MemRefType)
+    dst = operand_def(MemRefType)
+
+    @property
+    def route(self) -> Route:
+        source, destination = memory_of(self.src), memory_of(self.dst)
+        route = self.arch.routes.get((source, destination))
+        if route is None:
+            raise VerifyException(f"architecture {self.arch} has no path from {source} to {destination}")
+        return route
+
+    @property
+    def pipe(self) -> Pipe:
+        return self.route.pipe
+
+    @property
+    def reads(self) -> tuple[SSAValue, ...]:
+        return (self.src,)
+
+    @property
+    def writes(self) -> tuple[SSAValue, ...]:
+        return (self.dst,)

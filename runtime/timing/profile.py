@@ -1,0 +1,166 @@
+"""Where one kernel's cycles went. All of it is simulated."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...dialects.machine import CoreKind, Memory, Pipe
+from ...dialects.support.instruction import Instruction, Move, memory_of
+from ..trace import Core
+from ..trace.lanes import total
+from ..trace.ordering import Ordering
+from ..trace.wiring import PIPES
+from .critical import Expense, bottleneck_sentence, critical_path
+from .memory import Cache, MemorySystem
+from .scheduler import schedule
+from .timeline import ROUNDING, Cause, Timeline, timeline_of
+
+
+@dataclass(frozen=True)
+class PipeUse:
+    core: Core
+    pipe: Pipe
+    busy: float
+    """Cycles with at least one instruction under way."""
+    stalled: float
+    """Cycles spent waiting for another pipe or core, with work to do."""
+
+
+@dataclass(frozen=True)
+class OpUse:
+    """What all runs of one op came to."""
+
+    op: Instruction
+    count: int
+    cycles: float
+    """For which they held their pipes."""
+    bytes: int
+
+
+@dataclass(frozen=True)
+class TimedInstruction:
+    core: Core
+    pipe: Pipe
+    op: Instruction
+    start: float
+    end: float
+    bytes: int
+    cause: Cause | None
+    """Why its pipe stood still before it, if it did."""
+
+
+class Profile:
+    """`cycles` and `time_us` are ready at once. The rest is worked out when asked for."""
+
+    def __init__(self, ordering: Ordering, cache: Cache) -> None:
+        self.ordering, self.trace, self.chip = ordering, ordering.trace, ordering.trace.chip
+        self.memory = MemorySystem(self.trace, cache)
+        self.runs = schedule(ordering, self.memory)
+        self.cycles: float = max([self.memory.drained, *(run.end for run in self.runs)])
+        """From the first instruction to the last core's end."""
+        assert self.cycles >= self.bound_cycles * (1 - 1e-6), "the model gave a time below the physical bound"
+
+    @property
+    def launch_us(self) -> float:
+        return self.chip.timing.launch_time_us(self.trace.launched(CoreKind.CUBE), self.trace.launched(CoreKind.VECTOR))
+
+    @property
+    def time_us(self) -> float:
+        return self.launch_us + self.cycles / self.chip.clock_mhz
+
+    @cached_property
+    def mmad_cycles(self) -> float:
+        """Summed over the cores."""
+        mmads = (site for site in self.trace.sites if site.pipe is Pipe.M)
+        return sum(total(site.effect.cycles, site.scope.size) for site in mmads if site.effect)
+
+    @cached_property
+    def compulsory_bytes(self) -> int:
+        """What must cross HBM, however the kernel's transfers were ordered."""
+        return self.memory.traffic.compulsory_bytes(self.memory.cache.warm)
+
+    @property
+    def bound_cycles(self) -> float:
+        """The physical bound: the Mmads spread over all cube cores, or the compulsory bytes at HBM's nominal rate."""
+        return max(self.mmad_cycles / self.chip.cube_cores, self.compulsory_bytes / self.chip.hbm_bytes_per_cycle)
+
+    @property
+    def hbm_bytes(self) -> int:
+        """Fetched and written back."""
+        return self.memory.fetched_bytes + self.memory.written_back_bytes
+
+    @cached_property
+    def l2_hit_rate(self) -> float | None:
+        """The share of the bytes read that HBM did not have to send, or None if nothing was read."""
+        traffic = self.memory.traffic
+        read = int(traffic.size[~traffic.is_write].sum())
+        return 1 - self.memory.fetched_bytes / read if read else None
+
+    @cached_property
+    def critical_path(self) -> dict[str, float]:
+        """Cycles by cause, the largest first. With the launch among them, they add up to `time_us`."""
+        cycles = critical_path(self.runs, self.memory, self.cycles)
+        cycles[Expense.LAUNCH.value] = self.launch_us * self.chip.clock_mhz
+        return dict(sorted(cycles.items(), key=lambda entry: -entry[1]))
+
+    @property
+    def bottleneck(self) -> str:
+        """One sentence."""
+        return bottleneck_sentence(self.critical_path)
+
+    @cached_property
+    def timelines(self) -> list[Timeline]:
+        """One for each of `runs`."""
+        return [timeline_of(run) for run in self.runs]
+
+    @cached_property
+    def pipes(self) -> list[PipeUse]:
+        uses: list[PipeUse] = []
+        for run in self.runs:
+            graph, work = run.graph, np.flatnonzero(run.graph.is_work)
+            pipes, starts, ends = graph.wiring.pipe[work], np.asarray(run.start), np.asarray(run.done)
+            for number in np.flatnonzero(np.bincount(pipes)).tolist():
+                here = work[pipes == number]
+                start, end = starts[graph.number[here]], ends[graph.number[here]]
+                gaps = start - np.concatenate(([0], end[:-1]))
+                stalled = gaps[(gaps > 0) & (start > graph.issue_cycles[here] + ROUNDING)].sum()
+                busy = end[-1] - gaps[gaps > 0].sum()
+                uses.append(PipeUse(run.stream.core, PIPES[number], float(busy), float(stalled)))
+        return uses
+
+    @cached_property
+    def ops(self) -> list[OpUse]:
+        """Each op that ran, in program order."""
+        sites = self.trace.sites
+        cycles = np.zeros(len(sites))
+        for run in self.runs:
+            graph, held = run.graph, run.graph.busy.astype(float)
+            held[graph.is_transfer] = run.transfer_free - np.asarray(run.start)[graph.number[:-1][graph.is_transfer]]
+            cycles += np.bincount(graph.wiring.site, held, len(sites))
+        return [
+            OpUse(site.op, site.scope.size, held, total(site.effect.moved_bytes, site.scope.size) if site.effect else 0)
+            for site, held in zip(sites, cycles.tolist(), strict=True)
+        ]
+
+    @cached_property
+    def paths(self) -> dict[tuple[Memory, Memory], int]:
+        """Bytes moved from one memory to another."""
+        moved = Counter[tuple[Memory, Memory]]()
+        for site in self.trace.sites:
+            if isinstance(site.op, Move) and site.effect:
+                moved[memory_of(site.op.src), memory_of(site.op.dst)] += total(site.effect.moved_bytes, site.scope.size)
+        return dict(moved)
+
+    def instructions(self) -> Iterator[TimedInstruction]:
+        """Core by core, in program order."""
+        sites = self.trace.sites
+        moved = self.trace.column(lambda site: site.effect.moved_bytes if site.effect else 0, np.int64)
+        for run in self.runs:
+            times, stream = timeline_of(run), run.stream
+            columns = stream.wiring.site, times.start, times.end, moved[stream.rows], times.cause
+            for number, start, end, size, cause in zip(*(column.tolist() for column in columns), strict=True):
+                site = sites[int(number)]
+                yield TimedInstruction(stream.core, site.pipe, site.op, start, end, size, Cause(cause) or None)

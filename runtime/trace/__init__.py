@@ -1,0 +1,199 @@
+"""Expands a lowered kernel into the instructions that each core issues."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+from xdsl.dialects import func, scf
+from xdsl.ir import Operation
+
+from ...dialects import dma
+from ...dialects.errors import InputError, KernelError, UnsupportedError
+from ...dialects.machine import Chip, CoreKind, Memory, Pipe
+from ...dialects.support.instruction import CoresOp, Instruction
+from ...dialects.support.location import located
+from ..isa import EFFECTS, Effect
+from ..isa.access import Access
+from .lanes import SCALAR_OPS, Array, Lanes, Scope, spread, total
+from .limits import MAX_INSTRUCTIONS, too_many_instructions
+
+_INERT = SCALAR_OPS | {scf.YieldOp, func.ReturnOp}
+
+
+@dataclass(frozen=True)
+class Core:
+    kind: CoreKind
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.number}"
+
+
+@dataclass(eq=False)
+class Site:
+    """An instruction op that runs at least once. Its lanes are the trace's rows from `first` on."""
+
+    op: Instruction
+    scope: Scope
+    kind: CoreKind
+    pipe: Pipe
+    effect: Effect[Any] | None
+    """None for a flag or a barrier."""
+    first: int = 0
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first, self.first + self.scope.size)
+
+    @cached_property
+    def gm_access(self) -> Access | None:
+        accesses = self.effect.accesses if self.effect else ()
+        return next((access for access in accesses if access.memory is Memory.GM), None)
+
+
+@dataclass
+class _Body:
+    """A block's sites and inner blocks in order, and how many instructions each of its lanes issues."""
+
+    scope: Scope
+    items: list["Site | _Body"] = field(default_factory=list["Site | _Body"])
+    count: Lanes = 0
+
+    @cached_property
+    def earlier(self) -> Array:
+        """The instructions of all lanes before each one, and lastly of all."""
+        if isinstance(self.count, np.ndarray):
+            return np.concatenate(([0], np.cumsum(self.count)))  # pyright: ignore
+        return np.arange(self.scope.size + 1) * self.count
+
+    @cached_property
+    def count_in_parent(self) -> Lanes:
+        scope = self.scope
+        if not isinstance(self.count, np.ndarray):
+            return scope.trips * self.count
+        return self.earlier[scope.first_lanes + scope.trips] - self.earlier[scope.first_lanes]
+
+
+class Trace:
+    """Every instruction that a launch issues. It is a table with a row for each lane of each site.
+
+    With `only_buffers` it skips the loops and branches that allocate nothing, and so is quick for any size.
+    """
+
+    def __init__(
+        self, kernel: func.FuncOp, parameters: Mapping[str, int], chip: Chip, *, only_buffers: bool = False
+    ) -> None:
+        self.kernel, self.chip, self._only_buffers = kernel, chip, only_buffers
+        if len(kernel.body.blocks) != 1:
+            raise UnsupportedError(located(kernel, "a kernel is one block; write its branches with scf.if"))
+        self.scope = Scope(kernel.body.block, None, 1, parameters)
+        self.sites: list[Site] = []
+        self.allocations: list[tuple[dma.AllocOp, Scope]] = []
+        self.size = self._promised = 0
+        self._sections: dict[CoreKind, list[_Body]] = {kind: [] for kind in CoreKind}
+        for op in kernel.body.block.ops:
+            if isinstance(op, CoresOp):
+                self._sections[op.kind].append(self._visit(self._enter_section(op), op.kind))
+            else:
+                self._visit_scalar(op, self.scope)
+
+    def _enter_section(self, section: CoresOp) -> Scope:
+        available = self.chip.cube_cores if section.kind is CoreKind.CUBE else self.chip.vector_cores
+        if (count := self.scope[section.count]) > available:
+            message = f"the kernel asks for {count} {section.kind} cores, and {self.chip.name} has {available}"
+            raise KernelError(located(section, message))
+        return self.scope.enter(section.block)
+
+    def _visit_scalar(self, op: Operation, scope: Scope) -> None:
+        if type(op) not in _INERT:
+            raise UnsupportedError(located(op, f"the runtime takes only lowered IR, and cannot run {op.name} here"))
+        if isinstance(op, dma.AllocOp):
+            if op.address is None:
+                raise InputError(located(op, "this buffer has no address; cubeline-allocate gives it one"))
+            self.allocations.append((op, scope))
+
+    def _visit(self, scope: Scope, kind: CoreKind) -> _Body:
+        body = _Body(scope)
+        self._promised += scope.size * sum(isinstance(op, Instruction) for op in scope.block.ops)
+        if self._promised > MAX_INSTRUCTIONS:  # Before inner loops take memory to count.
+            raise too_many_instructions(self.kernel)
+        for op in scope.block.ops if scope.size else ():
+            if type(op) in _INERT:
+                self._visit_scalar(op, scope)
+            elif isinstance(op, Instruction):
+                _require_plain_pointers(op, self.kernel)
+                effect = EFFECTS.get(type(op))
+                site = Site(op, scope, kind, op.pipe, effect and effect(op, scope, self.chip), self.size)
+                self.sites.append(site)
+                self.size += scope.size
+                body.items.append(site)
+                body.count = body.count + 1
+            elif isinstance(op, scf.ForOp | scf.IfOp):
+                if self._only_buffers and not any(type(inner) is dma.AllocOp for inner in op.walk()):
+                    continue
+                for block in (block for region in op.regions for block in region.blocks):
+                    if (inner := self._visit(scope.enter(block), kind)).items:
+                        body.items.append(inner)
+                        body.count = body.count + inner.count_in_parent
+            else:
+                self._visit_scalar(op, scope)
+        return body
+
+    def column(self, value: Callable[[Site], Lanes], dtype: DTypeLike) -> Array:
+        """A value for each row."""
+        column = np.empty(self.size, dtype)
+        for site in self.sites:
+            column[site.rows] = value(site)
+        return column
+
+    @cached_property
+    def site_numbers(self) -> Array:
+        """For each row, its site's place in `sites`."""
+        numbers = np.arange(len(self.sites), dtype=np.min_scalar_type(len(self.sites)))
+        return numbers.repeat([site.scope.size for site in self.sites])
+
+    def site_and_lane(self, row: int) -> tuple[Site, int]:
+        site = self.sites[int(self.site_numbers[row])]
+        return site, int(row) - site.first
+
+    def launched(self, kind: CoreKind) -> int:
+        return max((section.scope.size for section in self._sections[kind]), default=0)
+
+    @cached_property
+    def programs(self) -> dict[Core, Array]:
+        """The rows of each launched core, in program order."""
+        programs: dict[Core, Array] = {}
+        for kind, sections in self._sections.items():
+            lengths = np.zeros(self.launched(kind), np.int64)
+            for section in sections:
+                lengths[: section.scope.size] += section.count
+            rows, ends = np.empty(total(lengths, 0), np.int32), lengths.cumsum()
+            position = ends - lengths
+            for section in sections:
+                _place(section, position[: section.scope.size].copy(), rows)
+                position[: section.scope.size] += section.count
+            for number, (end, length) in enumerate(zip(ends.tolist(), lengths.tolist(), strict=True)):
+                programs[Core(kind, number)] = rows[end - length : end]
+        return programs
+
+
+def _require_plain_pointers(op: Instruction, kernel: func.FuncOp) -> None:
+    for pointer in op.reads + op.writes:
+        if not isinstance(owner := dma.buffer_of(pointer).owner, dma.AllocOp) and owner is not kernel.body.block:
+            message = "a pointer must lead to one buffer through dma.at and dma.slot; choose its offset or slot instead"
+            raise UnsupportedError(located(op, message))
+
+
+def _place(body: _Body, position: Array, rows: Array) -> None:
+    """Writes each instruction's row at its place in program order, given where each lane of `body` starts."""
+    for item in body.items:
+        if isinstance(item, Site):
+            rows[position] = np.arange(item.first, item.first + len(position), dtype=rows.dtype)
+            position += 1
+        else:
+            scope = item.scope
+            _place(item, spread(scope.lift(position - item.earlier[scope.first_lanes]), 0) + item.earlier[:-1], rows)
+            position += item.count_in_parent

@@ -1,0 +1,340 @@
+"""Evaluates a kernel's index arithmetic for every iteration of every core at once.
+
+Each run of a block is a *lane*. A value is an array with one entry for each lane, or an int if they all agree.
+"""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from xdsl.dialects import arith, scf
+from xdsl.dialects.builtin import IntegerAttr, IntegerType, i1
+from xdsl.ir import Block, Operation, SSAValue
+
+from ...dialects import dma, tile
+from ...dialects.errors import InputError, KernelError, LimitError, UnsupportedError
+from ...dialects.machine import ceil_div
+from ...dialects.support.instruction import CoresOp, dtype_of, memory_of
+from ...dialects.support.location import located
+from .limits import MAX_INDEX, MAX_INSTRUCTIONS, MAX_ITERATIONS, Budget, too_many_instructions, too_many_iterations
+
+Array = NDArray[Any]
+Lanes = Any
+"""An int or an Array. Type checkers cannot follow arithmetic on that union."""
+
+
+def spread(value: Lanes, size: int) -> Array:
+    return cast(Array, value) if isinstance(value, np.ndarray) else np.full(size, value)
+
+
+def total(value: Lanes, size: int) -> Any:
+    return cast(Array, value).sum().item() if isinstance(value, np.ndarray) else value * size
+
+
+def where(condition: Lanes, if_true: Lanes, if_false: Lanes) -> Lanes:
+    if isinstance(condition, np.ndarray):
+        return cast(Array, np.where(cast(Array, condition), if_true, if_false))
+    return if_true if condition else if_false
+
+
+def minimum(left: Lanes, right: Lanes) -> Lanes:
+    return np.minimum(left, right) if np.ndarray in (type(left), type(right)) else min(left, right)
+
+
+def maximum(left: Lanes, right: Lanes) -> Lanes:
+    return np.maximum(left, right) if np.ndarray in (type(left), type(right)) else max(left, right)
+
+
+def any_lane(condition: Lanes) -> bool:
+    return bool(cast(Array, condition).any() if isinstance(condition, np.ndarray) else condition)
+
+
+def first_lane(condition: Lanes) -> int | None:
+    return int(np.argmax(condition)) if any_lane(condition) else None
+
+
+def in_lane(value: Lanes, lane: int) -> int:
+    return int(cast(Array, value)[lane] if isinstance(value, np.ndarray) else value)
+
+
+def in_lanes(value: Lanes, lanes: Array | slice) -> Lanes:
+    return cast(Array, value)[lanes] if isinstance(value, np.ndarray) else value
+
+
+def _collapsed(value: Lanes) -> Lanes:
+    """Most tiles are not at an edge, and all that follows from an int is free."""
+    if isinstance(value, np.ndarray):
+        lanes = cast(Array, value)
+        if lanes.size and lanes[0] == lanes[-1] and (lanes == lanes[0]).all():
+            return lanes[0].item()
+    return cast(Lanes, value)
+
+
+def _widened(value: Lanes) -> Lanes:
+    return value.astype(np.int64, copy=False) if type(value) is np.ndarray else value
+
+
+def _remainder(left: Lanes, right: Lanes) -> Lanes:
+    result = np.fmod(left, right)
+    return result if result.ndim else int(result)
+
+
+def _quotient(left: Lanes, right: Lanes) -> Lanes:
+    return (left - _remainder(left, right)) // right
+
+
+_DIVISIONS: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
+    arith.FloorDivSIOp: lambda x, y: x // y,
+    arith.DivUIOp: lambda x, y: x // y,
+    arith.DivSIOp: _quotient,
+    arith.CeilDivSIOp: lambda left, right: -(-left // right),
+    arith.CeilDivUIOp: ceil_div,
+    arith.RemSIOp: _remainder,
+    arith.RemUIOp: operator.mod,
+}
+_ARITHMETIC: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
+    **_DIVISIONS,
+    arith.AddiOp: operator.add,
+    arith.SubiOp: operator.sub,
+    arith.MuliOp: operator.mul,
+    arith.AndIOp: lambda x, y: x & y,
+    arith.OrIOp: lambda x, y: x | y,
+    arith.XOrIOp: lambda x, y: x ^ y,
+    arith.ShLIOp: lambda x, y: x << y,
+    arith.ShRSIOp: lambda x, y: x >> y,
+    arith.ShRUIOp: lambda x, y: x >> y,
+    arith.MinSIOp: lambda left, right: _collapsed(minimum(left, right)),
+    arith.MinUIOp: minimum,
+    arith.MaxSIOp: maximum,
+    arith.MaxUIOp: maximum,
+}
+_SHIFTS = (arith.ShLIOp, arith.ShRSIOp, arith.ShRUIOp)
+_UNSIGNED = (
+    arith.DivUIOp,
+    arith.CeilDivUIOp,
+    arith.RemUIOp,
+    arith.ShRUIOp,
+    arith.MinUIOp,
+    arith.MaxUIOp,
+    arith.ExtUIOp,
+)
+_PARTIAL = frozenset((*_DIVISIONS, *_SHIFTS, *_UNSIGNED, arith.CmpiOp))
+_FIRST_UNSIGNED_PREDICATE = 6
+_STEPS_PER_ITERATION = 8
+_LONG = 2**16
+_PREDICATES = (operator.eq, operator.ne, *(operator.lt, operator.le, operator.gt, operator.ge) * 2)
+_OWN_RULES = (
+    *(arith.ConstantOp, arith.CmpiOp, arith.SelectOp, arith.IndexCastOp, arith.ExtUIOp),
+    *(tile.ParamOp, dma.AtOp, dma.SlotOp, dma.AllocOp, dma.TurnOp),
+)
+SCALAR_OPS = frozenset((*_ARITHMETIC, *_OWN_RULES))
+"""The ops that only compute a value. A pointer's value is its address in bytes."""
+
+
+def _require_defined(op: Operation, operands: list[Lanes]) -> None:
+    if type(op) in _DIVISIONS and any_lane(operands[1] == 0):
+        divisor = op.operands[1].owner
+        cause = f", as the launch has {divisor.parameter.data} = 0" if isinstance(divisor, tile.ParamOp) else ""
+        raise KernelError(located(op, f"division by zero{cause}"))
+    if type(op) in _SHIFTS and any_lane((operands[1] < 0) | (operands[1] > 63)):
+        raise KernelError(located(op, "a shift must be from 0 to 63"))
+    compares_unsigned = type(op) is arith.CmpiOp and op.predicate.value.data >= _FIRST_UNSIGNED_PREDICATE
+    if (compares_unsigned or type(op) in _UNSIGNED) and any(any_lane(operand < 0) for operand in operands):
+        raise KernelError(located(op, "an unsigned op is given a negative number"))
+
+
+def _wrapped(op: Operation, value: Lanes) -> Lanes:
+    """An i1 is 0 or 1. Other integers wrap around."""
+    bits = cast(IntegerType, op.results[0].type).bitwidth
+    if bits == 1:
+        return value & 1
+    return value if bits > 56 else (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
+
+
+class Scope:
+    """All runs of one block: `trips` of them for each lane of `parent`. Values are computed when first asked for."""
+
+    def __init__(self, block: Block, parent: "Scope | None", trips: Lanes, parameters: Mapping[str, int]) -> None:
+        self.block, self.parent, self.trips, self.parameters = block, parent, trips, parameters
+        self.size: int = total(trips, parent.size) if parent else 1
+        if self.size > MAX_INSTRUCTIONS or any_lane(trips > MAX_INSTRUCTIONS):
+            raise too_many_instructions(cast(Operation, block.parent_op()))
+        if self.size > MAX_ITERATIONS:
+            raise too_many_iterations(cast(Operation, block.parent_op()))
+        self.budget: Budget = parent.budget if parent else Budget()
+        self.is_one_iteration: bool = parent.is_one_iteration if parent else False
+        """Whether this is, or lies in, a single step of a loop that carries values."""
+        self.values: dict[SSAValue, Lanes] = {} if parent else dict.fromkeys(block.args, 0)
+        self._children: dict[Block, Scope] = {}
+
+    def lift(self, value: Lanes) -> Lanes:
+        """A value of the parent's lanes, for these."""
+        if not isinstance(value, np.ndarray) or (type(self.trips) is int and self.trips == 1):
+            return cast(Lanes, value)
+        return cast(Array, value).repeat(self.trips)
+
+    @cached_property
+    def first_lanes(self) -> Array:
+        """For each lane of the parent, the first of its lanes here."""
+        assert self.parent is not None
+        trips = spread(self.trips, self.parent.size)
+        return trips.cumsum() - trips
+
+    @property
+    def iteration(self) -> Array:
+        return np.arange(self.size) - self.lift(self.first_lanes)
+
+    @cached_property
+    def core(self) -> Array:
+        """The core of each lane. Lanes are in order of core, and then of time."""
+        if isinstance(self.block.parent_op(), CoresOp) or self.parent is None:
+            return np.arange(self.size)
+        return self.lift(self.parent.core)
+
+    def enter(self, block: Block) -> "Scope":
+        """The scope of a section's body, a loop's, or one side of a branch."""
+        if block not in self._children:
+            op = block.parent_op()
+            if isinstance(op, scf.ForOp):
+                step = self[op.step]
+                if any_lane(step <= 0):
+                    raise KernelError(located(op, "a loop's step must be positive"))
+                trips = maximum(ceil_div(self[op.ub] - self[op.lb], step), 0)
+            elif isinstance(op, scf.IfOp):
+                trips = ((self[op.cond] != 0) == (block.parent is op.true_region)) + 0
+            else:
+                trips = max(self[cast(CoresOp, op).count], 0)
+            self._children[block] = Scope(block, self, _collapsed(trips), self.parameters)
+        return self._children[block]
+
+    def __getitem__(self, wanted: SSAValue) -> Lanes:
+        values = self.values
+        pending = [wanted]
+        while pending:  # Not recursion: a chain of arithmetic can be longer than Python's stack.
+            value = pending[-1]
+            if value not in values:
+                owner = value.owner
+                if (owner if isinstance(owner, Block) else owner.parent) is not self.block:
+                    if self.parent is None:
+                        raise InputError("a kernel uses a value where it is not defined")
+                    self._keep(value, self.lift(self.parent[value]))
+                elif isinstance(owner, Block):
+                    self._bind_argument(value)
+                elif missing := [operand for operand in owner.operands if operand not in values]:
+                    if len(pending) > MAX_INSTRUCTIONS >> 6:
+                        raise InputError(located(owner, "this value depends on itself"))
+                    pending += missing
+                    continue
+                else:
+                    self._evaluate(owner)
+            pending.pop()
+        return _widened(values[wanted])
+
+    def _keep(self, value: SSAValue, lanes: Lanes) -> None:
+        """Long arrays are most of a large launch's memory, so they are kept in the narrowest type that holds them."""
+        if type(lanes) is np.ndarray and not self.is_one_iteration:
+            array: Array = lanes
+            if self.size > _LONG:
+                lowest, highest = int(array.min()), int(array.max())
+                array = array.astype(np.min_scalar_type(-max(-lowest, highest + 1)))
+                lanes = lowest if lowest == highest else array
+            self.budget.hold(array.nbytes)
+        self.values[value] = lanes
+
+    def _bind_argument(self, argument: SSAValue) -> None:
+        op, parent = self.block.parent_op(), cast(Scope, self.parent)
+        if isinstance(op, CoresOp):
+            self.values[argument] = self.core
+        elif isinstance(op, scf.ForOp) and argument is self.block.args[0]:
+            self._keep(argument, self.lift(parent[op.lb]) + self.iteration * self.lift(parent[op.step]))
+        else:
+            parent._carry(cast(scf.ForOp, op))
+
+    def _evaluate(self, op: Operation) -> None:
+        values, kind = self.values, type(op)
+        operands = [_widened(values[operand]) for operand in op.operands]
+        if kind in _PARTIAL:
+            _require_defined(op, operands)
+        if kind in _ARITHMETIC:
+            result = _ARITHMETIC[kind](*operands)
+        elif isinstance(op, scf.ForOp | scf.IfOp):
+            try:
+                return self._carry(op) if isinstance(op, scf.ForOp) else self._merge(op)
+            except RecursionError:
+                raise LimitError(
+                    located(op, "this result depends on itself, or on too long a chain of others")
+                ) from None
+        else:
+            result = self._apply_own_rule(op, operands)
+        if self.is_one_iteration:
+            self.budget.step()
+        if type(result) is int and abs(result) > MAX_INDEX:
+            raise LimitError(located(op, f"this value is {result:,}, and the limit is {MAX_INDEX:,}"))
+        self._keep(op.results[0], _wrapped(op, result) if type(op.results[0].type) is IntegerType else result)
+
+    def _apply_own_rule(self, op: Operation, operands: list[Lanes]) -> Lanes:
+        match op:
+            case arith.SelectOp():
+                return where(*operands)
+            case arith.IndexCastOp():
+                return -operands[0] if op.input.type == i1 else operands[0]
+            case arith.ExtUIOp():
+                return operands[0]
+            case arith.ConstantOp(value=IntegerAttr()):
+                return cast(IntegerAttr, op.value).value.data
+            case arith.CmpiOp():
+                return _PREDICATES[op.predicate.value.data](*operands)
+            case tile.ParamOp():
+                if op.parameter.data not in self.parameters:
+                    raise InputError(located(op, f"the launch gives no parameter {op.parameter}"))
+                return self.parameters[op.parameter.data]
+            case dma.AtOp():
+                return operands[0] + dtype_of(op.base).bytes(operands[1])
+            case dma.SlotOp():
+                size = dma.slot_bytes(dtype_of(op.ring), memory_of(op.ring), self[op.alloc.size])
+                return operands[0] + (operands[1] % op.alloc.slots.data * size if op.alloc.slots.data > 1 else 0)
+            case dma.AllocOp() if op.address is not None:
+                return operands[1]
+            case dma.TurnOp() if not self.is_one_iteration:
+                return np.arange(self.size) - np.searchsorted(self.core, self.core)
+            case _:
+                raise UnsupportedError(located(op, f"the runtime cannot evaluate {op.name} here"))
+
+    def _merge(self, branch: scf.IfOp) -> None:
+        taken = spread(self[branch.cond] != 0, self.size)
+        for position, result in enumerate(branch.results):
+            merged = np.zeros(self.size, np.int64)
+            for region, lanes in ((branch.true_region, taken), (branch.false_region, ~taken)):
+                if lanes.any():
+                    merged[lanes] = self.enter(region.block)[_yielded(region.block)[position]]
+            self._keep(result, merged)
+
+    def _carry(self, loop: scf.ForOp) -> None:
+        """Loop-carried values have no closed form, so they take the slow way: one iteration at a time."""
+        block = loop.body.block
+        body, trips = self.enter(block), spread(self.enter(block).trips, self.size)
+        carried = [spread(self[initial], self.size).astype(np.int64) for initial in loop.iter_args]
+        history = [np.zeros(body.size, np.int64) for _ in carried]
+        turns = {op.result: body[op.result] for op in block.ops if isinstance(op, dma.TurnOp)}
+        self.budget.step(_STEPS_PER_ITERATION * int(trips.max(initial=0)))
+        self.budget.hold(sum(record.nbytes for record in history))
+        for iteration in range(trips.max(initial=0)):
+            running = trips > iteration
+            lanes = body.first_lanes[running] + iteration
+            step = Scope(block, self, _collapsed(running + 0), self.parameters)
+            step.is_one_iteration = True
+            step.values = {value: every[lanes] for value, every in turns.items()}
+            step.values[block.args[0]] = step.lift(self[loop.lb] + iteration * self[loop.step])
+            for argument, values, record in zip(block.args[1:], carried, history, strict=True):
+                step.values[argument] = record[lanes] = values[running]
+            for values, following in zip(carried, [step[value] for value in _yielded(block)], strict=True):
+                values[running] = following
+        body.values.update(zip(block.args[1:], history, strict=True))
+        self.values.update(zip(loop.results, carried, strict=True))
+
+
+def _yielded(block: Block) -> list[SSAValue]:
+    return list(cast(Operation, block.last_op).operands)

@@ -1,0 +1,59 @@
+"""The figures behind the page's map of blocks and its roofline."""
+
+import pytest
+from cubeline.compiler import Matmul, compile
+from cubeline.compiler.reports.blocks import UNWRITTEN, block_maps
+from cubeline.compiler.reports.roofline import roofline_of
+
+
+def kernel_of(problem, **options):
+    return compile(problem, policy="catlass", **options).profile().kernels[0]
+
+
+@pytest.mark.parametrize("more", [{}, {"layout_c": "nz"}, {"stride_c": 512}])
+def test_blocks_follow_the_swizzle(more):
+    pins = {"l1": (128, 128, 64), "cores": 4, "swizzle": (1, 0), "pad": ("none",) * 3}
+    [found] = block_maps(kernel_of(Matmul(200, 300, 64, **more), **pins).launch)
+    assert found.row_edges.tolist() == [0, 128, 200]
+    assert found.col_edges.tolist() == [0, 128, 256, 300]
+    assert found.core.tolist() == [[0, 1, 2], [1, 0, 3]]
+    assert found.turn.tolist() == [[0, 0, 0], [1, 1, 0]]
+    assert not found.is_vector.any()
+
+
+def test_a_split_k_has_a_plane_for_each_slice_and_then_the_sum():
+    partials, result = block_maps(kernel_of(Matmul(16, 16, 10240), l1=(16, 16, 256), split_k=3, cores=3).launch)
+    assert partials.is_workspace
+    assert (partials.row_edges.tolist(), partials.core.tolist()) == ([0, 16, 32, 48], [[0], [1], [2]])
+    assert result.is_vector.all()
+    assert result.core.tolist() == [[0], [1], [2], [3]]
+
+
+def test_a_hand_written_kernel_is_mapped_too(copy_text):
+    [found] = block_maps(compile(copy_text.replace("of %c4", "of %c1")).profile().kernels[0].launch)
+    assert (found.name, found.row_edges.tolist(), found.core.tolist()) == ("y", [0, 1, 4], [[0], [UNWRITTEN]])
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        Matmul(2048, 2048, 2048),
+        Matmul(1, 4096, 4096, layout_b="col"),
+        Matmul(700, 333, 129, dtype="i8", scale="token_channel", batch=3),
+        Matmul(3000, 77, 40, layout_c="col", dtype="f32"),
+    ],
+    ids=str,
+)
+def test_the_result_is_covered_and_the_kernel_is_under_its_roofs(problem):
+    kernel = kernel_of(problem)
+    assert (block_maps(kernel.launch)[-1].core != UNWRITTEN).all()
+    roofline = roofline_of(kernel)
+    operations = 2 * (problem.batch or 1) * problem.m * problem.n * problem.k
+    assert roofline.achieved == pytest.approx(operations / (kernel.time_us * 1e-6) / 1e12)
+    roofs = [intensity * roofline.bandwidths[level] for level, intensity in roofline.intensities.items()]
+    assert roofline.achieved <= min(roofline.peak, *roofs)
+
+
+def test_the_peak_is_that_of_all_cube_cores(padded, copy):
+    assert roofline_of(padded.kernels[0]).peak == pytest.approx(2 * 16**3 * 24 * 1.8e9 / 1e12)
+    assert roofline_of(copy.kernels[0]) is None
