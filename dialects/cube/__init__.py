@@ -6,7 +6,8 @@ from xdsl.irdl import irdl_op_definition
 from ..machine import CoreKind
 from ..support.instruction import CoresOp
 from .fixpipe import FixpipeOp, Halves, HalvesAttr
-from .loads import Load2dOp, LoadIm2colOp, LoadMxOp, LoadOp, LoadSparseOp, LoadTableOp, LoadTransposeOp
+from .im2col import LoadIm2colOp
+from .loads import Load2dOp, LoadMxOp, LoadOp, LoadSparseOp, LoadTableOp, LoadTransposeOp
 from .mmad import SMALL_MMAD_FRACTALS, UNIT_FLAG_FLIP, UNIT_FLAG_KEEP, MmadOp
 
 __all__ = [

@@ -4,10 +4,9 @@ from abc import ABC
 
 from xdsl.dialects.builtin import MemRefType, UnitAttr
 from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def, opt_prop_def, var_operand_def
+from xdsl.irdl import operand_def, opt_prop_def
 
 from ..machine import E8M0, I8, SCALE, U2, Memory, Mode
-from ..spec.convolution import Window
 from ..support.instruction import (
     MOVE,
     Move,
@@ -158,30 +157,6 @@ class LoadSparseOp(OperandLoad):
         require_pointer("the destination", self.dst, I8, Memory.L0B)
         require_pointer("the indices' source", self.src_index, U2, Memory.L1)
         require_pointer("the indices' destination", self.dst_index, U2, Memory.L0B_INDEX)
-
-
-@operation(*MOVE)
-class LoadIm2colOp(OperandLoad):
-    """LoadData 3D: `lines` output pixels by `depth` of an image's im2col matrix, from `first_line` and `first_k` on.
-
-    The image is in NC1HWC0 layout, and reads as zero beyond its edges. `window` is its height and width, the filter's,
-    the two strides, the two dilations, the padding at the top and left, and the output's width.
-
-        cube.load_im2col %image to %b_l0 first_line(%p) first_k(%k) lines(%n) depth(%k0)
-          window(%h, %w, %c3, %c3, %c1, %c1, %c1, %c1, %c1, %c1, %w) : memref<?xf16, "l1"> to memref<?xf16, "l0b">
-    """
-
-    name = "cube.load_im2col"
-    first_line = operand_def(INDEX)
-    first_k = operand_def(INDEX)
-    lines = operand_def(INDEX)
-    depth = operand_def(INDEX)
-    window = var_operand_def(INDEX)
-
-    def verify_operands(self) -> None:
-        super().verify_operands()
-        require(len(self.window) == len(Window._fields), f"a window is {', '.join(Window._fields)}")
-        require(dtype_of(self.src).bits >= 8, "the im2col load takes types of 8 bits or more")
 
 
 @operation(*MOVE)
