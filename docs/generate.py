@@ -60,9 +60,11 @@ def signature(name: str, function: object) -> str:
 
 
 def members(kind: type) -> list[str]:
-    """The public fields, properties and methods that a class's own source defines."""
+    """The public fields, properties and methods that a class and its bases in cubeline define."""
+    classes = [each for each in reversed(kind.__mro__) if each.__module__.startswith("cubeline.")]
+    nodes = [node for each in classes for node in ast.parse(inspect.getsource(each)).body[0].body]
     rows = []
-    for node, following in pairwise([*ast.parse(inspect.getsource(kind)).body[0].body, None]):
+    for node, following in pairwise([*nodes, None]):
         if isinstance(node, ast.AnnAssign) and not node.target.id.startswith("_"):
             has_doc = isinstance(following, ast.Expr) and isinstance(following.value, ast.Constant)
             default = f" = {ast.unparse(node.value)}" if node.value and not isinstance(node.value, ast.Call) else ""
@@ -74,7 +76,9 @@ def members(kind: type) -> list[str]:
             rows.append(
                 (signature(node.name, member) if callable(member) else node.name, ast.get_docstring(node) or "")
             )
-    return ["\n".join(f"- `{name}`{': ' * bool(doc)}{' '.join(doc.split())}" for name, doc in rows)] * bool(rows)
+    return [
+        "\n".join(f"- `{name}`{': ' * bool(doc)}{' '.join(doc.split())}" for name, doc in dict(rows).items())
+    ] * bool(rows)
 
 
 def api() -> list[str]:

@@ -10,7 +10,8 @@ from ...dialects.machine import Chip
 from ..driver.selection import Policy
 from ..problems.matmul import Matmul
 from .jobs import Job, run_all
-from .results import UNFINISHED, Outcome, Row, Sweep, Variant
+from .results import Sweep
+from .rows import UNFINISHED, Outcome, Row, Variant
 from .workload import Layer, Workload
 
 _T = TypeVar("_T")

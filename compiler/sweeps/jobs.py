@@ -14,7 +14,7 @@ from ...dialects.spec.schedule import NO_PADDING
 from ..api import compile
 from ..driver.selection import Policy, suited_to
 from ..problems.matmul import Matmul
-from .results import Outcome
+from .rows import Outcome
 
 _FEWEST_FOR_A_POOL = 8
 """Fewer jobs of an ordinary size are done before new processes would be warm."""

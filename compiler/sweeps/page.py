@@ -7,11 +7,11 @@ import jinja2
 
 from ..reports.page import asset
 from ..reports.words import printable
-from .results import Sweep
+from .rows import Ranking
 from .sections import Cell, remarks, sections, setting
 
 
-def page(sweep: Sweep) -> str:
+def page(sweep: Ranking) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -27,7 +27,7 @@ def page(sweep: Sweep) -> str:
     )
 
 
-def fragment(sweep: Sweep) -> str:
+def fragment(sweep: Ranking) -> str:
     """In a frame, so that the page's styles and script stay out of a notebook's."""
     attributes = 'sandbox="allow-scripts" style="width: 100%; height: 600px; border: 0"'
     return f'<iframe {attributes} srcdoc="{html.escape(page(sweep))}"></iframe>'

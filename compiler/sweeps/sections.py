@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..problems.matmul import Matmul
 from ..reports.words import counted, percent
-from .results import UNFINISHED, Group, Row, Sweep, Variant
+from .rows import UNFINISHED, Group, Ranking, Row, Variant
 
 
 class Cell(NamedTuple):
@@ -35,7 +35,7 @@ class Section(NamedTuple):
         return {name: name.endswith("µs") or any(line[name].value is not None for line in self.lines) for name in used}
 
 
-def sections(sweep: Sweep) -> Iterator[Section]:
+def sections(sweep: Ranking) -> Iterator[Section]:
     if sweep.workload.is_measured:
         yield from map(_against_measurements, sweep.groups)
         return
@@ -44,7 +44,7 @@ def sections(sweep: Sweep) -> Iterator[Section]:
         yield _side_by_side([first, *others]) if others else _alone(first)
 
 
-def remarks(sweep: Sweep) -> list[str]:
+def remarks(sweep: Ranking) -> list[str]:
     """What the reader needs to know of the tables. Notes on single layers are numbered as in the tables."""
     workload = sweep.workload
     found = [f"Interrupted: {sweep.unfinished:,} of {len(sweep.rows):,} rows are unfinished."] * bool(sweep.unfinished)
@@ -65,7 +65,7 @@ def remarks(sweep: Sweep) -> list[str]:
     return found
 
 
-def setting(sweep: Sweep) -> str:
+def setting(sweep: Ranking) -> str:
     return f"{counted(sweep.simulated, 'distinct simulation')}, {sweep.cache} L2"
 
 

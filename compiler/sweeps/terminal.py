@@ -10,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.text import Text
 
 from ..reports.words import printable
-from .results import Sweep
+from .rows import Ranking
 from .sections import Cell, Line, Section, remarks, sections, setting
 
 _WIDEST_CELL = 48
@@ -28,7 +28,7 @@ def progress_bar() -> Generator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def show(sweep: Sweep, file: IO[str], top: int | None = None) -> None:
+def show(sweep: Ranking, file: IO[str], top: int | None = None) -> None:
     """In colour on a terminal, and plain anywhere else."""
     console = Console(file=file, force_jupyter=False)
     with console.capture() as capture:
@@ -36,11 +36,11 @@ def show(sweep: Sweep, file: IO[str], top: int | None = None) -> None:
     file.write(capture.get())
 
 
-def as_text(sweep: Sweep) -> str:
+def as_text(sweep: Ranking) -> str:
     return "\n".join([*(line.plain for line in _lines(sweep, _ROWS_IN_A_REPR)), *map(printable, sweep.errors)])
 
 
-def _lines(sweep: Sweep, top: int | None) -> Iterator[Text]:
+def _lines(sweep: Ranking, top: int | None) -> Iterator[Text]:
     yield Text.assemble((printable(sweep.workload.name), "bold"), f": {setting(sweep)}")
     for section in sections(sweep):
         yield Text()
