@@ -35,7 +35,7 @@ class HandoffPass(KernelPass):
 
     def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None:
         chip = target_of(kernel)
-        has_room = chip.capacity[Memory.UB] >= UB_SLOTS * UB_SLOT_BYTES + _UB_TO_WORK_IN
+        has_room = chip.usable(Memory.UB) >= UB_SLOTS * UB_SLOT_BYTES + _UB_TO_WORK_IN
         is_ub_free = not (structure.prefetch or structure.has_pad_phases)  # Those use it while the cube runs.
         reaches_ub = (Memory.L0C, Memory.UB) in chip.arch.routes and has_room and is_ub_free
         for store in find(kernel, tile.StoreOp):

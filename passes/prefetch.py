@@ -4,10 +4,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from xdsl.dialects import func
-from xdsl.ir import BlockArgument
+from xdsl.ir import BlockArgument, SSAValue
 
 from ..dialects import dma, sync, tile
-from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe, ceil_div, round_up
+from ..dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, DType, Memory, Pipe, ceil_div, round_up
 from ..dialects.spec.schedule import Split, Structure
 from .builder import Index, before, emit, if_, maximum, minimum, param, select
 from .kernel import KernelPass, Replay, allocate, at_start, cores, enclosing_section, find, next_turn
@@ -39,18 +39,27 @@ class PrefetchPass(KernelPass):
             # Stream-K starts a core among blocks whose tiles nobody has had a turn to fetch.
             is_early = next_turn() < (2 if structure.split is Split.STREAM else 0)
             replay.follow(loads[-1], nest)
+            dropped = _buffers_to_drop_into(loads, replay)
             for load in loads:
                 is_a = factors[load].name == "a"
                 place, sharers = _place_among_sharers(swizzle, replay, is_a)
-                _fetch(load, is_a, replay, select(is_early, place % sharers, place), sharers, core)
+                place = select(is_early, place % sharers, place)
+                _fetch(Matrix(replay(load.src)), dropped, is_a, place, sharers, core)
 
 
-def _fetch(load: tile.CopyOp, is_a: bool, replay: Replay, place: Index, sharers: Index, core: Index) -> None:
+def _buffers_to_drop_into(loads: list[tile.CopyOp], replay: Replay) -> dict[DType, SSAValue]:
+    """Tiles of one type share a buffer, since nobody reads them."""
+    sizes: dict[DType, Index] = {}
+    with at_start(enclosing_section(Matrix(replay(loads[0].src)).op)):
+        for load in loads:
+            ring, dtype = dma.buffer_of(Matrix(load.dst).root.pointer).owner, Matrix(load.dst).dtype
+            assert isinstance(ring, dma.AllocOp)
+            sizes[dtype] = maximum(sizes.get(dtype, Index(0)), Index.of(ring.size))
+        return {dtype: allocate("dropped", dtype, Memory.UB, size) for dtype, size in sizes.items()}
+
+
+def _fetch(src: Matrix, dropped: dict[DType, SSAValue], is_a: bool, place: Index, sharers: Index, core: Index) -> None:
     """The sharers take a panel's tiles in turn, and so do the two vector cores of each."""
-    src, ring = Matrix(replay(load.src)), dma.buffer_of(Matrix(load.dst).root.pointer).owner
-    assert isinstance(ring, dma.AllocOp)
-    with at_start(enclosing_section(src.op)):
-        buffer = allocate("dropped", src.dtype, Memory.UB, ring.size)
     k_tile = sum((Index.of(op.col if is_a else op.row) for op in src.slices), Index(0)) // param("k1")
     is_this_siblings = ((k_tile // sharers + int(is_a) + core) % VECTOR_CORES_PER_CUBE).equals(0)
     with if_((k_tile % sharers).equals(place) & is_this_siblings):
@@ -58,7 +67,7 @@ def _fetch(load: tile.CopyOp, is_a: bool, replay: Replay, place: Index, sharers:
         if src.layout.is_fractal:
             lines, length, stride = ceil_div(length, c0), lines * c0, stride * c0
         emit(sync.BarrierOp, on=sync.PipeAttr(Pipe.MTE2))  # Even copies that nobody reads may not overlap.
-        ends = {"src": src.pointer, "dst": buffer}
+        ends = {"src": src.pointer, "dst": dropped[src.dtype]}
         emit(dma.CopyOp, **ends, bursts=lines, length=length, src_stride=stride, dst_stride=round_up(length, c0))
 
 

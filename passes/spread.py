@@ -56,7 +56,7 @@ def spread_map(
 
 def conversion_buffer_bytes(chip: Chip, turns: bool, conversions: int = 1) -> int:
     """Each of a section's conversions to fractals has two buffers in and two out, and one more if it turns lines."""
-    fractals = chip.capacity[Memory.UB] // conversions // (4 + turns) // FRACTAL_BYTES
+    fractals = chip.usable(Memory.UB) // conversions // (4 + turns) // FRACTAL_BYTES
     return max(min(fractals, MAX_REPEATS), 1 + turns) * FRACTAL_BYTES
 
 

@@ -21,7 +21,7 @@ _KERNELS: dict[tuple[Signature, Structure, Architecture, int], func.FuncOp] = {}
 
 def kernel_for(signature: Signature, structure: Structure, chip: Chip) -> func.FuncOp:
     """The key is all that the passes look at. Of the chip that is its architecture, and UB's size for vector work."""
-    key = signature, structure, chip.arch, chip.capacity[Memory.UB]
+    key = signature, structure, chip.arch, chip.usable(Memory.UB)
     kernel = _KERNELS.pop(key, None)
     if kernel is None:
         kernel = build_kernel(signature, structure)

@@ -54,6 +54,10 @@ class Architecture:
     """Whether the hardware keeps dependent vector instructions apart, with no barrier."""
     loads_any_tile: bool
     """Whether one load moves any tile to L0. 2201 leans on its convolution load for this, which has limits."""
+    select_scratch_bytes: int
+    """The top of UB, where Huawei's library keeps what Select needs. 3510 has its reserves above `ub_bytes`."""
+    mixed_kernel_bytes: int
+    """What a kernel with both kinds of core loses of L1, and of UB."""
 
     def k_per_cycle(self, mode: Mode, a: DType, b: DType) -> int:
         """Zero if there is no such Mmad."""
@@ -136,6 +140,8 @@ ARCHITECTURES = {
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=64) | _rates("exp ln sqrt div", f16=32, f32=32),
         orders_vector_instructions=False,
         loads_any_tile=False,
+        select_scratch_bytes=8192,
+        mixed_kernel_bytes=256,
     ),
     "3510": Architecture(
         name="3510",
@@ -170,5 +176,7 @@ ARCHITECTURES = {
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=32) | _rates("exp ln sqrt div", f16=16, f32=16),
         orders_vector_instructions=True,
         loads_any_tile=True,
+        select_scratch_bytes=0,
+        mixed_kernel_bytes=0,
     ),
 }

@@ -67,12 +67,24 @@ class Chip:
 
     @cached_property
     def capacity(self) -> Mapping[Memory, int]:
-        """The bytes that a kernel may use in each on-chip memory."""
+        """The bytes that a kernel may allocate in each on-chip memory. It may touch those that are `usable`."""
         return {
             memory: int(self.settings[f"{memory}_bytes"] - self.settings.get(f"{memory}_reserved_bytes", 0))
             for memory in Memory
             if f"{memory}_bytes" in self.settings
         }
+
+    def usable(self, memory: Memory, *, is_mixed: bool = True, selects: bool = True) -> int:
+        """The bytes below what Ascend C reserves at the top of a memory. By default, those that any kernel may touch.
+
+        The reserves depend on whether the kernel has both kinds of core, and whether it has a `vector.select`.
+        """
+        reserved = 0
+        if is_mixed and memory in (Memory.L1, Memory.UB):
+            reserved += self.arch.mixed_kernel_bytes
+        if selects and memory is Memory.UB:
+            reserved += self.arch.select_scratch_bytes
+        return max(min(self.capacity[memory], int(self.settings[f"{memory}_bytes"]) - reserved), 0)
 
     @cached_property
     def timing(self) -> Timing:

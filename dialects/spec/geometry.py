@@ -103,8 +103,9 @@ def fits(problem: Problem, structure: Structure, l1: tuple[Any, Any, Any], l0: t
 
 def can_prefetch(problem: Problem, l1: tuple[Any, Any, Any], chip: Chip) -> Any:
     """Whether one copy brings a tile of A, and one a tile of B, into UB together."""
-    size = sum(x.dtype.bytes(x.elements(side, l1[2])) for x, side in zip(problem.factors, l1, strict=False))
-    return (size <= chip.capacity[Memory.UB]) & (l1[2] <= MAX_MMAD_EXTENT)
+    a, b = (x.dtype.bytes(x.elements(side, l1[2])) for x, side in zip(problem.factors, l1, strict=False))
+    usable = chip.usable(Memory.UB)
+    return (a + b <= chip.capacity[Memory.UB]) & (a <= usable) & (b <= usable) & (l1[2] <= MAX_MMAD_EXTENT)
 
 
 def k_granule(problem: Problem) -> int:

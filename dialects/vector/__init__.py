@@ -9,12 +9,13 @@ from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Dialect, SSAValue
 from xdsl.irdl import irdl_op_definition, operand_def, opt_operand_def, opt_prop_def, prop_def
 
-from ..machine import I8, CoreKind, Memory, Pipe
+from ..machine import BLOCK_BYTES, I8, CoreKind, Memory, Pipe
 from ..support.attributes import ComparisonAttr, ScalarAttr
 from ..support.instruction import MOVE, CoresOp, Instruction, dtype_of, require, require_memory, require_same_dtype
 from ..support.syntax import INDEX, operation
 
 BLOCKS_PER_REPEAT = 8
+REPEAT_BYTES = BLOCKS_PER_REPEAT * BLOCK_BYTES
 MAX_REPEATS = 255
 
 

@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects import vector
 from ...dialects.errors import UnsupportedError
-from ...dialects.machine import DTYPES, I8, I32, Architecture, DType
+from ...dialects.machine import DTYPES, I8, I32, Architecture, DType, round_up
 from ...dialects.spec.epilogue import ACC, Argument, Epilogue, Step
 from ...dialects.support.attributes import Comparison, ComparisonAttr, ScalarAttr
 from ...dialects.support.instruction import dtype_of
@@ -109,7 +109,9 @@ class Evaluation:
         if op in _UNARY:
             return self._emit(_UNARY[op], dtype, into, {"src": args[0]})
         mask, comparison = self.scratch.take(I8), ComparisonAttr(Comparison(op.removeprefix("if_")))
-        self._emit(vector.CompareOp, dtype, mask, {"lhs": args[0], "rhs": args[1]}, comparison=comparison)
+        whole_repeats = round_up(self.count, dtype.elements(vector.REPEAT_BYTES))  # Compare leaves out a remainder.
+        compared = {"lhs": args[0], "rhs": args[1]}
+        self._emit(vector.CompareOp, dtype, mask, compared, comparison=comparison, count=whole_repeats)
         result = self._emit(vector.SelectOp, dtype, into, {"lhs": args[2], "rhs": args[3]}, mask=mask)
         self.scratch.release(mask)
         return result
@@ -124,7 +126,7 @@ class Evaluation:
     ) -> SSAValue:
         operands = {field: self._operand(arg, dtype) for field, arg in args.items()}
         self.scratch.release(*operands.values())
-        return emit(kind, dst=into or self.scratch.take(dtype), count=self.count, **operands, **more).dst
+        return emit(kind, dst=into or self.scratch.take(dtype), **operands, **{"count": self.count, **more}).dst
 
     def _operand(self, arg: Argument, dtype: DType, into: SSAValue | None = None) -> SSAValue:
         """A buffer with `arg` as `dtype`, which the caller releases."""

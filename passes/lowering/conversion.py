@@ -54,14 +54,16 @@ def convert_to_fractals(op: tile.CopyOp, conversions: int) -> None:
 def transpose(src: SSAValue, dst: SSAValue, lines: Index, src_pitch: Index, dst_pitch: Index) -> None:
     """Makes `lines` lines of `dst` from `dst_pitch` lines of `src`, in whole squares."""
     square = dtype_of(src).square
+    repeats = dst_pitch // square
+    step = select(repeats > 1, square, 0)  # With one repeat, the chip adds the repeat strides to the addresses.
     with for_("square", 0, lines, square) as line:
         emit(
             vector.TransOp,
             src=offset(src, line),
             dst=offset(dst, line * dst_pitch),
-            repeats=dst_pitch // square,
+            repeats=repeats,
             src_pitch=src_pitch,
-            src_repeat_stride=src_pitch * square,
+            src_repeat_stride=src_pitch * step,
             dst_pitch=dst_pitch,
-            dst_repeat_stride=square,
+            dst_repeat_stride=step,
         )

@@ -22,6 +22,8 @@ from .conversion import transpose
 
 _GRANULE = 32
 """A chunk's pitch is a multiple of this many elements, which aligns its rows in every type."""
+_WHOLE_REPEATS = 128
+"""A buffer holds a multiple of this many elements, so that Compare can round its count up to whole repeats."""
 _BROADCAST_WIDTH = 1024
 """The widest chunk that the 8-bit repeat strides of a broadcast can step over."""
 _PLANE_ROOM = 8
@@ -69,7 +71,7 @@ def lower_map(op: tile.MapOp) -> None:
             if result is not out:
                 _copy(result, out, 1, chunk.count, chunk.count, chunk.count)
             chunk.store(out, output.dst)
-    buffers.fill_ub(smallest=_GRANULE**2 if is_turned else 2 * _GRANULE)
+    buffers.fill_ub(smallest=_GRANULE**2 if is_turned else _WHOLE_REPEATS)
 
 
 def _is_turned(matrix: Matrix, layout: Layout) -> bool:
@@ -101,8 +103,8 @@ class _Buffers:
             return allocate(name, dtype, Memory.UB, self.chunk_size * chunks + elements, slots)
 
     def fill_ub(self, smallest: int) -> None:
-        capacity = self.chip.capacity[Memory.UB]
-        size = (capacity - self.fixed_bytes) * 8 // self.bits_per_element // (2 * _GRANULE) * 2 * _GRANULE
+        capacity = self.chip.usable(Memory.UB)
+        size = (capacity - self.fixed_bytes) * 8 // self.bits_per_element // _WHOLE_REPEATS * _WHOLE_REPEATS
         if size < smallest:
             needed = smallest * self.bits_per_element // 8 + self.fixed_bytes
             raise CapacityError(f"this epilogue needs at least {needed:,} bytes of ub, which has {capacity:,}")

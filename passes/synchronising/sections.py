@@ -44,9 +44,9 @@ def _shared_buffers(section: CoresOp, writes: bool) -> set[SSAValue]:
 
 
 def _wait_by_phase(writer: CoresOp, acquires: list[tile.AcquireOp], flags: Flags) -> None:
-    """The cube cores hold the barrier, on a pipe that they leave idle, so that the vector cores never stop."""
+    """The cube cores hold the barrier, so that the vector cores never stop. FIX is idle until a block is done."""
     signal = flags.cross_core(sync.Group.PARTNERS, _STORE_PIPE[writer.kind])
-    barrier = flags.cross_core(sync.Group.ALL, Pipe.MTE3)
+    barrier = flags.cross_core(sync.Group.ALL, Pipe.FIX)
     for publish in find(writer, tile.PublishOp):
         with before(publish):
             signal.set()

@@ -8,8 +8,7 @@ import numpy as np
 from ....dialects.cube import SMALL_MMAD_FRACTALS
 from ....dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Layout, Memory, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, TransferKind
-from ....dialects.spec.geometry import fusion_in, k_per_cycle
-from ....dialects.spec.schedule import Structure
+from ....dialects.spec.geometry import k_per_cycle
 from .space import Candidates, Column, Space
 from .traffic import Stretch, conversions_of, reads_of
 from .work import Work
@@ -27,8 +26,7 @@ def estimate_us(space: Space, candidates: Candidates, is_warm: bool) -> Column:
     """A near tie goes to the schedule with fewer steps and buffers, which is quicker to compile and simulate."""
     c, timing = candidates, space.chip.timing
     work = Work(space.problem, space.chip, candidates, is_warm)
-    is_handed_off = (c.pad_c > 0) | fusion_in(space.problem, Structure(), space.chip).needs_vector_cores
-    is_mixed = is_handed_off | (c.slices != 1) | (c.pad_a + c.pad_b + c.prefetch > 0)
+    is_handed_off, is_mixed = space.is_handed_off(c), space.is_mixed(c)
     launch_us = timing.launch_us + timing.core_launch_us * c.cores + timing.mixed_launch_us * is_mixed
     time_us = launch_us + _cycles(work, is_handed_off) / space.chip.clock_mhz
     return time_us * (1 + _TIE_BREAK * (np.log2(work.steps) + c.stages.sum(axis=1)))

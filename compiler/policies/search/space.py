@@ -16,6 +16,7 @@ from ....dialects.spec.geometry import (
     factors_of,
     fits,
     footprint,
+    fusion_in,
     k_granule,
 )
 from ....dialects.spec.problem import Problem
@@ -251,9 +252,17 @@ class Space:
         depths = np.minimum(np.stack(fixed + even, axis=1), per_slice[:, None])
         return np.maximum(round_up(depths, granule), self.pins.get("l0", (0, 0, 0))[2])
 
+    def is_handed_off(self, c: Candidates) -> Column:
+        return (c.pad_c > 0) | fusion_in(self.problem, Structure(), self.chip).needs_vector_cores
+
+    def is_mixed(self, c: Candidates) -> Column:
+        """Whether each kernel uses vector cores as well as cube cores."""
+        return self.is_handed_off(c) | (c.slices != 1) | (c.pad_a + c.pad_b + c.prefetch > 0)
+
     def _that_fit(self, c: Candidates) -> Candidates:
         """Each gets the deepest L0 tile that fits, evened out over its K tile."""
         granule, k0, kept = k_granule(self.problem), np.ones(len(c), np.int64), np.zeros(len(c), bool)
+        is_mixed = self.is_mixed(c)
         for structure, here in self._by_structure(c):
             l1 = c.m1[here], c.n1[here], c.k1[here]
             usage = footprint(self.problem, structure, l1, (l1[0], l1[1], granule), self.chip)
@@ -261,7 +270,8 @@ class Space:
             deepest = np.min(room, axis=0).clip(1, MAX_MMAD_EXTENT // granule) * granule
             l0 = self.pins.get("l0", (l1[0], l1[1], round_up(ceil_div(l1[2], ceil_div(l1[2], deepest)), granule)))
             is_fetchable = (c.prefetch[here] == 0) | can_prefetch(self.problem, l1, self.chip)
-            k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & is_fetchable
+            is_clear = ~is_mixed[here] | (sum(usage[Memory.L1].values()) <= self.chip.usable(Memory.L1))
+            k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & is_fetchable & is_clear
         return replace(c, k0=k0)[kept]
 
     def _by_structure(self, c: Candidates) -> Iterator[tuple[Structure, Column]]:

@@ -8,8 +8,8 @@ func.func @main(%a: tensor<300x700xf16>, %b: tensor<700x500xf16>) -> tensor<300x
 }
 
 // Sixteen lines at a time are loaded, rearranged eight to an instruction, and stored a burst to a panel.
-// CHECK: %lines_ub = dma.alloc %c24576 slots(2)
-// CHECK: %fractals_ub = dma.alloc %c24576 slots(2)
+// CHECK: %lines_ub = dma.alloc %c23296 slots(2)
+// CHECK: %fractals_ub = dma.alloc %c23296 slots(2)
 // CHECK: scf.for %piece = %core to %c19 step %c8
 // CHECK:   dma.copy {{.*}} to %lines_ub_slot {{.*}} src_stride(%c700)
 // CHECK:   scf.for %strip

@@ -62,7 +62,7 @@ def test_a_zero_divisor_among_the_parameters_is_named():
 
 
 def test_padding_that_overflows_ub_is_refused_at_compile_time(tmp_path):
-    (target := tmp_path / "tiny.toml").write_text('base = "910B2"\nub_bytes = 1024\n')
+    (target := tmp_path / "tiny.toml").write_text('base = "950PR"\nub_bytes = 1024\n')
     with pytest.raises(CapacityError, match="ub needs 2,048 bytes"):
         compile(Matmul(300, 201, 701), target, "catlass", pad=("nz", "nz", "nd"))
 
