@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.errors import InputError, LimitError
-from ...dialects.machine import Chip
+from ...dialects.machine import SCALE, Chip
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Bytes, Storage
 from ...dialects.support.attributes import target_of
@@ -24,7 +24,7 @@ from ...runtime.trace.limits import MAX_DATA_BYTES
 from ...runtime.values import POISON
 from ...runtime.values.dump import Probe
 from ..reports.report import KernelReport, Report
-from .arrays import as_array, packed
+from .arrays import as_array, packed, require_room_for_bias
 from .kernels import held_in_l2
 from .lowering import lower
 from .parsing import new_context, parse
@@ -120,6 +120,8 @@ class Program:
             raise CheckError(findings)
         for step in plan.steps:
             checks.require_fields(step.launch)
+            if step.problem and any(storage.dtype == SCALE for storage in step.problem.inputs):
+                require_room_for_bias(step.problem, [tensor.array_in(buffers) for tensor in step.operands[2:]])
             step.launch.run([tensor.bytes_in(buffers) for tensor in step.arguments])
         results = [result.array_in(buffers) for result in plan.results]
         for destination, result in zip(outs or (), results, strict=False):

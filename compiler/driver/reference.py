@@ -61,12 +61,16 @@ def evaluate(problem: Problem, operands: Sequence[Values]) -> Values:
     values: dict[str, Values] = {f"in{i}": matrix.astype(np.float64) for i, matrix in enumerate(inputs)}
     types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
     with np.errstate(all="ignore"):
-        values[ACC] = _rounded(_product(problem, operands) if problem.k else np.zeros(()), problem.accumulator)
+        total = _product(problem, operands) if problem.k else np.zeros(())
+        values[ACC] = (total if problem.accumulator.is_float else total.astype(np.int64)).astype(
+            problem.accumulator.numpy
+        )
         for number, step in enumerate(problem.epilogue.steps):
             dtype = types[f"t{number}"]
             args = [values[arg] if isinstance(arg, str) else np.asarray(arg) for arg in step.args]
             if step.op not in DTYPES:
-                args = [_FUNCTIONS[step.op](*(_rounded(arg, dtype).astype(np.float64) for arg in args))]
+                wide = np.float64 if dtype.is_float else np.int32
+                args = [_FUNCTIONS[step.op](*(_rounded(arg, dtype).astype(wide) for arg in args))]
             values[f"t{number}"] = _rounded(args[0], dtype)
         result = _rounded(values[problem.epilogue.result], problem.c.dtype)
     return np.broadcast_to(result, (problem.batch, problem.m, problem.n)).reshape(problem.result.shape)

@@ -12,6 +12,7 @@ from xdsl.passes import ModulePass
 from ...dialects.errors import CubelineError, InputError, ScheduleError
 from ...dialects.machine import Chip
 from ...dialects.spec.legality import check_schedule, check_supported
+from ...dialects.spec.overflow import could_saturate, safe_split_k
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...dialects.support.attributes import ScheduleAttr, convert_fields, target_of
@@ -65,7 +66,17 @@ class Selector:
             if (chosen := getattr(decision.schedule, name)) != pinned:
                 raise ScheduleError(f"{name} is pinned to {pinned}, and the policy can only give {chosen}")
         check_schedule(problem, decision.schedule, chip)
-        return decision
+        return self._decide_with_split_k(problem, chip) if could_saturate(problem, decision.schedule) else decision
+
+    def _decide_with_split_k(self, problem: Problem, chip: Chip) -> Decision:
+        slices = safe_split_k(problem)
+        reason = f"an integer sum over K = {problem.k:,} could saturate in one core, so it needs split_k={slices}"
+        if "split_k" in self.pins:
+            raise ScheduleError(reason)
+        try:
+            return replace(self, pins={**self.pins, "split_k": slices}).decide(problem, chip)
+        except ScheduleError as error:
+            raise ScheduleError(f"{reason}, but {error}") from None
 
     def decide_for(self, op: host.ComputeOp, problem: Problem) -> Decision:
         """The op's own schedule, or else the policy's. Pins mean nothing to a lone elementwise kernel."""

@@ -38,7 +38,8 @@ class Epilogue:
     """Steps that run in order. The last one's result, or `acc` if there is none, is converted to the output's type.
 
     A step computes in f32, or in i32 where all its arguments are integers and it is exact on them.
-    `max` and `min` pass NaN on. A conversion rounds to nearest even, and saturates if it is to an integer.
+    Integers wrap, and `max` and `min` pass NaN on.
+    A conversion rounds to nearest even, and saturates if it is to an integer.
     """
 
     steps: tuple[Step, ...] = ()

@@ -10,6 +10,7 @@ from ..machine import SCALE, U8, Architecture, DType, Layout
 from ..machine.codes import FIXPIPE_PARAMETER
 from ..machine.quantisation import always_saturates, fixpipe_converts
 from .epilogue import ACC, Argument, Epilogue, Step
+from .overflow import bias_may_start_sum
 
 Input = tuple[DType, Layout]
 
@@ -43,7 +44,7 @@ def fusion_of(epilogue: Epilogue, factor: DType, inputs: tuple[Input, ...], out:
     """For the product of two matrices of type `factor`, summed over all of K by one core."""
     acc, bias = factor.accumulator, None
     epilogue = epilogue.without_exact_casts(acc, [dtype for dtype, _ in inputs])
-    if epilogue and epilogue.uses(ACC) == 1 and factor.takes_bias:
+    if epilogue and epilogue.uses(ACC) == 1 and bias_may_start_sum(factor, (dtype for dtype, _ in inputs)):
         number = _column_input(_partner(epilogue.steps[0], "add", ACC), inputs)
         if number is not None and inputs[number][0].name in arch.bias_types and inputs[number][0].accumulator == acc:
             bias, epilogue = number, epilogue.without_first()

@@ -43,9 +43,9 @@ func.func @main(%a: tensor<64x96xi8>, %b: tensor<96x80xi8>, %bias: tensor<80xi32
   return %c : tensor<64x80xf16>
 }
 
-// From i32 to f16 Fixpipe would saturate where the program overflows, so only the bias moves.
-// CHECK: tile.product {{.*}} bias(
-// CHECK: tile.store {{.*}} epilogue(<mul(acc, 0.5)>)
+// Mmad and Fixpipe would both saturate where the program overflows, so nothing moves.
+// CHECK-NOT: bias(
+// CHECK: tile.store {{.*}} epilogue(<add(acc, in0), mul(t0, 0.5)>)
 
 // -----
 

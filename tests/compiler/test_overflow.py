@@ -1,0 +1,38 @@
+"""Integer sums wrap, whichever unit adds them."""
+
+import numpy as np
+import pytest
+from cubeline.compiler import InputError, Matmul, ScheduleError, compile
+
+LARGEST = 2**31 - 1
+
+
+@pytest.mark.parametrize("chip", ["910B2", "950PR"])
+@pytest.mark.parametrize(("layout", "pins"), [("row", {"split_k": 1}), ("row", {"split_k": 2}), ("col", {})])
+def test_a_bias_wraps(chip, layout, pins):
+    a, b = np.full((4, 2048), 100, np.int8), np.tile(np.int8([100, -100, 1]), (2048, 1))
+    bias = np.int32([LARGEST - 5, -LARGEST, 7])
+    program = compile(Matmul(4, 3, 2048, dtype="i8", bias=True, layout_c=layout), chip, "catlass", **pins)
+    expected = (a.astype(np.int64) @ b + bias).astype(np.int32)
+    assert program.run(a, b, bias).tolist() == program.reference(a, b, bias).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("policy", ["search", "catlass"])
+def test_a_deep_sum_wraps(policy):
+    k = 2**17 + 64
+    a, b = np.full((2, k), -128, np.int8), np.full((k, 2), -128, np.int8)
+    program = compile(Matmul(2, 2, k, dtype="i8", layout_b="col"), policy=policy, cores=1)
+    assert program.run(a, b).tolist() == program.reference(a, b).tolist() == [[k * 2**14 - 2**32] * 2] * 2
+
+
+def test_a_deep_sum_cannot_be_pinned_to_one_core():
+    with pytest.raises(ScheduleError, match="could saturate in one core, so it needs split_k=3"):
+        compile(Matmul(2, 2, 2**17, dtype="i8"), policy="catlass", split_k=1)
+
+
+def test_a_bias_before_fixpipes_scales_must_leave_room():
+    program = compile(Matmul(1, 1, 32, dtype="i8", bias=True, scale="channel", fixpipe_scale=True), policy="catlass")
+    arrays = np.full((1, 32), -128), np.full((32, 1), -128), [2.0**-20]
+    assert program.run(*arrays, [LARGEST - 2**19]) == 2048
+    with pytest.raises(InputError, match="a bias must lie within"):
+        program.run(*arrays, [LARGEST - 2**19 + 1])
