@@ -11,5 +11,5 @@ config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir"]
 config.test_source_root = str(root)
 config.test_exec_root = str(root / "build" / "lit")
-config.excludes = [".venv", "build", "calibration", "examples", "inputs"]
+config.excludes = [".venv", "build", "calibration", "examples", "inputs", "stored"]
 config.environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

@@ -26,9 +26,10 @@ _UB_TO_WORK_IN = 64 * 1024
 class HandoffPass(KernelPass):
     """Moves what Fixpipe cannot do of a store to the vector cores.
 
-    That is an epilogue, some conversions, and with `local_c` the copy to C's unaligned rows.
-    The vector cores follow their cube core's loops, and take half the rows each. Where Fixpipe reaches UB it writes the
-    halves there, in strips. Otherwise, and with `local_c` or several L0 blocks, each cube core has a ring in GM.
+    That is an epilogue, some conversions, turning rows into columns, and with `local_c` the copy to C's unaligned rows.
+    The vector cores follow their cube core's loops, and take half the lines each. Where Fixpipe reaches UB it writes
+    the halves there, in strips. Otherwise, and with columns, `local_c` or several L0 blocks, each cube core has a ring
+    in GM.
     """
 
     name = "cubeline-handoff"
@@ -41,9 +42,10 @@ class HandoffPass(KernelPass):
         for store in find(kernel, tile.StoreOp):
             converts = fixpipe_converts(tile.kind_of(store.src).dtype, tile.kind_of(store.dst).dtype)
             is_done_by_fixpipe = bool(store.scale or store.scales or converts) and not store.steps
-            if is_done_by_fixpipe and not structure.local_c:
+            is_copied = structure.local_c or tile.kind_of(store.dst).layout is Layout.COL
+            if is_done_by_fixpipe and not is_copied:
                 continue
-            if reaches_ub and not (structure.local_c or structure.has_l0_blocks):
+            if reaches_ub and not (is_copied or structure.has_l0_blocks):
                 _through_ub(store, structure)
             else:
                 _through_gm(store, structure, is_done_by_fixpipe)
@@ -66,8 +68,10 @@ def _through_gm(store: tile.StoreOp, structure: Structure, is_done_by_fixpipe: b
 
     with _partners(anchor, unit, structure) as (core, followed):
         src = take_slot(core // VECTOR_CORES_PER_CUBE, followed.dst.rows, followed.dst.cols)
-        row, rows = even_share(src.rows, Index(VECTOR_CORES_PER_CUBE), core % VECTOR_CORES_PER_CUBE)
-        followed.slice(row, 0, rows, src.cols).map(src.slice(row, 0, rows, src.cols))
+        layout, (all_lines, length) = followed.dst.layout, followed.dst.lines_and_length
+        line, lines = even_share(all_lines, Index(VECTOR_CORES_PER_CUBE), core % VECTOR_CORES_PER_CUBE)
+        half = *layout.outer_inner(line, Index(0)), *layout.outer_inner(lines, length)
+        followed.slice(*half).map(src.slice(*half))
 
     with before(anchor):
         staged = take_slot(Index(section.core), unit.dst.rows, unit.dst.cols)

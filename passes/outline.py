@@ -16,11 +16,19 @@ from ..dialects import tile
 from ..dialects.machine import Memory, Mode
 from ..dialects.spec.convolution import Window
 from ..dialects.spec.factors import Factor
-from ..dialects.spec.geometry import as_computed, patch_elements
+from ..dialects.spec.geometry import as_computed, patch_elements, with_image_as_a
 from ..dialects.spec.legality import check_schedule
 from ..dialects.spec.problem import Operand, Problem, Signature, exchange_factors
 from ..dialects.spec.schedule import Schedule, Structure
-from ..dialects.support.attributes import EpilogueAttr, ParametersAttr, StructureAttr, buffer_type, mode_attr, target_of
+from ..dialects.support.attributes import (
+    EpilogueAttr,
+    ParametersAttr,
+    ScheduleAttr,
+    StructureAttr,
+    buffer_type,
+    mode_attr,
+    target_of,
+)
 from ..dialects.tile import host
 from .builder import emit, param
 from .kernel import find
@@ -43,7 +51,8 @@ class OutlinePass(ModulePass):
         for compute in find(op, host.ComputeOp):
             if compute.schedule is None or not compute.is_static:
                 continue
-            schedule = compute.schedule.data
+            schedule = with_image_as_a(compute.problem, compute.schedule.data)
+            compute.schedule = ScheduleAttr(schedule)
             check_schedule(compute.problem, schedule, target_of(compute))
             binding = bind(compute.problem, schedule)
             key = binding.signature, schedule.structure
@@ -66,11 +75,11 @@ class Binding:
 def bind(problem: Problem, schedule: Schedule) -> Binding:
     computed = as_computed(problem, schedule)
     order = list(range(1 - len(computed.buffers), 0))
-    if schedule.transposed and problem.k:
+    if schedule.transposed and problem.k and not problem.convolution:  # The image already comes first.
         order = exchange_factors(order, problem.mode)
     parameters = computed.parameters | schedule.parameters
     if problem.convolution:
-        parameters["patch"] = int(patch_elements(problem, schedule.structure, schedule.l1))
+        parameters["patch"] = int(patch_elements(computed, schedule.structure, schedule.l1))
     return Binding(computed.signature, parameters, tuple(order))
 
 
@@ -106,7 +115,7 @@ def build_kernel(signature: Signature, structure: Structure, name: str = "kernel
         inputs = tuple(matrix for name, matrix in matrices.items() if name.startswith("in"))
         output, mode = Output(matrices["c"], inputs, signature.epilogue), mode_attr(signature.mode)
         if signature.is_convolution:
-            image, weights, window = matrices["b"].value, matrices["a"].value, list(map(param, Window._fields))
+            image, weights, window = matrices["a"].value, matrices["b"].value, list(map(param, Window._fields))
             emit(tile.ConvolveOp, image=image, weights=weights, window=window, mode=mode, **output.fields)
         elif "a" in matrices:
             a, b = (_factor(name, matrices, signature.mode).value for name in "ab")
@@ -125,8 +134,8 @@ def _view(operand: Operand, pointer: SSAValue, signature: Signature) -> Matrix:
     if name[0] not in "ab":
         rows, cols = param("m"), param("n")
     elif signature.is_convolution:
-        rows, cols = param("channels"), param(f"{name}_stride")
-        batch = {"batch_stride": rows * cols, "matrices": param("m")} if name == "a" else batch
+        rows, cols = param(f"{name}_stride"), param("channels")
+        batch = {"batch_stride": rows * cols, "matrices": param("n")} if name == "b" else batch
     else:
         factor = Factor(name[0], operand.dtype, operand.layout, signature.mode)
         stored = factor if name == factor.name else factor.companion or factor

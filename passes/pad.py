@@ -19,7 +19,8 @@ LINE_ALIGNMENT_BYTES = 512
 class PadPass(KernelPass):
     """Converts A and B before the product, and C after it, as the structure's `pad` says.
 
-    A C in fractals is staged too, unless Fixpipe can write it directly.
+    A C in fractals is staged too, unless Fixpipe can write it directly. So is one in columns, if K is split: the
+    parts are summed in rows.
     """
 
     name = "cubeline-pad"
@@ -33,21 +34,23 @@ class PadPass(KernelPass):
                     if padding is not Padding.NONE:
                         with before(op):
                             source = Matrix(op.a if name == "a" else op.b)
-                            staged = _stage(f"{name}_padded", source, padding, sides)
+                            layout = source.layout.fractal if padding is Padding.NZ else source.layout.plain
+                            staged = _stage(f"{name}_padded", source, layout, padding, sides)
                             _convert(source, staged)
                         _replace_operand(op, source, staged)
             output = Matrix(op.dst)
             is_padded = structure.pad[2] is Padding.ND and not structure.local_c
-            if is_padded or (output.layout.is_fractal and not _is_written_by_fixpipe(op, structure)):
+            is_summed_in_rows = output.layout is Layout.COL and structure.split is not Split.NONE
+            needs_converting = output.layout.is_fractal and not _is_written_by_fixpipe(op, structure)
+            if is_padded or is_summed_in_rows or needs_converting:
                 with before(op):
-                    staged = _stage("c_padded", output, Padding.ND if is_padded else Padding.NONE)
+                    staged = _stage("c_padded", output, Layout.ROW, Padding.ND if is_padded else Padding.NONE)
                 with after(op):
                     _convert(staged, output)
                 _replace_operand(op, output, staged)
 
 
-def _stage(name: str, matrix: Matrix, padding: Padding, tile_sides: tuple[str, ...] = ()) -> Matrix:
-    layout = matrix.layout.fractal if padding is Padding.NZ else matrix.layout.plain
+def _stage(name: str, matrix: Matrix, layout: Layout, padding: Padding, tile_sides: tuple[str, ...] = ()) -> Matrix:
     lines, length = matrix.lines_and_length
     if padding is Padding.BLOCK:
         block = [param(side) for side in tile_sides]

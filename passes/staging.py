@@ -20,6 +20,7 @@ class Operand:
 
     def __init__(self, factor: Factor, matrix: Matrix, structure: Structure, arch: Architecture) -> None:
         self.factor, self.l0_layout = factor, arch.l0a_layout if factor.name == "a" else Layout.ZN
+        self.arch = arch
         side, dtype = "m" if factor.name == "a" else "n", factor.dtype
         depth, stages = l1_depth_and_stages(factor, structure, param("k1"), param("k"))
         l1_size = param("patch") if matrix.is_im2col else factor.elements(param(f"{side}1"), depth)
@@ -41,9 +42,9 @@ class Operand:
 
     def to_l1(self, matrix: Matrix, turn: Index) -> Matrix:
         if matrix.is_im2col:
-            patch = Patch.under(matrix)
+            patch = Patch.under(matrix, self.arch)
             image = patch.image
-            copy = Matrix.view(slot(self.l1[0], turn), Layout.ZN, image.rows, image.cols, image.cols)
+            copy = Matrix.view(slot(self.l1[0], turn), Layout.NZ, image.rows, image.cols, image.rows)
             return patch.tile_in(_copy(image, copy.named("patch")), matrix.rows, matrix.cols)
         copies = self._slots(self.l1, turn, matrix, matrix.layout.fractal)
         for source, copy in zip(matrix.stored(self.factor), copies, strict=True):

@@ -178,7 +178,7 @@ class _Planner:
         self.selector.check_pins(op)
         tensors, schedule = (*operands, *results), op.schedule and op.schedule.data
         problem = op.problem_for(storages)
-        if problem and problem.k and schedule and schedule.transposed:
+        if problem and problem.k and schedule and schedule.transposed and not problem.convolution:
             operands = exchange_factors(operands, problem.mode)
         self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, schedule and Decision(schedule)))
         return results

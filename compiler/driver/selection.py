@@ -11,6 +11,8 @@ from xdsl.passes import ModulePass
 
 from ...dialects.errors import CubelineError, InputError, ScheduleError
 from ...dialects.machine import Chip
+from ...dialects.spec.epilogue import Epilogue
+from ...dialects.spec.geometry import with_image_as_a
 from ...dialects.spec.legality import check_schedule, check_supported
 from ...dialects.spec.overflow import could_saturate, safe_split_k
 from ...dialects.spec.problem import Problem
@@ -65,6 +67,7 @@ class Selector:
         for name, pinned in self.pins.items():
             if (chosen := getattr(decision.schedule, name)) != pinned:
                 raise ScheduleError(f"{name} is pinned to {pinned}, and the policy can only give {chosen}")
+        decision = replace(decision, schedule=with_image_as_a(problem, decision.schedule))
         check_schedule(problem, decision.schedule, chip)
         return self._decide_with_split_k(problem, chip) if could_saturate(problem, decision.schedule) else decision
 
@@ -84,9 +87,8 @@ class Selector:
         if op.schedule:
             self.check_pins(op)
         try:
-            if op.schedule:
-                check_schedule(problem, op.schedule.data, chip)
-                return Decision(op.schedule.data)
+            if op.schedule and (own := _own_schedule(problem, op.schedule.data, chip)):
+                return Decision(own)
             if (problem, chip) not in self._decided:
                 selector = replace(self, pins={}) if isinstance(op, host.ElementwiseOp) else self
                 self._decided[problem, chip] = selector.decide(problem, chip)
@@ -104,6 +106,19 @@ class Selector:
         for op in module.walk():
             if isinstance(op, host.ComputeOp) and op.is_static:
                 op.schedule = ScheduleAttr(self.decide_for(op, op.problem).schedule)
+
+
+def _own_schedule(problem: Problem, given: Schedule, chip: Chip) -> Schedule | None:
+    """None if it fitted only before it was mirrored: a convolution's bias then takes room on the cube core."""
+    schedule = with_image_as_a(problem, given)
+    try:
+        check_schedule(problem, schedule, chip)
+    except ScheduleError:
+        if schedule == given or not problem.inputs:
+            raise
+        check_schedule(replace(problem, inputs=(), epilogue=Epilogue()), schedule, chip)
+        return None
+    return schedule
 
 
 def _as_decision(answer: object) -> Decision:

@@ -37,6 +37,8 @@ class Architecture:
     load_transpose_bytes_per_cycle: Mapping[Memory, int]
     im2col_extra_cycles: Mapping[Memory, int]
     """For each fractal, by destination."""
+    im2col_line_multiple: int
+    """What an im2col load's first pixel is a multiple of. 3510's header asserts 16, though its page allows any."""
     mmad_k_per_cycle: Mapping[tuple[Mode, str, str], int]
     """The depth of K that a 16×16 output takes in per cycle, by the mode and the types of A and B."""
     hf32_mantissa_bits: int
@@ -126,6 +128,7 @@ ARCHITECTURES = {
         },
         load_transpose_bytes_per_cycle={L0A: 256, L0B: 128},
         im2col_extra_cycles={L0A: 0, L0B: 2},
+        im2col_line_multiple=1,
         mmad_k_per_cycle=_MMAD | _pairings(Mode.PLAIN, f32=4, i4=64) | _pairings(Mode.SPARSE, i8=32),
         hf32_mantissa_bits=11,
         can_disable_gemv=False,
@@ -157,6 +160,7 @@ ARCHITECTURES = {
         },
         load_transpose_bytes_per_cycle={L0A: 256, L0B: 128},
         im2col_extra_cycles={L0A: 0, L0B: 0},
+        im2col_line_multiple=16,
         mmad_k_per_cycle=_MMAD
         | _pairings(Mode.PLAIN, f32=1, f8e4m3_f8e5m2=32, hif8=32)
         | _pairings(Mode.MX, f8e4m3_f8e5m2=32, f4e2m1_f4e1m2=64),

@@ -58,7 +58,7 @@ def footprint(
     usage: dict[Memory, dict[str, Any]] = {Memory.L1: {}}
     for factor, side1, side0 in ((a, l1[0], l0[0]), (b, l1[1], l0[1])):
         depth, stages = l1_depth_and_stages(factor, structure, l1[2], problem.k)
-        is_patch = problem.convolution and factor is b
+        is_patch = problem.convolution and factor is a
         elements = patch_elements(problem, structure, l1) if is_patch else factor.elements(side1, depth)
         usage[Memory.L1][factor.name] = factor.dtype.bytes(elements) * stages
         if part := factor.companion:  # In L0 it has room wherever its factor has.
@@ -85,12 +85,12 @@ def tables_of(problem: Problem, structure: Structure, chip: Chip) -> dict[str, t
 
 
 def patch_elements(problem: Problem, structure: Structure, l1: tuple[Any, Any, Any]) -> Any:
-    """The room in L1 for the part of the image that one tile of a convolution's B reads."""
+    """The room in L1 for the part of the image that one tile of a convolution's A reads."""
     assert problem.convolution is not None
-    b, k1 = problem.factors[1], l1[2]
-    depth = l1_depth_and_stages(b, structure, k1, problem.k)[0]
+    a, k1 = problem.factors[0], l1[2]
+    depth = l1_depth_and_stages(a, structure, k1, problem.k)[0]
     # A core's share of a split K starts at any multiple of k1.
-    return problem.convolution.patch_elements(l1[1], depth, depth if structure.split is Split.NONE else k1, b.dtype.c0)
+    return problem.convolution.patch_elements(l1[0], depth, depth if structure.split is Split.NONE else k1, a.dtype.c0)
 
 
 def fits(problem: Problem, structure: Structure, l1: tuple[Any, Any, Any], l0: tuple[Any, Any, Any], chip: Chip) -> Any:
@@ -124,3 +124,8 @@ def can_use_unit_flag(problem: Problem, l0: tuple[int, int, int], l1: tuple[int,
 
 def as_computed(problem: Problem, schedule: Schedule) -> Problem:
     return problem.transposed if schedule.transposed else problem
+
+
+def with_image_as_a(problem: Problem, schedule: Schedule) -> Schedule:
+    """A convolution's schedule may describe filters × pixels, as those of format version 1 do. It runs mirrored."""
+    return schedule.mirrored if problem.convolution and not schedule.transposed else schedule

@@ -17,6 +17,7 @@ from .geometry import (
     fits,
     footprint,
     k_granule,
+    l1_depth_and_stages,
     tables_of,
 )
 from .problem import Problem
@@ -67,7 +68,9 @@ def vector_engine_objection(problem: Problem, chip: Chip) -> str | None:
 
 def check_transposition(problem: Problem, is_transposed: bool) -> None:
     if is_transposed and not problem.can_be_transposed:
-        raise ScheduleError("a convolution or a sparse product cannot be transposed")
+        raise ScheduleError("a sparse product cannot be transposed")
+    if problem.convolution and not is_transposed:
+        raise ScheduleError("a convolution is always transposed: only L0A takes an im2col matrix, so the image is A")
 
 
 def check_schedule(problem: Problem, schedule: Schedule, chip: Chip) -> None:
@@ -93,7 +96,7 @@ def _general_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[s
         yield "a schedule's sizes must be below 2147483648"
     if s.swizzle[1] not in (0, 1):
         yield f"the swizzle's direction is 0 or 1, not {s.swizzle[1]}"
-    if not problem.c.layout.lines_are_rows:
+    if problem.must_be_transposed:
         yield f"the output's lines must be rows, so this layout needs transposed={not s.transposed}"
 
 
@@ -108,6 +111,9 @@ def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]
     if problem.k == 0:
         yield "with K = 0 there is nothing to multiply, so the engine must be vector"
     yield from _tile_objections(problem, s)
+    if problem.convolution:
+        depth = l1_depth_and_stages(problem.factors[0], s.structure, s.l1[2], problem.k)[0]
+        yield from problem.convolution.objections(s.l1[0], depth, problem.a.dtype.c0, chip.arch)
     if s.split_k > (k_tiles := ceil_div(problem.k, s.l1[2])):
         yield f"split_k is {s.split_k}, but K has only {k_tiles} tiles of {s.l1[2]}"
     if s.split_k > 1 and s.stream_k:

@@ -105,7 +105,10 @@ class Problem:
         epilogue: Epilogue,
         mode: Mode = Mode.PLAIN,
     ) -> "Problem":
-        """The product that a convolution is. Each image is one of the batch, and its pixels are C's columns."""
+        """The product that a convolution is. Each image is one of the batch, and its pixels are C's columns.
+
+        That makes C row-major, as NCHW is. Its kernel computes the transposed product, so that the image is A.
+        """
         if len(image.shape) != 4 or len(weights.shape) != 4 or image.shape[1] != weights.shape[1]:
             raise InputError(f"a convolution takes an N×C×H×W image and F×C×H×W weights, not {image} and {weights}")
         if any(x != Storage(x.shape, x.dtype) for x in (image, weights, *inputs)):
@@ -153,7 +156,12 @@ class Problem:
 
     @property
     def can_be_transposed(self) -> bool:
-        return self.convolution is None and self.mode is not Mode.SPARSE
+        return self.mode is not Mode.SPARSE
+
+    @property
+    def must_be_transposed(self) -> bool:
+        """Whether a kernel can only compute Cᵀ = Bᵀ·Aᵀ: a matmul writes rows, and a convolution's image must be A."""
+        return self.c.layout.lines_are_rows if self.convolution else not self.c.layout.lines_are_rows
 
     @property
     def transposed(self) -> "Problem":
@@ -199,9 +207,9 @@ class Problem:
         """The kernel's buffers, by name and in order, as the kernel sees them."""
         a, b = self._matrices
         factors = {"a": a, "b": self.operands[1] if self.mode is Mode.SPARSE else b, **self.companions}
-        if self.convolution:  # Each image and each filter is a matrix, with a row for each channel.
-            flat = (replace(x, shape=(*x.shape[:2], x.rows * x.cols)) for x in self.operands)
-            factors = dict(zip("ba", flat, strict=False))
+        if self.convolution:  # Each image and each filter is a matrix, with a column for each channel.
+            image, weights, *_ = (self if self.must_be_transposed else self.transposed).operands
+            factors = {"a": _by_channel(image), "b": _by_channel(weights)}
         inputs = {f"in{i}": operand for i, operand in enumerate(self.inputs)}
         return (factors if self.k else {}) | inputs | {"c": self.c}
 
@@ -249,6 +257,11 @@ def _joins(operand: Storage, c: Storage) -> bool:
     """Whether it is one matrix for the whole batch, or has the batch's own axes."""
     own, batch = (list(dropwhile(lambda size: size == 1, x.shape[:-2])) for x in (operand, c))
     return own in ([], batch)
+
+
+def _by_channel(array: Storage) -> Storage:
+    count, channels, height, width = array.shape
+    return Storage((count, height * width, channels), array.dtype, Layout.COL)
 
 
 def _thinned(matrix: Storage, factor: Factor, k_per_element: int) -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """How a problem is computed: one point in the space of kernels."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 
@@ -102,6 +102,22 @@ class Schedule:
     engine: Engine = Engine.CUBE
     tiling_key: int | None = field(default=None, compare=False)
     """CATLASS's key for this kernel, if it has such a kernel."""
+
+    @property
+    def mirrored(self) -> "Schedule":
+        """The same blocks in the same order, for the transposed product: A and B trade places, and so do M and N."""
+        other_resident = {Resident.A: Resident.B, Resident.B: Resident.A, Resident.NONE: Resident.NONE}
+        return replace(
+            self,
+            transposed=not self.transposed,
+            l1=(self.l1[1], self.l1[0], self.l1[2]),
+            l0=(self.l0[1], self.l0[0], self.l0[2]),
+            pad=(self.pad[1], self.pad[0], self.pad[2]),
+            swizzle=(self.swizzle[0], 1 - self.swizzle[1]),
+            region=(self.region[1], self.region[0]),
+            k_depth=(self.k_depth[1], self.k_depth[0]),
+            resident=other_resident[self.resident],
+        )
 
     @property
     def structure(self) -> Structure:

@@ -108,7 +108,7 @@ class DecodeOp(KeywordOp):
     """The matrix that stored values stand for. Only the loads into L0 and Mmad ever work it out.
 
     Its `companion` is MX scales or sparse indices. With a `window`, as `cube.load_im2col` has it, it is the im2col
-    matrix of an image that has a row for each channel.
+    matrix of an image that has a column for each channel.
 
         %a = tile.decode %elements[%m, %k] companion(%scales : !tile.matrix<e8m0, nz, gm>)
           : !tile.matrix<f8e4m3, row, gm>
@@ -131,7 +131,10 @@ class DecodeOp(KeywordOp):
             require(is_known, "a companion is e8m0 scales or u2 indices, and excludes a window")
         else:
             _verify_window(self.window)
-            require(kind_of(self.stored).layout is Layout.ZN, "an image must be in zn layout")
+            require(kind_of(self.stored).layout is Layout.NZ, f"an image must be in nz layout{_IMAGE_IS_A}")
+
+
+_IMAGE_IS_A = ", since the image is A; if this IR has it as B, compile the tile.conv2d that it came from again"
 
 
 def _verify_window(window: Sequence[SSAValue]) -> None:
@@ -199,10 +202,12 @@ class GemmOp(EpilogueOp):
 
 @operation("$image `,` $weights `to` $dst", "type($image) `,` type($weights) `to` type($dst)")
 class ConvolveOp(EpilogueOp):
-    """A kernel's whole job, if that is a convolution. Each image and each filter has a row for each channel.
+    """A kernel's whole job, if that is a convolution. Each image and each filter has a column for each channel.
+
+    The result has a row for each pixel, and a column for each filter.
 
     tile.convolve %images, %filters to %c window(%h, %w, %c3, %c3, %c1, %c1, %c1, %c1, %c1, %c1, %w)
-      : !tile.matrix<f16, row, gm>, !tile.matrix<f16, row, gm> to !tile.matrix<f16, row, gm>
+      : !tile.matrix<f16, col, gm>, !tile.matrix<f16, col, gm> to !tile.matrix<f16, col, gm>
     """
 
     name = "tile.convolve"
@@ -214,6 +219,8 @@ class ConvolveOp(EpilogueOp):
 
     def verify_(self) -> None:
         _verify_window(self.window)
+        is_by_channel = kind_of(self.image).layout is kind_of(self.weights).layout is Layout.COL
+        require(is_by_channel, f"the image and the weights must be in col layout{_IMAGE_IS_A}")
         self.verify_epilogue(kind_of(self.weights).dtype.accumulator)
 
 

@@ -19,7 +19,7 @@ def load_to_l0(src: Matrix, dst: Matrix, arch: Architecture) -> None:
     factor = Factor("a" if dst.memory is Memory.L0A else "b", src.dtype, src.layout, mode)
     (side, depth), transposes = factor.orient(src.rows, src.cols), factor.is_transposed
     if isinstance(origin, tile.DecodeOp) and origin.window:
-        place = {"first_k": src.start[0], "first_line": src.start[1], "lines": side, "depth": depth}
+        place = {"first_line": src.start[0], "first_k": src.start[1], "lines": side, "depth": depth}
         emit(cube.LoadIm2colOp, src=Matrix(origin.stored).pointer, dst=dst.pointer, **place, window=list(origin.window))
     elif mode is Mode.MX:
         (values, scales), (_, dst_scales) = src.stored(factor), dst.stored(factor)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ...dialects import cube, sync
-from ...dialects.machine import EVENT_IDS
+from ...dialects.machine import EVENT_IDS, Memory
+from ...dialects.support.instruction import memory_of
 from ..isa.effect import Limit
 from ..trace import Site, Trace
 from ..trace.lanes import first_lane, in_lane
@@ -12,6 +13,10 @@ from .finding import Fault, Finding, Place
 
 def check_fields(trace: Trace) -> Iterator[Finding]:
     for site in trace.sites:
+        if isinstance(site.op, cube.LoadIm2colOp) and memory_of(site.op.dst) is Memory.L0B:
+            message = "writes l0b, where the chip transposes the im2col matrix, so that its pixels become K"
+            advice = "Load the image into l0a, as A. If cubeline made this kernel, compile its convolution again."
+            yield Finding(Fault.FIELD, Place(site.op), message, advice=advice)
         for limit in _limits(site):
             value = limit.value
             is_wrong = (value < limit.lowest) | (value > limit.highest) | (value % limit.multiple != 0)

@@ -1,8 +1,9 @@
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
-from cubeline.compiler import CapacityError, Conv2d, CubelineError, chip_named, compile
+from cubeline.compiler import CapacityError, Conv2d, CubelineError, ScheduleError, chip_named, compile
 from cubeline.compiler.cli import main
 
 A2, A5 = (chip_named(soc).replace(cube_cores=3) for soc in ("910B2", "950PR"))
@@ -20,6 +21,10 @@ def convolved(x, w, conv):
     return total
 
 
+def im2col_destinations(program):
+    return {op.dst.type.memory_space.data for op in program.module.walk() if op.name == "cube.load_im2col"}
+
+
 @pytest.mark.parametrize(
     ("conv", "chip", "pins"),
     [
@@ -32,13 +37,17 @@ def convolved(x, w, conv):
         (Conv2d(1, 300, 5, 20, 9, 1, padding=(6, 2), stride=(2, 1), out_dtype="f32"), A2, TILES),
         (Conv2d(1, 2, 34, 34, 5, 17, stride=17, dtype="f32", mode="hf32"), A2, {}),
         (Conv2d(1, 1, 1, 1, 1, 1), A2, {}),
+        (Conv2d(2, 20, 40, 21, 40, 3, stride=(2, 1), padding=(3, 9, 1, 1), dtype="i8"), A5, TILES),
+        (Conv2d(2, 20, 9, 9, 40, 3, out_dtype="f32"), A5, {**TILES, "pad": ("none", "nz", "nd")}),
     ],
     ids=lambda value: str(value.problem) if isinstance(value, Conv2d) else "",
 )
 def test_values(conv, chip, pins):
     random = np.random.default_rng(0)
     x, w = (random.integers(-4, 5, shape) for shape in conv.argument_shapes)
-    assert np.array_equal(compile(conv, chip, "catlass", **pins).run(x, w), convolved(x, w, conv))
+    program = compile(conv, chip, "catlass", **pins)
+    assert np.array_equal(program.run(x, w), convolved(x, w, conv))
+    assert im2col_destinations(program) == {"l0a"}
 
 
 @pytest.mark.parametrize("chip", [A2, A5])
@@ -56,6 +65,64 @@ def test_an_infinity_reaches_only_its_own_outputs():
     x[0, 0, 0, 0] = np.inf
     got = compile(Conv2d(1, 3, 5, 5, 1, 3, padding=1), A2, "catlass").run(x, np.ones((1, 3, 3, 3)))
     assert np.argwhere(~np.isfinite(got[0, 0])).tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
+def test_bias_and_relu_stay_on_the_cube_core():
+    conv, random = Conv2d(2, 5, 9, 8, 21, 3, bias=True, relu=True), np.random.default_rng(0)
+    x, w, bias = arrays = [random.integers(-3, 4, shape) for shape in conv.argument_shapes]
+    program = compile(conv, A2, "catlass")
+    assert np.array_equal(program.run(*arrays), np.maximum(convolved(x, w, conv) + bias[:, None, None], 0))
+    assert not {"vector.add", "vector.max"} & {op.name for op in program.module.walk()}
+
+
+@pytest.mark.parametrize("name", ["torch_conv", "jax_conv_nhwc"])
+def test_an_exported_convolution_has_its_image_in_l0a(name):
+    text = (Path(__file__).parents[1] / "passes" / "importing" / "inputs" / f"{name}.mlir").read_text()
+    assert im2col_destinations(compile(text, policy="catlass")) == {"l0a"}
+
+
+def test_the_image_cannot_be_pinned_to_b():
+    with pytest.raises(ScheduleError, match="the image is A"):
+        compile(Conv2d(1, 8, 8, 8, 8, 3), transposed=False)
+
+
+@pytest.mark.parametrize(
+    ("conv", "chip", "message"),
+    [
+        (Conv2d(1, 1, 2, 300, 1, 1, padding=(0, 200, 0, 0)), A2, "pixels into its patch"),
+        (Conv2d(1, 1, 400, 3, 1, 1, stride=(20, 1)), A5, "multiple of 16 pixels"),
+        (Conv2d(1, 1, 70, 70, 1, 70), A2, "along K in its patch"),
+    ],
+)
+def test_what_the_load_cannot_address_is_refused(conv, chip, message):
+    with pytest.raises(ScheduleError, match=message):
+        compile(conv, chip, "catlass")
+
+
+def stored(name):
+    return (Path(__file__).parents[1] / "stored" / name).read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "conv", "l1"),
+    [
+        ("conv2d_scheduled.mlir", Conv2d(1, 20, 9, 9, 40, 3, padding=1, bias=True), (48, 32, 96)),
+        # Its 512 biases are too many for the bias table, so it is scheduled anew.
+        ("conv2d_many_filters_scheduled.mlir", Conv2d(1, 4, 4, 4, 512, 3, padding=1, bias=True), None),
+    ],
+)
+def test_a_schedule_stored_with_the_image_as_b_is_mirrored(name, conv, l1):
+    program, random = compile(stored(name), policy="catlass"), np.random.default_rng(0)
+    x, w, bias = arrays = [random.integers(-2, 3, shape) for shape in conv.argument_shapes]
+    assert np.array_equal(program.run(*arrays), convolved(x, w, conv) + bias[:, None, None])
+    assert im2col_destinations(program) == {"l0a"}
+    assert l1 in (None, program.plan().steps[0].schedule.l1)
+
+
+def test_a_kernel_stored_with_the_image_in_l0b_opens_and_gets_a_finding():
+    [finding] = compile(stored("conv2d_lowered.mlir")).check()
+    assert "writes l0b" in finding.message
+    assert "compile its convolution again" in finding.advice
 
 
 def test_rows_too_long_for_l1_are_refused():

@@ -120,7 +120,7 @@ func.func @main(%n: index, %a: !tile.matrix<f16, row, gm>) {
 
 // -----
 
-// CHECK: an image must be in zn layout
+// CHECK: an image must be in nz layout
 func.func @main(%n: index, %a: !tile.matrix<f16, row, gm>) {
   %d = tile.decode %a[%n, %n] window(%n, %n, %n, %n, %n, %n, %n, %n, %n, %n, %n) : !tile.matrix<f16, row, gm>
   return

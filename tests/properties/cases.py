@@ -124,7 +124,7 @@ def changes(draw, granule):
 def legal_schedule(problem, chip, changes):
     """Starts from a schedule that is always legal, and keeps each change that leaves it so."""
     tile, engine = (max(k_granule(problem), 32),) * 3, Engine.CUBE if problem.k else Engine.VECTOR
-    transposed = not problem.c.layout.lines_are_rows
+    transposed = problem.must_be_transposed
     schedule = Schedule(l1=tile, l0=tile, cores=1, preload=False, unit_flag=False, transposed=transposed, engine=engine)
     for change in changes:
         with suppress(ScheduleError):

@@ -25,7 +25,7 @@ def decide(problem: Problem, chip: Chip, pins: Pins) -> Decision:
     """CATLASS's schedule for the problem, with the pinned fields as they are given."""
     check_supported(problem, chip)
     check_counts(pins)
-    pins = {"transposed": not problem.c.layout.lines_are_rows, **with_implied(pins)}
+    pins = {"transposed": problem.must_be_transposed, **with_implied(pins)}
     check_transposition(problem, pins["transposed"])
     computed = problem.transposed if pins["transposed"] else problem
     forced, why_forced = forced_template(computed, pins) or (None, "")

@@ -74,7 +74,7 @@ class Search:
     def _explore(self, trials: Trials, pins: Pins) -> None:
         problem, chip = trials.problem, trials.chip
         is_limited = self.within_catlass or "template" in pins or "tiling_key" in pins
-        fixed = {"transposed": not problem.c.layout.lines_are_rows, **pins}
+        fixed = {"transposed": problem.must_be_transposed, **pins}
         if is_limited:
             fixed = {"stages": (2, 2, 1), "prefetch": False, "pad_phases": 0, **fixed}
         if trials.times and not trials.can_afford(trials.best, _HUGE):

@@ -224,7 +224,7 @@ class Space:
         """Padding can pay where lines start off the alignment, or where an operand is read many times over."""
         if "pad" in self.pins:
             return [int(self.pins["pad"][index] is not Padding.NONE)]
-        if index < 2 and (self.problem.convolution or not self.problem.factors[index].takes_padding):
+        if self.problem.convolution or (index < 2 and not self.problem.factors[index].takes_padding):
             return [0]
         storage = self.problem.buffers["abc"[index]] if index < 2 else self.problem.c
         if storage.layout.is_fractal or storage.outer == 1:
@@ -253,7 +253,8 @@ class Space:
         return np.maximum(round_up(depths, granule), self.pins.get("l0", (0, 0, 0))[2])
 
     def is_handed_off(self, c: Candidates) -> Column:
-        return (c.pad_c > 0) | fusion_in(self.problem, Structure(), self.chip).needs_vector_cores
+        needs_vector_cores = fusion_in(self.problem, Structure(), self.chip).needs_vector_cores
+        return (c.pad_c > 0) | needs_vector_cores | (self.problem.convolution is not None)
 
     def is_mixed(self, c: Candidates) -> Column:
         """Whether each kernel uses vector cores as well as cube cores."""

@@ -24,7 +24,7 @@ _COMPILATION = 100_000
 def profile_of(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> Profile:
     launch = launch_of(problem, schedule, chip)
     arguments = list(range(len(launch.buffers) - 1)) if is_warm else []
-    if schedule.transposed:
+    if schedule.transposed and not problem.convolution:
         arguments[:2] = reversed(arguments[:2])
     return launch.profile(Cache(frozenset(held_in_l2(arguments, [x.nbytes for x in launch.buffers], chip))))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....dialects import cube
 from ....dialects.machine import FRACTAL_ROWS, ceil_div, round_up
-from ....dialects.spec.convolution import WINDOW_LIMITS, Window
+from ....dialects.spec.convolution import MAX_FIRST_K, MAX_FIRST_LINE, WINDOW_LIMITS, Window
 from ....dialects.support.instruction import dtype_of, memory_of
 from ...trace.lanes import Array, Lanes, where
 from ..access import Access
@@ -23,15 +23,20 @@ class LoadIm2col(MoveEffect[cube.LoadIm2colOp]):
     def window(self) -> Window[Lanes]:
         return Window(*(self.scope[value] for value in self.op.window))
 
+    @property
+    def channels(self) -> Lanes:
+        """Whole groups, up to the last that it needs."""
+        end, c0 = self.scope[self.op.first_k] + self.scope[self.op.depth], dtype_of(self.op.src).c0
+        return ceil_div(end, _positive(self.window.taps) * c0) * c0
+
     def describe(self) -> tuple[Access, ...]:
         """It counts as reading the whole image, up to the last group of channels that it needs."""
         op, scope, c0, window = self.op, self.scope, dtype_of(self.op.src).c0, self.window
         lines, depth = round_up(scope[op.lines], ROWS), round_up(scope[op.depth], c0)
         down, along = l0_strides(self.chip.arch.operand_layout(memory_of(op.dst)), lines, depth, c0)
-        groups = ceil_div(scope[op.first_k] + depth, _positive(window.taps) * c0)
         return (
             Access(op.dst, (lines // ROWS, depth // c0, ROWS, c0), (down, along, c0, 1)),
-            Access(op.src, (groups * window.height * window.width, c0), (c0, 1)),
+            Access(op.src, (self.channels // c0 * window.height * window.width, c0), (c0, 1)),
         )
 
     @property
@@ -65,9 +70,20 @@ class LoadIm2col(MoveEffect[cube.LoadIm2colOp]):
         op, scope, c0 = self.op, self.scope, dtype_of(self.op.src).c0
         for name, value, kind in zip(Window._fields, self.window, _LIMITED_AS, strict=False):
             yield Limit(name, value, WINDOW_LIMITS[kind], lowest=int(kind != "padding"))
+        first_line, lines = scope[op.first_line], scope[op.lines]
+        yield Limit("first_line", first_line, MAX_FIRST_LINE, multiple=self.chip.arch.im2col_line_multiple)
+        yield Limit("lines", lines, MAX_FIELD // ROWS * ROWS)
+        yield Limit("first_k", scope[op.first_k], MAX_FIRST_K, multiple=c0)
+        yield Limit("depth", scope[op.depth], MAX_FIELD, multiple=c0)
+        yield Limit("a count of channels", self.channels, MAX_FIELD)
         yield Limit("out_width", self.window.out_width, MAX_FIELD, lowest=1)
-        for name, multiple in (("first_line", 1), ("lines", 1), ("first_k", c0), ("depth", c0)):
-            yield Limit(name, scope[getattr(op, name)], MAX_FIELD, multiple=multiple)
+        # The instruction takes no output size. It works that out from the image and its four paddings.
+        window = self.window._replace(out_width=_positive(self.window.out_width))
+        right, bottom = window.right_overhang, window.bottom_overhang(first_line + lines)
+        yield Limit("padding at the right", where(right > 0, right, 0), WINDOW_LIMITS["padding"])
+        yield Limit("padding at the bottom", where(bottom > 0, bottom, 0), WINDOW_LIMITS["padding"])
+        left_out = where(right < 0, -right // _positive(window.stride_w), 0)
+        yield Limit("a count of filters that fit a row after out_width", left_out, 0)
 
 
 def _positive(divisor: Lanes) -> Lanes:

@@ -141,6 +141,23 @@ def test_convolution_load(row, example, memory, Bench, fractals, random):
     assert (bench.cycles, bench.broken_limits) == (6 * int(row[f"{example}_{memory}_cycles_per_fractal"]), [])
 
 
+@pytest.mark.parametrize(
+    ("arch", "first_line", "height", "out_width", "broken"),
+    [
+        ("2201", 7, 8, 6, []),
+        ("3510", 7, 8, 6, ["first_line"]),
+        ("2201", 32768, 6000, 6, ["first_line"]),
+        ("2201", 0, 8, 5, ["a count of filters that fit a row after out_width"]),
+        ("2201", 0, 8, 262, ["padding at the right"]),
+        ("2201", 1600, 8, 6, ["padding at the bottom"]),
+    ],
+)
+def test_limits_of_the_convolution_load(arch, first_line, height, out_width, broken, Bench):
+    text = f"cube.load_im2col %src to %dst first_line({first_line}) first_k(0) lines(16) depth(16) "
+    text += f"window({height}, 8, 3, 3, 1, 1, 1, 1, 0, 0, {out_width}) : {{src}} to {{dst}}"
+    assert Bench(arch, text, src="f16 l1", dst="f16 l0a").broken_limits == broken
+
+
 @pytest.mark.parametrize("row", table("fixpipe"))
 def test_fixpipe(row, Bench, fractals, random):
     m, n, source = int(row["ex_m"]), int(row["ex_n"]), NAMES[row["src_type"]]
