@@ -56,6 +56,9 @@ class Architecture:
     """Whether the hardware keeps dependent vector instructions apart, with no barrier."""
     loads_any_tile: bool
     """Whether one load moves any tile to L0. 2201 leans on its convolution load for this, which has limits."""
+    has_vector_masks: bool
+    """Whether a mask register picks a vector instruction's elements. 3510 loops over vector registers instead."""
+    nd2nz_register_writes: int
     select_scratch_bytes: int
     """The top of UB, where Huawei's library keeps what Select needs. 3510 has its reserves above `ub_bytes`."""
     mixed_kernel_bytes: int
@@ -143,6 +146,8 @@ ARCHITECTURES = {
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=64) | _rates("exp ln sqrt div", f16=32, f32=32),
         orders_vector_instructions=False,
         loads_any_tile=False,
+        has_vector_masks=True,
+        nd2nz_register_writes=0,
         select_scratch_bytes=8192,
         mixed_kernel_bytes=256,
     ),
@@ -180,6 +185,8 @@ ARCHITECTURES = {
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=32) | _rates("exp ln sqrt div", f16=16, f32=16),
         orders_vector_instructions=True,
         loads_any_tile=True,
+        has_vector_masks=False,
+        nd2nz_register_writes=1,
         select_scratch_bytes=0,
         mixed_kernel_bytes=0,
     ),

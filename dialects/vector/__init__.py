@@ -290,6 +290,11 @@ class TransOp(VectorOp):
     def verify_operands(self) -> None:
         require_same_dtype(self.src, self.dst)
 
+    @property
+    def instructions(self) -> int:
+        """One instruction turns 16 lines of 16 elements, or of 8 if they have 32 bits, so a square can take several."""
+        return {8: 4, 16: 1}.get(dtype_of(self.dst).bits, 2)
+
 
 Vector = Dialect(
     "vector",

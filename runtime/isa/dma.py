@@ -11,7 +11,7 @@ from ...dialects.machine import BLOCK_BYTES, Memory, ceil_div
 from ...dialects.support.instruction import dtype_of
 from ..trace.lanes import Array, Lanes, where
 from .access import Access
-from .effect import MAX_FIELD, Effect, Limit, MoveEffect
+from .effect import MAX_FIELD, Effect, Expansion, Limit, MoveEffect
 
 _MAX_BURSTS = 4095
 
@@ -67,6 +67,10 @@ class Nd2Nz(MoveEffect[dma.Nd2NzOp]):
         yield Limit("length", src.shape[1], MAX_FIELD)
         yield Limit("src_stride", src.strides[0], MAX_FIELD, lowest=1)
         yield Limit("dst_stride", scope[op.dst_stride], 16384, lowest=1)
+
+    @property
+    def expansion(self) -> Expansion:
+        return Expansion(register_writes=self.chip.arch.nd2nz_register_writes)
 
 
 EFFECTS: dict[type[Operation], type[Effect[Any]]] = {dma.CopyOp: Copy, dma.Nd2NzOp: Nd2Nz}

@@ -31,6 +31,16 @@ class Limit:
     multiple: int = 1
 
 
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """What Huawei's headers issue for the one call that an op stands for."""
+
+    instructions: Lanes = 1
+    register_writes: int = 0
+    barriers: int = 0
+    """On the op's own pipe. The first holds the op back until earlier work is done, and each other for one latency."""
+
+
 class Effect(ABC, Generic[Op]):
     """One op's meaning, for all of its lanes."""
 
@@ -67,6 +77,10 @@ class Effect(ABC, Generic[Op]):
     @abstractmethod
     def latency(self) -> float:
         """Cycles from then until its result can be used, during which the pipe goes on."""
+
+    @property
+    def expansion(self) -> Expansion:
+        return Expansion()
 
     @property
     def moved_bytes(self) -> Lanes:

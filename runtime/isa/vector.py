@@ -3,7 +3,7 @@
 from abc import ABC
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from xdsl.ir import Operation, SSAValue
@@ -14,10 +14,16 @@ from ...dialects.support.attributes import Comparison
 from ...dialects.support.instruction import dtype_of
 from ..trace.lanes import Array, Lanes
 from .access import Access
-from .effect import Effect, Limit
+from .effect import Effect, Expansion, Limit
 from .numerics import decoder
 
-_REPEAT_BYTES = vector.BLOCKS_PER_REPEAT * BLOCK_BYTES
+_COUNT_MASK_WRITES = 4
+"""A call with a count turns counter mode on, sets the count, and afterwards restores both."""
+_COMPARE_REPEATS = 252
+"""The most that the library gives one Compare instruction, so that the next one's mask starts on a block."""
+_TRANS_BLOCKS = 16
+"""What one repeat of TransDataTo5HD reads. Four registers hold the addresses of these and of as many results."""
+_TRANS_ADDRESS_REGISTERS = 4
 _FUNCTIONS: dict[type[Operation], Callable[..., Array]] = {
     vector.AddOp: np.add,
     vector.SubOp: np.subtract,
@@ -40,19 +46,27 @@ RatedOp = TypeVar("RatedOp", bound=vector.RatedOp)
 class VectorEffect(Effect[Op], ABC):
     """By default a rearrangement, which moves one repeat's worth in a cycle."""
 
+    mask_writes: ClassVar[int] = 1
+
     def run_of(self, pointer: SSAValue, count: Lanes) -> Access:
         return Access(pointer, (count,), (1,))
 
     @property
     def cycles(self) -> Lanes:
-        return ceil_div(self.accesses[0].nbytes, _REPEAT_BYTES)
+        return ceil_div(self.accesses[0].nbytes, vector.REPEAT_BYTES)
 
     @property
     def latency(self) -> float:
         return self.chip.timing.vector_latency
 
+    @property
+    def expansion(self) -> Expansion:
+        return Expansion(register_writes=self.mask_writes if self.chip.arch.has_vector_masks else 0)
+
 
 class Rated(VectorEffect[RatedOp], ABC):
+    mask_writes = _COUNT_MASK_WRITES
+
     def describe(self) -> tuple[Access, ...]:
         return tuple(self.run_of(pointer, self.scope[self.op.count]) for pointer in (self.op.dst, *self.op.reads))
 
@@ -89,6 +103,12 @@ class Compare(Rated[vector.CompareOp]):
 
         return compare
 
+    @property
+    def expansion(self) -> Expansion:
+        if not self.chip.arch.has_vector_masks:
+            return Expansion()
+        return Expansion(self.accesses[1].nbytes // (_COMPARE_REPEATS * vector.REPEAT_BYTES) + 1)
+
 
 class Select(Rated[vector.SelectOp]):
     def describe(self) -> tuple[Access, ...]:
@@ -101,8 +121,17 @@ class Select(Rated[vector.SelectOp]):
 
         return select
 
+    @property
+    def expansion(self) -> Expansion:
+        """With masks, a Duplicate first puts the mask's address in UB, and a register takes it from there."""
+        if not self.chip.arch.has_vector_masks:
+            return Expansion()
+        return Expansion(instructions=2, register_writes=_COUNT_MASK_WRITES + 2, barriers=3)
+
 
 class Dup(VectorEffect[vector.DupOp]):
+    mask_writes = _COUNT_MASK_WRITES
+
     def describe(self) -> tuple[Access, ...]:
         return (self.run_of(self.op.dst, self.scope[self.op.count]),)
 
@@ -160,6 +189,15 @@ class Trans(VectorEffect[vector.TransOp]):
         yield Limit("repeats", scope[op.repeats], vector.MAX_REPEATS)
         for name in ("src_pitch", "src_repeat_stride", "dst_pitch", "dst_repeat_stride"):
             yield Limit(name, scope[getattr(op, name)], 65535 * c0, multiple=c0)
+
+    @property
+    def cycles(self) -> Lanes:
+        repeats = self.scope[self.op.repeats] * self.op.instructions
+        return repeats * (_TRANS_BLOCKS * BLOCK_BYTES // vector.REPEAT_BYTES)
+
+    @property
+    def expansion(self) -> Expansion:
+        return Expansion(self.op.instructions, self.op.instructions * _TRANS_ADDRESS_REGISTERS)
 
 
 EFFECTS: dict[type[Operation], type[Effect[Any]]] = {

@@ -19,9 +19,29 @@ def busy_cycles(trace: Trace, memory: MemorySystem) -> Array:
             return memory.port_cycles(site)
         if site.pipe is Pipe.MTE1:
             return site.effect.cycles + timing.load_gap_cycles + site.effect.moved_bytes * conflict_cycles_per_byte
-        return site.effect.cycles + timing.mmad_gap_cycles * (site.pipe is Pipe.M)
+        stalls = max(site.effect.expansion.barriers - 1, 0) * site.effect.latency
+        return site.effect.cycles + stalls + timing.mmad_gap_cycles * (site.pipe is Pipe.M)
 
     return trace.column(cycles, "f4")
+
+
+def issue_cycles(trace: Trace) -> Array:
+    """The scalar unit's time for each row. Like a flag, a register write or a barrier needs no address arithmetic."""
+    timing = trace.chip.timing
+
+    def cycles(site: Site) -> Lanes | float:
+        if site.effect is None:
+            return timing.flag_issue_cycles
+        call = site.effect.expansion
+        return (
+            call.instructions * timing.issue_cycles + (call.register_writes + call.barriers) * timing.flag_issue_cycles
+        )
+
+    return trace.column(cycles, float)
+
+
+def starts_with_barrier(site: Site) -> bool:
+    return site.effect is not None and site.effect.expansion.barriers > 0
 
 
 def latency_of(site: Site, memory: MemorySystem) -> float:

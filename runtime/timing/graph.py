@@ -14,8 +14,8 @@ from ...dialects.machine.timing import Timing
 from ..trace.lanes import Array
 from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring
 
-Node = tuple[float, int, int, int, float, float, float, int]
-"""Issue cycles since the last node, `room`, pipe, `source`, `lead`, busy cycles, latency, and a `Special`."""
+Node = tuple[float, int, int, int, float, float, float, bool, int]
+"""Issue cycles since the last node, `room`, pipe, `source`, `lead`, busy cycles, latency, `drains` and a `Special`."""
 
 
 class Special(IntEnum):
@@ -37,6 +37,9 @@ class Graph:
     busy: Array
     latency: Array
     is_transfer: Array
+    issue: Array
+    drains: Array
+    """Whether an instruction's call begins with a barrier on its pipe."""
     timing: Timing
 
     @cached_property
@@ -121,7 +124,7 @@ class Graph:
     @cached_property
     def issue_cycles(self) -> Array:
         """The scalar unit's own time, up to and with each instruction."""
-        return np.where(self.is_work, self.timing.issue_cycles, self.timing.flag_issue_cycles).cumsum()
+        return self.issue.cumsum()
 
     @cached_property
     def special(self) -> Array:
@@ -141,6 +144,6 @@ class Graph:
             self.number[self.room[at]],
             self.wiring.pipe[at],
             self.number[self.source[at]],
-            *(column[at] for column in (self.lead, self.busy, self.latency, self.special)),
+            *(column[at] for column in (self.lead, self.busy, self.latency, self.drains, self.special)),
         )
         return list(zip(*(column.tolist() for column in columns), strict=True))

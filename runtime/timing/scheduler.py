@@ -12,7 +12,7 @@ import numpy as np
 
 from ..trace.ordering import Meeting, Ordering, Stream
 from ..trace.wiring import PIPES, Wiring
-from .costs import busy_cycles, latency_of
+from .costs import busy_cycles, issue_cycles, latency_of, starts_with_barrier
 from .graph import Graph, Special
 from .memory import COARSEN, MemorySystem
 
@@ -46,16 +46,20 @@ def schedule(ordering: Ordering, memory: MemorySystem) -> list[CoreRun]:
 
 def _runs(ordering: Ordering, memory: MemorySystem) -> list[CoreRun]:
     trace = ordering.trace
-    busy_by_row = busy_cycles(trace, memory)
+    busy_by_row, issue_by_row = busy_cycles(trace, memory), issue_cycles(trace)
+    drains = np.array([starts_with_barrier(site) for site in trace.sites], bool)
     latencies = np.array([latency_of(site, memory) for site in trace.sites], float)
     is_transfer = np.array([site.gm_access is not None for site in trace.sites], bool)
     graphs: dict[tuple[Wiring, bytes], Graph] = {}
     runs: list[CoreRun] = []
     for stream in ordering.streams:
         wiring, busy = stream.wiring, busy_by_row.take(stream.rows)
-        key = wiring, busy.tobytes()
+        key = wiring, busy.tobytes()  # A call that issues more instructions is also busy for longer.
         if key not in graphs:
-            graphs[key] = Graph(wiring, busy, latencies[wiring.site], is_transfer[wiring.site], trace.chip.timing)
+            site, issue = wiring.site, issue_by_row.take(stream.rows)
+            graphs[key] = Graph(
+                wiring, busy, latencies[site], is_transfer[site], issue, drains[site], trace.chip.timing
+            )
         runs.append(CoreRun(stream, graphs[key]))
     return runs
 
@@ -85,7 +89,7 @@ def _advance(run: CoreRun, number: int, memory: MemorySystem, meetings: _Meeting
     requests, crossings = memory.requests(run.stream.rows[run.graph.is_transfer]), iter(run.stream.crossings)
     free, drained = [0.0] * len(PIPES), [0.0] * len(PIPES)
     clock = 0.0
-    for issue, room, pipe, source, lead, busy, latency, special in run.graph.nodes:
+    for issue, room, pipe, source, lead, busy, latency, drains, special in run.graph.nodes:
         clock += issue
         if starts[room] > clock:
             clock = starts[room]
@@ -94,6 +98,8 @@ def _advance(run: CoreRun, number: int, memory: MemorySystem, meetings: _Meeting
             start = free[pipe]
         if clock > start:
             start = clock
+        if drains and drained[pipe] > start:
+            start = drained[pipe]
         if not special:
             free[pipe] = end = start + busy
             end += latency

@@ -84,6 +84,7 @@ def timeline_of(run: CoreRun) -> Timeline:
         ((issued >= start - ROUNDING) & (held_by == Role.WORK), Cause.QUEUE, graph.room[holder]),
         ((issued >= start - ROUNDING) & (held_by == Role.CROSS_WAIT), Cause.CROSS_CORE, holder),
         (issued >= start - ROUNDING, Cause.BARRIER, holder),
+        (graph.drains & (done(last_work) >= start - ROUNDING), Cause.BARRIER, last_work),
         (is_unit_flag, Cause.UNIT_FLAG, graph.source),
         (wiring.role[hold] == Role.BARRIER, Cause.BARRIER, graph.source[hold]),
     ]

@@ -142,7 +142,7 @@ class Trace:
                 self._visit_scalar(op, scope)
         return body
 
-    def column(self, value: Callable[[Site], Lanes], dtype: DTypeLike) -> Array:
+    def column(self, value: Callable[[Site], Lanes | float], dtype: DTypeLike) -> Array:
         """A value for each row."""
         column = np.empty(self.size, dtype)
         for site in self.sites:

@@ -50,7 +50,9 @@ class PlainScheduler:
             site, lane = self.trace.site_and_lane(row)
             op, pipe, queue = site.op, site.pipe, queues[site.pipe]
             numbers = [in_lane(site.scope[x], lane) for x in op.operands] if site.effect is None else []
-            clock += self.timing.issue_cycles if site.effect else self.timing.flag_issue_cycles
+            call = site.effect.expansion if site.effect else None
+            clock += in_lane(call.instructions, lane) * self.timing.issue_cycles if call else 0
+            clock += (call.register_writes + call.barriers if call else 1) * self.timing.flag_issue_cycles
             if site.effect and len(queue) >= self.timing.queue_depth:
                 clock = max(clock, queue[-int(self.timing.queue_depth)])
             start = end = max(clock, free[pipe])
@@ -72,6 +74,7 @@ class PlainScheduler:
                 end = max(start, max(times[nth] for times in signals) + self.timing.cross_core_latency)
             else:
                 busy, latency = float(self.busy[row]), latency_of(site, self.memory)
+                start = max(start, done[pipe]) if call.barriers else start
                 mode, blocks = _unit_flag(site, lane)
                 if givers := [handed.pop((block, pipe)) for block in blocks if (block, pipe) in handed]:
                     _, finished, their_busy, in_flight = max(givers)

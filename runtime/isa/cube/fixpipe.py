@@ -14,7 +14,7 @@ from ....dialects.spec.geometry import MAX_MMAD_EXTENT
 from ....dialects.support.instruction import dtype_of, memory_of
 from ...trace.lanes import Array, Lanes, where
 from ..access import Access
-from ..effect import MAX_FIELD, Limit, MoveEffect
+from ..effect import MAX_FIELD, Expansion, Limit, MoveEffect
 from ..numerics import decoder
 
 ROWS = FRACTAL_ROWS
@@ -107,6 +107,12 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
         if op.row_step:
             highest = 1 if op.unit_flag else MAX_FIELD
             yield Limit("row_step" + " under the unit flag" * bool(op.unit_flag), self._row_step, highest, lowest=1)
+
+    @property
+    def expansion(self) -> Expansion:
+        """Registers hold the scale and the parameters of a change of layout."""
+        layout_writes = 0 if self.op.nz else 2 if self.op.dn else 1
+        return Expansion(register_writes=layout_writes + self.op.is_scaled, barriers=1)
 
 
 def _converter(op: cube.FixpipeOp) -> Callable[..., Array]:

@@ -14,7 +14,7 @@ from ....dialects.machine.codes import pack_bits, unpack_bits
 from ....dialects.support.instruction import dtype_of, memory_of
 from ...trace.lanes import Array, Lanes, Scope
 from ..access import Access
-from ..effect import MAX_FIELD, Limit, MoveEffect
+from ..effect import MAX_FIELD, Expansion, Limit, MoveEffect
 from ..numerics import decoder
 
 ROWS = FRACTAL_ROWS
@@ -90,7 +90,10 @@ class _Tile(MoveEffect[TileOp], ABC):
 
 
 class Load(_Tile[cube.LoadOp]):
-    pass
+    @property
+    def expansion(self) -> Expansion:
+        """The convolution load takes the image's size and the padding value from registers."""
+        return Expansion(register_writes=0 if self.chip.arch.loads_any_tile else 2)
 
 
 class LoadMx(_Tile[cube.LoadMxOp]):
@@ -132,6 +135,12 @@ class Load2d(MoveEffect[cube.Load2dOp]):
         yield Limit("fractals", scope[op.fractals], _MAX_FRACTALS)
         yield Limit("src_stride", scope[op.src_stride], MAX_FIELD)
         yield Limit("dst_stride", scope[op.dst_stride], MAX_FIELD + 1, lowest=1)
+
+    @property
+    def expansion(self) -> Expansion:
+        """3510 emulates this load, and turns one fractal at a time."""
+        is_looped = self.op.transpose and self.chip.arch.loads_any_tile
+        return Expansion(self.scope[self.op.fractals] if is_looped else 1)
 
 
 class LoadTranspose(MoveEffect[cube.LoadTransposeOp]):

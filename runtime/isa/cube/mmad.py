@@ -12,7 +12,7 @@ from ....dialects.spec.geometry import MAX_MMAD_EXTENT
 from ....dialects.support.instruction import dtype_of
 from ...trace.lanes import Array, Lanes, where
 from ..access import Access
-from ..effect import Effect, Limit
+from ..effect import Effect, Expansion, Limit
 from ..numerics import decoder
 from .loads import companion_address, l0_strides
 
@@ -108,6 +108,11 @@ class Mmad(Effect[cube.MmadOp]):
                 yield companion_address(scope, operand, companion)
             if companion and op.mode is Mode.MX and dtype_of(operand).bits == 8:
                 yield Limit(f"{name}'s address", scope[operand], 2**62, multiple=1024)
+
+    @property
+    def expansion(self) -> Expansion:
+        """HF32 and its rounding are the core's state, and not fields."""
+        return Expansion(register_writes=2 if self.op.hf32 else 0)
 
 
 def _with_scales(left: Array, right: Array, left_scales: Array, right_scales: Array) -> tuple[Array, Array]:
