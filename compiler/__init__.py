@@ -23,8 +23,9 @@ from .policies.decision import Decision
 from .problems.conv2d import Conv2d
 from .problems.matmul import Matmul
 from .problems.operands import compress_sparse, quantize, quantize_mx
+from .reports.cycles import KernelReport
 from .reports.page import Page
-from .reports.report import KernelReport, Report
+from .reports.report import Report
 from .sweeps import Layer, Sweep, SweepInterrupted, sweep
 
 __all__ = [

@@ -23,7 +23,8 @@ from ...runtime.timing.memory import Cache
 from ...runtime.trace.limits import MAX_DATA_BYTES
 from ...runtime.values import POISON
 from ...runtime.values.dump import Probe
-from ..reports.report import KernelReport, Report
+from ..reports.cycles import KernelReport
+from ..reports.report import Report
 from .arrays import as_array, packed, require_room_for_bias
 from .kernels import held_in_l2
 from .lowering import lower

@@ -9,8 +9,8 @@ from typing import Any
 from ...dialects.machine import CoreKind, Pipe
 from ...runtime.trace import Core
 from .arrows import Arrow, Arrows, End
+from .cycles import PIPE_ORDER, KernelReport, ProgramCycles
 from .files import replacing
-from .report import PIPE_ORDER, KernelReport, Report
 from .tracks import STALLS, Track, core_tracks, detail_within, title_of
 
 MAX_SLICES = 200_000
@@ -22,7 +22,7 @@ _EVENTS_PER_WRITE = 10_000
 Event = dict[str, Any]
 
 
-def save_trace(report: Report, path: str | PathLike[str]) -> None:
+def save_trace(report: ProgramCycles, path: str | PathLike[str]) -> None:
     events = _Writer(report).events()
     about = {"simulated": True, "target": report.chip.name, "clock_mhz": report.chip.clock_mhz, "cache": report.cache}
     with replacing(path) as file:
@@ -37,7 +37,7 @@ def save_trace(report: Report, path: str | PathLike[str]) -> None:
 class _Writer:
     """Times are whole nanoseconds until they are written, as in Perfetto, so that rounding makes no slices overlap."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: ProgramCycles) -> None:
         self.report, self.detail = report, detail_within(MAX_SLICES, report.kernels)
         self.ns_per_cycle = 1000 / report.chip.clock_mhz
         self.origin = 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .report import KernelReport
+from .cycles import KernelReport
 from .words import printable, size
 
 

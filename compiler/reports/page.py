@@ -20,8 +20,8 @@ from ...dialects.errors import InputError
 from ...runtime.trace.lanes import Array
 from . import words
 from .blocks import block_maps
+from .cycles import KernelReport, ProgramCycles
 from .files import write_text
-from .report import KernelReport, Report
 from .roofline import roofline_of
 from .tracks import STALLS, Track, core_tracks, detail_within, title_of
 
@@ -33,9 +33,9 @@ _TICKS_PER_CYCLE = 10
 class Page:
     """One report, or two side by side: `Page({"ours": ours, "CATLASS": theirs})`."""
 
-    def __init__(self, reports: Report | Mapping[str, Report]) -> None:
+    def __init__(self, reports: ProgramCycles | Mapping[str, ProgramCycles]) -> None:
         self.reports = dict(reports) if isinstance(reports, Mapping) else {"": reports}
-        are_reports = all(isinstance(x, Report) for x in self.reports.values())  # pyright: ignore[reportUnnecessaryIsInstance]
+        are_reports = all(isinstance(x, ProgramCycles) for x in self.reports.values())  # pyright: ignore[reportUnnecessaryIsInstance]
         if len(self.reports) not in (1, 2) or not are_reports:
             raise InputError("a page shows a Report, or a dict from a label to a Report with one or two entries")
 

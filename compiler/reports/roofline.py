@@ -5,7 +5,7 @@ from typing import Any
 
 from ...dialects.machine import FRACTAL_ROWS, Memory, Pipe
 from ...runtime.trace.lanes import total
-from .report import KernelReport
+from .cycles import KernelReport
 
 _MEGA_TO_TERA = 1e-6
 

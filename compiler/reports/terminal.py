@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ...dialects.machine import Memory
-from .report import KernelReport, Report
+from .cycles import KernelReport, ProgramCycles
 from .words import counted, duration, figures, percent, printable, schedule_rows, size, speedup, traffic, whole
 
 _BAR_WIDTH = 28
@@ -26,13 +26,13 @@ def show(shown: RenderableType, file: IO[str]) -> None:
     file.writelines(f"{line.rstrip()}\n" for line in capture.get().splitlines())
 
 
-def as_text(report: Report) -> str:
+def as_text(report: ProgramCycles) -> str:
     text = StringIO()
     show(summary(report), text)
     return text.getvalue().rstrip()
 
 
-def as_html(report: Report) -> str:
+def as_html(report: ProgramCycles) -> str:
     """The same in colour, for a notebook."""
     console = _console(StringIO(), record=True)
     console.print(summary(report))
@@ -47,7 +47,7 @@ def _console(file: IO[str], record: bool = False) -> Console:
     )
 
 
-def summary(report: Report, *, per_core: bool = False) -> RenderableType:
+def summary(report: ProgramCycles, *, per_core: bool = False) -> RenderableType:
     setting = f" on {printable(report.chip.name)}, {report.cache} L2 (simulated)"
     if len(report.kernels) == 1:
         return Group(*_kernel(report.kernels[0], "", setting, per_core))
@@ -59,7 +59,7 @@ def summary(report: Report, *, per_core: bool = False) -> RenderableType:
     return Group(*parts)
 
 
-def comparison(reports: Mapping[str, Report]) -> RenderableType:
+def comparison(reports: Mapping[str, ProgramCycles]) -> RenderableType:
     """Two reports, a column each."""
     (winner, fast), (loser, slow) = sorted(reports.items(), key=lambda item: item[1].time_us)
     verdict = f"{winner} and {loser} take the same time"
@@ -72,7 +72,7 @@ def comparison(reports: Mapping[str, Report]) -> RenderableType:
     return Group(Text(f"{printable(verdict)} (simulated)", "bold"), table)
 
 
-def _schedules(report: Report) -> dict[str, str]:
+def _schedules(report: ProgramCycles) -> dict[str, str]:
     return {
         f"kernel {number} " * (len(report.kernels) > 1) + name.lower(): text
         for number, kernel in enumerate(report.kernels, 1)
@@ -89,13 +89,13 @@ def _kernel(kernel: KernelReport, prefix: str, suffix: str, per_core: bool) -> I
             yield Padding(table, (1, 0, 0, 0), expand=False)
 
 
-def _verdict(report: Report | KernelReport) -> Text:
+def _verdict(report: ProgramCycles | KernelReport) -> Text:
     parts = [Text.assemble((figure, "bold"), f" {name}") for name, figure in figures(report).items()]
     parts[0].stylize("green")
     return Text.assemble(Text(", ").join(parts), "\n", report.bottleneck)
 
 
-def _shares(report: Report) -> Table:
+def _shares(report: ProgramCycles) -> Table:
     table = _table("Kernels", "", right=("time", "share", "cube"))
     for number, kernel in enumerate(report.kernels, 1):
         share = kernel.time_us / report.time_us if report.time_us else 0

@@ -12,7 +12,7 @@ from ...runtime.timing.timeline import Cause, Timeline
 from ...runtime.trace.lanes import Array
 from ...runtime.trace.ordering import Stream
 from ...runtime.trace.wiring import PIPES, Role, role_of
-from .report import PIPE_ORDER, KernelReport
+from .cycles import PIPE_ORDER, KernelReport
 
 STALLS = {cause.value: str(cause) for cause in Cause if cause not in (Cause.PIPE, Cause.ISSUE)}
 """The causes that stall a pipe. With the other two it was busy, or had been given nothing to do."""

@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import cast
 
 from ...dialects.spec.schedule import Engine, Schedule
-from .report import KernelReport, Report
+from .cycles import KernelReport, ProgramCycles
 
 _NOT_OPTIONS = ("template", "cores", "engine", "l1", "l0", "stages", "tiling_key")
 
@@ -40,11 +40,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def setting(report: Report) -> str:
+def setting(report: ProgramCycles) -> str:
     return f"{printable(report.chip.name)}, {report.cache} L2"
 
 
-def figures(report: Report | KernelReport) -> dict[str, str]:
+def figures(report: ProgramCycles | KernelReport) -> dict[str, str]:
     """The verdict, each figure under the words that follow it."""
     shown = {
         "with launch": duration(report.time_us),

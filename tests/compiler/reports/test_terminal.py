@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 from cubeline.compiler import LimitError, Matmul, Schedule, compile
 from cubeline.compiler.cli import main
-from cubeline.compiler.reports import report as report_module
-from cubeline.compiler.reports import terminal, words
+from cubeline.compiler.reports import cycles, terminal, words
 
 DOCS = Path(__file__).parents[3] / "docs" / "reports.md"
 
@@ -133,7 +132,7 @@ def test_json_has_exactly_the_documented_fields(capsys):
 
 
 def test_json_refuses_too_many_instructions(padded, monkeypatch):
-    monkeypatch.setattr(report_module, "MAX_LISTED", 100)
+    monkeypatch.setattr(cycles, "MAX_LISTED", 100)
     with pytest.raises(LimitError, match="up to 100 instructions"):
         padded.as_dict(instructions=True)
 
