@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from xdsl.context import Context
 from xdsl.dialects import get_all_dialects
 from xdsl.dialects.builtin import (
@@ -24,6 +25,7 @@ from xdsl.dialects.builtin import (
     StringAttr,
     TensorType,
     UnknownLoc,
+    i1,
 )
 from xdsl.ir import AttributeInvT, Dialect, Operation, SSAValue
 from xdsl.parser import AttrParser, Parser, ParserState, UnresolvedOperand
@@ -43,6 +45,8 @@ MAX_CONSTANT_BYTES = 2**30
 MAX_NESTING = 64
 
 _FRONTEND = {
+    "arith": ("arith", "Arith"),
+    "memref": ("memref", "MemRef"),
     "linalg": ("linalg", "Linalg"),
     "tensor": ("tensor", "Tensor"),
     "stablehlo": ("stablehlo", "StableHLO"),
@@ -114,6 +118,14 @@ def _check_size(place: str, what: str, size: int, limit: int) -> None:
         raise LimitError(f"{place}: {what} is larger than the limit of {limit // 2**20} MiB")
 
 
+def _unpacked(tensor: Any, data: bytes) -> bytes:
+    """MLIR writes a hexadecimal constant of i1 with eight elements to a byte."""
+    count = math.prod(tensor.get_shape())
+    if tensor.element_type != i1 or len(data) != math.ceil(count / 8):
+        return data
+    return np.unpackbits(np.frombuffer(data, np.uint8), count=count, bitorder="little").tobytes()
+
+
 class _Lexer(MLIRLexer):
     # xDSL's pattern takes exponential time on a string that is cut off.
     _unescaped_characters_regex = re.compile(r'"(?:[^"\\\n\v\f]++|\\(?:["nt\\]|[0-9A-Fa-f]{2}))*+"')
@@ -182,7 +194,7 @@ class LocatingParser(Parser):
         self._resume_from(literal.end())
         tensor, end = self._parse_constant_type(), self.pos
         if literal["hex"] is not None:
-            return self._dense(tensor, bytes.fromhex(literal["hex"]))
+            return self._dense(tensor, _unpacked(tensor, bytes.fromhex(literal["hex"])))
         self._resume_from(literal.start())
         element = super().parse_dense_int_or_fp_elements_attr(TensorType(tensor.element_type, []))
         self._resume_from(end)
@@ -225,7 +237,9 @@ class LocatingParser(Parser):
         return DenseIntOrFPElementsAttr(tensor, BytesAttr(data * count if len(data) == size else data))
 
     def _get_op_by_name(self, name: str) -> type[Operation]:
-        if op := self.ctx.get_optional_op(name, dialect_stack=self._parser_state.dialect_stack):
+        op = self.ctx.get_optional_op(name, dialect_stack=self._parser_state.dialect_stack)
+        is_generic = self._current_token.kind is MLIRTokenKind.L_PAREN
+        if op and (is_generic or op.parse.__code__ is not Operation.parse.__code__):  # Some lack their custom syntax.
             return op
         if self._current_token.kind is MLIRTokenKind.EOF or "." not in name:
             self.raise_error(f"expected an op, not {name[:40]!r}", self._text.rfind(name, 0, self.pos))

@@ -6,12 +6,13 @@ xDSL lacks most named contractions, refuses widening ones, and drops `indexing_m
 from typing import Any, Self
 
 from xdsl.dialects import linalg
-from xdsl.dialects.builtin import DenseArrayBase, i32
+from xdsl.dialects.builtin import DenseArrayBase, TensorType, i32, i64
 from xdsl.dialects.linalg.attrs import IteratorType, IteratorTypeAttr
-from xdsl.ir import Attribute, Dialect, Operation, SSAValue, TypeAttribute
+from xdsl.ir import Attribute, Block, Dialect, Operation, Region, SSAValue, TypeAttribute
 from xdsl.irdl import traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
+from xdsl.utils.type import get_element_type_or_self
 
 from .verbatim import verbatim
 
@@ -39,6 +40,7 @@ CONVOLUTIONS = ("conv_2d_nchw_fchw", "conv_2d_nhwc_hwcf", "conv_2d_nhwc_fhwc")
 ELEMENTWISE = (
     *("add", "sub", "mul", "div", "max", "min", "powf", "select", "copy", "fill", "elementwise"),
     *("abs", "negf", "exp", "log", "sqrt", "rsqrt", "square", "reciprocal", "tanh", "erf", "floor", "ceil"),
+    "round",
 )
 
 
@@ -94,6 +96,43 @@ class GenericOp(linalg.ops.GenericOp):
         return op
 
 
+class BodyOp(Operation):
+    """`linalg.reduce { arith.addf } ins(...) outs(...) dimensions = [1]`, or with its body last. Likewise `map`."""
+
+    traits = traits_def()
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        payload = None
+        if parser.parse_optional_punctuation("{"):
+            payload = parser.ctx.get_op(parser.parse_identifier()), parser.parse_optional_attr_dict()
+            parser.parse_punctuation("}")
+        ins, outs = _parse_operands(parser, "ins"), _parse_operands(parser, "outs")
+        properties: dict[str, Attribute] = {}
+        if parser.parse_optional_keyword("dimensions"):
+            parser.parse_punctuation("=")
+            dimensions = parser.parse_comma_separated_list(parser.Delimiter.SQUARE, parser.parse_integer)
+            properties["dimensions"] = DenseArrayBase.from_list(i64, dimensions)
+        attributes = parser.parse_optional_attr_dict()
+        if payload:
+            body = cls._body_of(*payload, [get_element_type_or_self(operand.type) for operand in (*ins, *outs)])
+        else:
+            body = parser.parse_region(parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_argument))
+        results = [out.type for out in outs if isinstance(out.type, TensorType)]
+        return cls.create(
+            operands=[*ins, *outs], result_types=results, properties=properties, attributes=attributes, regions=[body]
+        )
+
+    @classmethod
+    def _body_of(cls, kind: type[Operation], properties: dict[str, Attribute], types: list[Attribute]) -> Region:
+        body = Block(arg_types=types)
+        *inputs, output = body.args
+        operands = [output, *inputs] if cls.name == "linalg.reduce" else inputs
+        op = kind.create(operands=operands, result_types=[output.type], properties=properties)
+        body.add_ops([op, linalg.ops.YieldOp(op)])
+        return Region(body)
+
+
 def _parse_results(parser: Parser) -> list[TypeAttribute]:
     if not parser.parse_optional_punctuation("->"):
         return []
@@ -113,10 +152,11 @@ def _parse_operands(parser: Parser, keyword: str) -> list[SSAValue]:
 
 
 _NAMED = [type(name, (NamedOp,), {"name": f"linalg.{name}"}) for name in (*CONTRACTIONS, *CONVOLUTIONS, *ELEMENTWISE)]
-_KEPT = ("linalg.yield", "linalg.index", "linalg.transpose", "linalg.broadcast", "linalg.reduce")
+_WITH_BODY = [type(name, (BodyOp,), {"name": f"linalg.{name}"}) for name in ("reduce", "map")]
+_KEPT = ("linalg.yield", "linalg.index", "linalg.transpose", "linalg.broadcast")
 
 Linalg = Dialect(
     "linalg",
-    [GenericOp, *_NAMED, *(op for op in linalg.Linalg.operations if op.name in _KEPT)],
+    [GenericOp, *_NAMED, *_WITH_BODY, *(op for op in linalg.Linalg.operations if op.name in _KEPT)],
     [*linalg.Linalg.attributes, verbatim("linalg.type_fn"), verbatim("linalg.elementwise_kind")],
 )

@@ -139,7 +139,10 @@ class DotGeneralOp(HloOp):
             for kind in ("batching", "contracting")
             for side, dimensions in zip(("lhs", "rhs"), fields.get(f"{kind}_dims", "[]x[]").split("x"), strict=True)
         ]
-        return {"dot_dimension_numbers": _text("dot", ", ".join(entries))}
+        properties = {"dot_dimension_numbers": _text("dot", ", ".join(entries))}
+        if "algorithm" in fields:
+            properties["algorithm"] = _text("dot_algorithm", fields["algorithm"].strip("<>"))
+        return properties
 
 
 class ConvolutionOp(HloOp):
@@ -170,7 +173,10 @@ class ConvolutionOp(HloOp):
 
 
 class ReduceOp(HloOp):
-    """`stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [1] : ...`"""
+    """`stablehlo.reduce(%x init: %zero) applies stablehlo.add across dimensions = [1] : ...`
+
+    Without `applies`, the body follows: `reducer(%a: tensor<f32>, %b: tensor<f32>) {...}`.
+    """
 
     name = "stablehlo.reduce"
 
@@ -181,11 +187,17 @@ class ReduceOp(HloOp):
             parser.parse_keyword("init")
             parser.parse_punctuation(":")
             initial = parser.parse_unresolved_operand()
-        parser.parse_keyword("applies", ": only reductions by one op are supported")
-        combiner = parser.ctx.get_op(parser.parse_identifier())
+        if parser.parse_optional_punctuation(","):
+            parser.raise_error("stablehlo.reduce: cubeline cannot compile a reduction of several tensors")
+        combiner = parser.parse_optional_keyword("applies") and parser.ctx.get_op(parser.parse_identifier())
         for word in ("across", "dimensions", "="):
             parser.parse_characters(word)
         op = cls.finish(parser, [source, initial], {"dimensions": _integers(parse_until(parser, ":", "{"))})
+        if not combiner:
+            parser.parse_keyword("reducer")
+            arguments = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_argument)
+            op.add_region(parser.parse_region(arguments))
+            return op
         body = Block(arg_types=[op.operands[1].type] * 2)
         combined = combiner.create(operands=body.args, result_types=body.arg_types[:1])
         body.add_ops([combined, ReturnOp.create(operands=combined.results)])
@@ -228,7 +240,8 @@ StableHLO = Dialect(
         SliceOp,
         *_ops("stablehlo", "add subtract multiply divide maximum minimum power and or xor not select clamp convert"),
         *_ops("stablehlo", "negate abs sign exponential exponential_minus_one log log_plus_one sqrt rsqrt tanh"),
-        *_ops("stablehlo", "logistic floor ceil round_nearest_even dot reshape dynamic_reshape optimization_barrier"),
+        *_ops("stablehlo", "logistic floor ceil round_nearest_even round_nearest_afz is_finite"),
+        *_ops("stablehlo", "dot reshape dynamic_reshape optimization_barrier"),
         *_ops("stablehlo", "broadcast_in_dim dynamic_broadcast_in_dim", dims="broadcast_dimensions"),
         *_ops("stablehlo", "transpose", dims="permutation"),
         *_ops("stablehlo", "get_dimension_size concatenate", dim="dimension"),

@@ -7,9 +7,11 @@ import math
 from collections.abc import Callable, Mapping
 from functools import partial
 
+import numpy as np
+
 from ...dialects.errors import UnsupportedError
-from ...dialects.machine import F32, I32, DType
-from .graph import Constant, Map, Node, cast, constant, is_exact, narrowed, scalar_of, step
+from ...dialects.machine import F16, F32, I32, DType
+from .graph import Constant, Map, Node, cast, constant, holds, is_exact, narrowed, scalar_of, step
 
 Operand = Node | float
 
@@ -25,8 +27,14 @@ def _compute(op: str, *operands: Operand) -> Node:
     return step(op, dtype.accumulator if dtype.bits < 32 else dtype, *operands)
 
 
-add, sub, mul, div = (partial(_compute, op) for op in ("add", "sub", "mul", "div"))
+add, mul, div = (partial(_compute, op) for op in ("add", "mul", "div"))
 exp, log, sqrt, tanh, erf = (partial(_compute, op) for op in ("exp", "log", "sqrt", "tanh", "erf"))
+
+
+def sub(x: Operand, y: Operand) -> Node:
+    """The chip subtracts a constant by adding its negative, and i32's lowest value is its own."""
+    is_lowest = isinstance(y, Node) and y.dtype == I32 and scalar_of(y) == I32.integers[0]
+    return _compute("add" if is_lowest else "sub", x, y)
 
 
 def maximum(x: Node, y: Operand) -> Node:
@@ -129,6 +137,16 @@ def ceil(x: Node) -> Node:
     return add(nearest, greater(x, nearest))
 
 
+def truncate(x: Node) -> Node:
+    return select(at_least(x, 0), floor(x), ceil(x))
+
+
+def _round_away(x: Node) -> Node:
+    nearest = round_even(x)
+    away = select(greater(x, 0), add(x, 0.5), sub(x, 0.5))
+    return select(equal(absolute(sub(nearest, x)), 0.5), away, nearest)
+
+
 def _wrap(x: Node, dtype: DType) -> Node:
     """The low bits of an integer. The first round makes it small enough for the second to be exact in f32."""
     period = 2**dtype.bits
@@ -143,21 +161,24 @@ def convert(x: Node, dtype: DType) -> Node:
     if dtype.is_float or is_exact(x.dtype, dtype):
         return cast(x, dtype)
     if isinstance(x, Constant):
+        if x.dtype.is_float:
+            return cast(constant(np.trunc(x.array), x.dtype, x.shape), dtype)
         return constant(x.array, dtype, x.shape)
-    return cast(select(at_least(x, 0), floor(x), ceil(x)), dtype) if x.dtype.is_float else _wrap(x, dtype)
+    return cast(truncate(x), dtype) if x.dtype.is_float else _wrap(x, dtype)
 
 
 def power(x: Node, y: Node) -> Node:
     exponent, base = scalar_of(y), scalar_of(x)
     if exponent is not None and exponent.is_integer() and abs(exponent) <= _MAX_EXPONENT:
         return _whole_power(x, int(exponent))
-    if exponent == 0.5:
-        return sqrt(x)
+    if not x.dtype.is_float:
+        raise UnsupportedError(f"a power of integers needs a constant exponent of at most {_MAX_EXPONENT}")
     if exponent is not None and math.isfinite(exponent) and not exponent.is_integer():
-        return exp(mul(log(x), exponent))
+        x = select(equal(x, -math.inf), constant(math.inf, F32), cast(x, F32))  # Alone of all below zero, it is no NaN.
+        return sqrt(x) if exponent == 0.5 else exp(mul(log(x), exponent))
     if base is not None and 0 < base < math.inf and base != 1:
         return exp(mul(cast(y, F32), math.log(base)))
-    raise UnsupportedError("a power needs a constant exponent or a constant positive base")
+    raise UnsupportedError(f"a power needs a constant exponent within ±{_MAX_EXPONENT}, or a constant positive base")
 
 
 def _whole_power(x: Node, exponent: int) -> Node:
@@ -167,6 +188,22 @@ def _whole_power(x: Node, exponent: int) -> Node:
         return x if exponent else constant(1, x.dtype, x.shape)
     half = _whole_power(x, exponent // 2)
     return mul(mul(half, half), x) if exponent % 2 else mul(half, half)
+
+
+def _fused_multiply_add(x: Node, y: Node, z: Node) -> Node:
+    """The vector unit rounds a product, so this is one rounding only where f32 holds the product exactly."""
+    if not (holds(F16, narrowed(x)) and holds(F16, narrowed(y))):
+        raise UnsupportedError(f"the chip cannot multiply and add {x.dtype} with one rounding; write mulf and addf")
+    product = mul(x, y)
+    total = add(product, z)
+    if z.dtype.bits >= 32:
+        return total
+    # The sum is rounded again, to z's type. If the first rounding made a tie for that one, step back off the tie.
+    z_part = sub(total, product)
+    lost = add(sub(product, sub(total, z_part)), sub(z, z_part))  # Knuth's TwoSum
+    spread = mul(total, 2**12 + 1)
+    could_tie = equal(sub(spread, sub(spread, total)), total)  # It has at most 12 bits, by Veltkamp's split.
+    return select(could_tie, add(total, mul(_sign(lost), mul(absolute(total), 2**-20))), total)
 
 
 def _log1p(x: Node) -> Node:
@@ -194,12 +231,16 @@ _UNARY: dict[str, Callable[[Node], Node]] = {
     "exp2": lambda x: exp(mul(x, math.log(2))),
     "expm1 exponential_minus_one": lambda x: mul(tanh(mul(x, 0.5)), add(exp(x), 1)),
     "log": log,
+    "log2": lambda x: div(log(x), math.log(2)),
+    "log10": lambda x: div(log(x), math.log(10)),
     "log1p log_plus_one": _log1p,
     "tanh": tanh,
     "logistic": lambda x: div(1, add(exp(negate(x)), 1)),
     "erf": erf,
     "erfc": lambda x: sub(1, erf(x)),
     "roundeven round_nearest_even": round_even,
+    "round round_nearest_afz": _round_away,
+    "trunc": truncate,
     "floor": floor,
     "ceil": ceil,
 }
@@ -217,28 +258,13 @@ _BINARY: dict[str, Callable[[Node, Node], Node]] = {
 _TERNARY: dict[str, Callable[[Node, Node, Node], Node]] = {
     "select": select,
     "clamp": lambda low, x, high: minimum(maximum(x, low), high),
-    "fma": lambda x, y, z: add(mul(x, y), z),
+    "fma": _fused_multiply_add,
 }
 
 
-def _by_name(*tables: Mapping[str, Callable[..., Node]]) -> dict[str, Callable[..., Node]]:
+def by_name(*tables: Mapping[str, Callable[..., Node]]) -> dict[str, Callable[..., Node]]:
     return {name: operation for table in tables for names, operation in table.items() for name in names.split()}
 
 
-def _differ(x: Node, y: Node) -> Node:
-    return absolute(sub(x, y))
-
-
-OPERATIONS = _by_name(_UNARY, _BINARY, _TERNARY)
+OPERATIONS = by_name(_UNARY, _BINARY, _TERNARY)
 """By the op's name without its dialect: arith, math, linalg, stablehlo and chlo agree wherever they share one."""
-
-LOGIC = _by_name(
-    {
-        "and andi multiply": minimum,
-        "or ori add": maximum,
-        "xor xori": _differ,
-        "not": invert,
-        "convert uitofp extui": OPERATIONS["copy"],
-    }
-)
-"""The operations on truth values."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from xdsl.dialect_interfaces.op_asm import OpAsmDialectInterface
 from xdsl.dialects import arith, func
-from xdsl.dialects.builtin import DYNAMIC_INDEX, Builtin, DenseIntOrFPElementsAttr, DenseResourceAttr, MemRefType, i1
+from xdsl.dialects.builtin import DYNAMIC_INDEX, Builtin, DenseIntOrFPElementsAttr, DenseResourceAttr, MemRefType
 from xdsl.ir import Operation, SSAValue
 from xdsl.ir.affine import (
     AffineBinaryOpExpr,
@@ -22,7 +22,8 @@ from xdsl.traits import SymbolTable
 from ...dialects.errors import InputError, UnsupportedError
 from ...dialects.machine import F32
 from ...dialects.support.location import name_of
-from . import arithmetic
+from . import arithmetic, truth
+from .contractions import cropped
 from .graph import Array, Constant, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of, sliced
 from .reader import (
     Deferred,
@@ -33,10 +34,10 @@ from .reader import (
     SizeTest,
     Value,
     dtype_of,
-    element_of,
     extents_of,
     field_of,
     integers,
+    is_truth,
 )
 from .sizes import ONE, Shape, Size, extents, require_shape, static, volume
 
@@ -50,7 +51,7 @@ def short_name(op: Operation) -> str:
 
 def read_constant(reader: Reader, op: Operation) -> Value:
     kind, attribute = op.result_types[0], field_of(op, "value")
-    dtype, shape, is_truth = dtype_of(kind), extents_of(kind), element_of(kind) == i1
+    dtype, shape, is_boolean = dtype_of(kind), extents_of(kind), is_truth(op.results[0])
     if isinstance(attribute, DenseIntOrFPElementsAttr):
         data = attribute.data.data
     elif isinstance(attribute, DenseResourceAttr):
@@ -59,8 +60,8 @@ def read_constant(reader: Reader, op: Operation) -> Value:
             raise InputError(f"there is no data for the resource {attribute.resource_handle.data}")
         data = bytes.fromhex(blob[_RESOURCE_HEADER:])
     else:
-        return constant(bool(attribute.value.data) if is_truth else attribute.value.data, dtype)
-    array: Array = np.frombuffer(data, np.bool_ if is_truth else dtype.numpy)
+        return constant(bool(attribute.value.data) if is_boolean else attribute.value.data, dtype)
+    array: Array = np.frombuffer(data, np.bool_ if is_boolean else dtype.numpy)
     is_repeated = array.size > 0 and data.startswith(memoryview(data)[array.itemsize :])
     return constant(array[0] if is_repeated else array.reshape(shape), dtype, static(shape))
 
@@ -74,17 +75,28 @@ def iota(dim: int, shape: Shape, op: Operation) -> Value:
 
 
 def read_elementwise(reader: Reader, op: Operation) -> Value:
+    if isinstance(op.result_types[0], MemRefType):
+        raise UnsupportedError("cubeline cannot choose between memrefs")
     if any(isinstance(reader.value(operand), Deferred) for operand in op.operands):
         return read_size_arithmetic(reader, op)
-    name, operands, dtype = short_name(op), reader.nodes(op.operands), dtype_of(op.result_types[0])
-    if element_of(op.operands[-1].type) == i1 and name != "select":
-        if name not in arithmetic.LOGIC:
+    if any(integers(op, "roundingmode")):
+        raise UnsupportedError("cubeline rounds only to nearest even")
+    return elementwise(short_name(op), reader.nodes(op.operands), op.operands[-1], op.results[0])
+
+
+def elementwise(name: str, operands: Sequence[Node], source: SSAValue, result: SSAValue) -> Node:
+    """The operation `name`, from the element type of `source` to that of `result`."""
+    dtype = dtype_of(result.type)
+    if name == "select":
+        return cast(arithmetic.select(*operands), dtype)
+    if is_truth(source):
+        if name not in truth.LOGIC:
             raise UnsupportedError("cubeline cannot compile this op on truth values")
-        return cast(arithmetic.LOGIC[name](*operands), dtype)
-    if element_of(op.result_types[0]) == i1 and name == "convert":
+        return cast(truth.LOGIC[name](*operands), dtype)
+    if is_truth(result) and name == "convert":
         return arithmetic.invert(arithmetic.equal(operands[0], 0))
-    if name not in arithmetic.OPERATIONS or (element_of(op.result_types[0]) == i1 and name != "select"):
-        raise UnsupportedError("cubeline cannot compile this op on the bits of integers")
+    if is_truth(result) or name not in arithmetic.OPERATIONS:
+        raise UnsupportedError(f"cubeline cannot compile {name} on the bits of integers")
     return arithmetic.convert(arithmetic.OPERATIONS[name](*operands), dtype)
 
 
@@ -139,7 +151,10 @@ def read_cmpf(reader: Reader, op: Operation) -> Value:
 
 def read_cmpi(reader: Reader, op: Operation) -> Value:
     predicate = arith.CMPI_COMPARISON_OPERATIONS[integers(op, "predicate")[0]]
-    return comparison(reader, op, "unsigned" if predicate[0] == "u" else f"o{predicate[-2:]}")
+    ordered = f"o{predicate[-2:]}"
+    if is_truth(op.operands[0]) and predicate[0] == "s":
+        return arithmetic.compare(ordered, *map(truth.signed, reader.nodes(op.operands)))
+    return comparison(reader, op, "unsigned" if predicate[0] == "u" and not is_truth(op.operands[0]) else ordered)
 
 
 def read_assertion(reader: Reader, op: Operation) -> Sequence[Value]:
@@ -158,9 +173,13 @@ def read_call(reader: Reader, op: Operation) -> Sequence[Value]:
         raise UnsupportedError(f"{symbol} is not a function of one block in this module")
     if callee.is_ancestor(op):
         raise UnsupportedError(f"{symbol} calls itself")
-    if any(isinstance(kind, MemRefType) for kind in op.operand_types):
-        raise UnsupportedError("cubeline cannot follow a memref into a call")
-    return reader.evaluate(callee.body.block, [reader.value(operand) for operand in op.operands])
+    body = callee.body.block
+    memrefs = [pair for pair in zip(op.operands, body.args, strict=True) if isinstance(pair[0].type, MemRefType)]
+    if len(dict(memrefs)) < len(memrefs) or any(isinstance(kind, MemRefType) for kind in op.result_types):
+        raise UnsupportedError("cubeline cannot follow a memref that a call takes twice, or returns")
+    results = reader.evaluate(body, [reader.value(operand) for operand in op.operands])
+    reader.values.update((operand, reader.values[argument]) for operand, argument in memrefs)
+    return results
 
 
 def result_shape(reader: Reader, op: Operation, dynamic: Sequence[SSAValue]) -> list[Size | None]:
@@ -252,11 +271,13 @@ def read_dim(reader: Reader, op: Operation) -> Value:
 
 
 def padded(op: Operation, source: Node, filler: Value, low: Sequence[int], high: Sequence[int]) -> Value:
-    if not any((*low, *high)):
-        return source
-    if not isinstance(filler, Node) or scalar_of(filler) != 0 or min((*low, *high)) < 0:
-        raise UnsupportedError("cubeline pads only a convolution's input, and only with a fixed number of zeros")
-    return Padded(op, source, low, high)
+    if DYNAMIC_INDEX not in (*low, *high):
+        source, low, high = cropped(source, low, high)
+        if not any((*low, *high)):
+            return source
+        if isinstance(filler, Node) and scalar_of(filler) == 0:
+            return Padded(op, source, low, high)
+    raise UnsupportedError("cubeline pads only a convolution's input, and only with a fixed number of zeros")
 
 
 def read_pad(reader: Reader, op: Operation) -> Value:
@@ -276,7 +297,7 @@ RULES: dict[str, Rule] = {
     **{
         f"{dialect}.{name}": read_elementwise
         for dialect in ("arith", "math", "stablehlo", "chlo")
-        for name in (*arithmetic.OPERATIONS, *arithmetic.LOGIC)
+        for name in (*arithmetic.OPERATIONS, *truth.LOGIC)
     },
     **dict.fromkeys(("arith.divsi", "arith.divui", "arith.floordivsi", "arith.remsi"), read_size_arithmetic),
     "affine.apply": read_size_arithmetic,
@@ -296,6 +317,7 @@ RULES: dict[str, Rule] = {
     "tensor.reshape": read_reshape,
     "tensor.splat": read_splat,
     "memref.alloc": read_empty,
+    "memref.alloca": read_empty,
     "memref.copy": read_copy,
     "memref.dealloc": lambda reader, op: (),
     "memref.dim": read_dim,

@@ -13,7 +13,7 @@ from ...dialects.machine import DTYPES
 from ...dialects.support.location import name_of
 from .emitter import Emitter
 from .fusion import Fuser, Output
-from .graph import Buffer, Constant, Contraction, Node, View, is_widening, scalar_of
+from .graph import Buffer, Constant, Contraction, Node, Sum, View, is_widening
 from .reader import Reader
 from .rules import FRONTENDS, RULES
 
@@ -113,7 +113,7 @@ def _follows_contraction(result: Node, op: Operation, ours: set[Node]) -> bool:
         if node in ours:
             return True
         if node.origin and op.is_ancestor(node.origin):  # A generic's nodes come from the ops of its body.
-            if isinstance(node, Contraction) and scalar_of(node.args[1]) != 1:
+            if isinstance(node, Contraction) and not isinstance(node, Sum):
                 return True
             pending += set(node.args) - seen
             seen.update(node.args)

@@ -2,8 +2,9 @@
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import FunctionType, MemRefType, ModuleOp, NoneAttr, StringAttr, TensorType
-from xdsl.ir import Attribute, BlockArgument, SSAValue
+from xdsl.ir import Attribute, BlockArgument, Operation, SSAValue
 from xdsl.rewriter import Rewriter
+from xdsl.traits import SymbolTable
 from xdsl.utils.hints import isa
 
 from ...dialects.errors import UnsupportedError
@@ -38,8 +39,17 @@ def _is_foreign(function: func.FuncOp) -> bool:
     """Whether it is neither a kernel nor a host function of ours."""
     if any(name_of(op).startswith(FRONTENDS) for op in function.walk()):
         return True
-    has_results = not function.is_declaration and len(function.function_type.outputs) > 0
-    return has_results and not any(type(op) in _OWN_OPS for op in function.walk())
+    if function.is_declaration or any(type(op) in _OWN_OPS for op in function.walk()):
+        return False
+    return len(function.function_type.outputs) > 0 or any(map(_may_write, function.walk()))
+
+
+def _may_write(op: Operation) -> bool:
+    """Whether it is a copy between memrefs, or calls a function of this module."""
+    if isinstance(op, func.CallOp):
+        callee = SymbolTable.lookup_symbol(op, op.callee)
+        return isinstance(callee, func.FuncOp) and not callee.is_declaration
+    return name_of(op) == "memref.copy"
 
 
 class _Function:

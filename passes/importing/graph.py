@@ -94,6 +94,10 @@ class Product(Contraction):
     """The product of two factors of one shape, summed over the trailing dimensions that the result lacks."""
 
 
+class Sum(Product):
+    """A product with ones, where the program has only a sum."""
+
+
 @dataclass(eq=False)
 class Convolution(Contraction):
     """Of an NCHW image with FCHW weights."""
@@ -111,6 +115,11 @@ def constant(array: Array | float, dtype: DType, shape: Shape | None = None) -> 
 def scalar_of(node: Node) -> float | None:
     """The value of a constant that is the same everywhere."""
     return float(node.array.item()) if isinstance(node, Constant) and node.array.size == 1 else None
+
+
+def _is_quantised_weight(node: Node) -> bool:
+    """Such a constant is widened on the chip, like an argument: folding would double the bytes to store and read."""
+    return isinstance(node, Constant) and node.dtype == I8 and sum(size > 1 for size in node.array.shape) > 1
 
 
 def reshape(node: Node, shape: Shape) -> Node:
@@ -225,7 +234,7 @@ def cast(node: Node, dtype: DType) -> Node:
         array = source.array
         if not dtype.is_float and not is_exact(source.dtype, dtype):
             limits = np.iinfo(dtype.numpy)
-            array = np.clip(np.rint(array.astype(np.float64)), limits.min, limits.max)
+            array = np.clip(np.nan_to_num(np.rint(array.astype(np.float64))), limits.min, limits.max)
         return constant(array, dtype, node.shape)
     if not is_exact(source.dtype, dtype):
         _require_on_chip(dtype)
@@ -264,7 +273,8 @@ def step(op: str, dtype: DType, *operands: Node | float) -> Node:
     for arg in args:
         require_shape(arg.shape, shape)
     arrays = [source.array for arg in args if isinstance(source := narrowed(arg), Constant)]
-    if len(arrays) < len(args):
+    is_weight = any(_is_quantised_weight(narrowed(arg)) for arg in args) and all(arg.dtype.bits <= 32 for arg in args)
+    if len(arrays) < len(args) or is_weight:
         _require_on_chip(*(arg.dtype for arg in args))
         return Map(shape, dtype, tuple(args), op)
     require_foldable(np.broadcast_shapes(*(array.shape for array in arrays)))
@@ -300,7 +310,7 @@ def factors(a: Node, b: Node) -> tuple[Node, Node]:
 
 
 def _factor(node: Node, dtype: DType) -> Node:
-    if isinstance(node, Constant):
+    if isinstance(node, Constant) and not _is_quantised_weight(node):
         return constant(node.array, dtype, node.shape)
     if isinstance(node, View) and node.dtype != dtype:
         return viewed_as(node, _factor(node.args[0], dtype))
@@ -315,15 +325,19 @@ def product(a: Node, b: Node, rank: int) -> Node:
 
 def total(node: Node, rank: int) -> Node:
     """The sum over all but the first `rank` dimensions. The cube unit does it, with ones if there is no product."""
-    return product(*(_as_factors(node) or (node, constant(1, node.dtype, node.shape))), rank)
+    if pair := _as_factors(node):
+        return product(*pair, rank)
+    terms, ones = factors(node, constant(1, node.dtype, node.shape))
+    return Sum(node.shape[:rank], terms.dtype.accumulator, (terms, ones))
 
 
 def _as_factors(node: Node) -> tuple[Node, Node] | None:
+    """A multiply and a sum in one type are a product, whose terms are not rounded. A cast between them stays."""
     match node:
         case Map(op="mul", args=(a, b)) if node.dtype in (F32, I32):
             return a, b
-        case Cast(args=(source,)) if node.dtype.is_float and source.dtype.is_float:
-            return _as_factors(source)
+        case Cast(args=(Map(op="mul", args=(a, b)),)) if a.dtype == b.dtype == node.dtype and node.dtype.is_float:
+            return a, b
         case View(args=(source,)) if pair := _as_factors(source):
             return viewed_as(node, pair[0]), viewed_as(node, pair[1])
         case _:

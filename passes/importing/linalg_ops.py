@@ -8,12 +8,13 @@ from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr
 
 from ...dialects.errors import UnsupportedError
 from ...dialects.frontend.linalg import CONTRACTIONS, CONVOLUTIONS, ELEMENTWISE
+from ...dialects.spec.convolution import Sliding
 from ...dialects.support.location import name_of
-from . import arithmetic
-from .common_ops import iota, short_name
-from .contractions import Labels, accumulated, convolved, over_loops, sliding_of
+from . import arithmetic, truth
+from .common_ops import elementwise, iota, short_name
+from .contractions import Labels, accumulated, convolved, over_loops, sliding_of, unpadded
 from .graph import Node, product, rearrange, scalar_of, total, transpose
-from .reader import Reader, Rule, SizeTest, Value, field_of, integers
+from .reader import Reader, Rule, SizeTest, Value, dtype_of, element_of, field_of, integers, is_truth
 from .sizes import ONE, Size, require_shape
 from .windows import as_convolution
 
@@ -46,23 +47,37 @@ def _indexing(op: Operation) -> list[Labels] | None:
     return maps and [[_label(result) for result in attribute.data.results] for attribute in maps]
 
 
+def _as_output(node: Node, source: SSAValue, output: SSAValue) -> Node:
+    """A named op first casts each input, as a signed number, to the type of its `outs`."""
+    if element_of(source.type) == element_of(output.type):
+        return node
+    if is_truth(output):
+        raise UnsupportedError("cubeline cannot cast a number to i1")
+    return arithmetic.convert(truth.signed(node) if is_truth(source) else node, dtype_of(output.type))
+
+
 def read_contraction(reader: Reader, op: Operation) -> Node:
     labels = _indexing(op) or CONTRACTIONS[short_name(op)].replace("->", ",").split(",")
     operands = reader.nodes(op.operands)
     if any(scalar_of(zero_point) != 0 for zero_point in operands[2:-1]):
         raise UnsupportedError("cubeline takes only zero points of 0")
-    initial = operands[-1]
+    initial, output = operands[-1], op.operands[-1]
+    operands[:2] = (_as_output(operands[i], op.operands[i], output) for i in range(2))
     (a, b, *_), _ = over_loops(operands, labels, labels[-1])
-    a, b = (arithmetic.convert(factor, initial.dtype) for factor in (a, b))
-    return accumulated(product(a, b, len(initial.shape)), initial)
+    return accumulated(product(a, b, len(initial.shape)), initial, is_truth(output))
 
 
 def read_convolution(reader: Reader, op: Operation) -> Node:
     image, weights = short_name(op).split("_")[-2:]
     sliding = sliding_of(integers(op, "strides"), integers(op, "dilations"))
-    layouts = (image, weights, image.replace("c", "f"))
-    result = convolved(reader.value(op.operands[0]), reader.node(op.operands[1]), layouts, sliding)
-    return accumulated(result, reader.node(op.operands[2]))
+    return _convolve(reader, op.operands, (image, weights, image.replace("c", "f")), sliding)
+
+
+def _convolve(reader: Reader, operands: Sequence[SSAValue], layouts: Sequence[str], sliding: Sliding) -> Node:
+    image, weights, output = operands
+    pixels, padding = unpadded(reader.value(image), layouts[0])
+    factors = _as_output(pixels, image, output), _as_output(reader.node(weights), weights, output)
+    return accumulated(convolved(*factors, layouts, sliding, padding), reader.node(output), is_truth(output))
 
 
 def read_generic(reader: Reader, op: Operation) -> Node:
@@ -72,8 +87,7 @@ def read_generic(reader: Reader, op: Operation) -> Node:
     if len(maps) == 3 and _multiplies_and_adds(op.regions[0].block):
         for image, weights in ((0, 1), (1, 0)):
             if found := as_convolution(maps[image], maps[weights], maps[2]):
-                result = convolved(reader.value(op.operands[image]), reader.node(op.operands[weights]), *found)
-                return accumulated(result, reader.node(op.operands[2]))
+                return _convolve(reader, [op.operands[i] for i in (image, weights, 2)], *found)
     return _evaluate(reader, op, _indexing(op) or ())
 
 
@@ -86,10 +100,16 @@ def _multiplies_and_adds(body: Block) -> bool:
     terms = operands(body.ops.last.operands[0], "arith.addf", "arith.addi") if body.ops.last else ()
     factors = [factor for term in terms for factor in operands(term, "arith.mulf", "arith.muli")]
     sources = {(*operands(factor, "arith.extf", "arith.extsi"), factor)[0] for factor in factors}
-    return body.args[2] in terms and sources == set(body.args[:2])
+    return not is_truth(body.args[2]) and body.args[2] in terms and sources == set(body.args[:2])
+
+
+def read_map(reader: Reader, op: Operation) -> Node:
+    return _evaluate(reader, op, [range(len(reader.node(op.operands[-1]).shape))] * len(op.operands))
 
 
 def read_reduce(reader: Reader, op: Operation) -> Node:
+    if len(op.operands) != 2:
+        raise UnsupportedError("cubeline cannot compile a reduction of several tensors")
     dims = range(len(reader.node(op.operands[0]).shape))
     return _evaluate(reader, op, [dims, [dim for dim in dims if dim not in integers(op, "dimensions")]])
 
@@ -100,7 +120,7 @@ def _evaluate(reader: Reader, op: Operation, labels: Sequence[Labels]) -> Node:
     initial, rank = operands[-1], len(labels[-1])
     arguments, loops = over_loops(operands, labels, labels[-1])
     reader.loops, reader.loop_shape = loops, arguments[-1].shape
-    reader.values.update(zip(body.args, arguments, strict=True))
+    reader.values.update(zip(body.args, arguments, strict=False))  # A map's body may lack the output.
     *ops, terminator = body.ops
     addition = _addition(body) if len(loops) > rank else None
     for inner in ops:
@@ -109,7 +129,7 @@ def _evaluate(reader: Reader, op: Operation, labels: Sequence[Labels]) -> Node:
     results = addition.operands if addition else terminator.operands
     (result,) = reader.nodes([value for value in results if not addition or value is not body.args[-1]])
     result = result if result.shape else rearrange(result, (), arguments[-1].shape)
-    return accumulated(total(result, rank), initial) if addition else result
+    return accumulated(total(result, rank), initial, is_truth(body.args[-1])) if addition else result
 
 
 def _addition(body: Block) -> Operation:
@@ -117,7 +137,8 @@ def _addition(body: Block) -> Operation:
     last = body.ops.last.operands[0].owner if body.ops.last else None
     if last is not body.args[-1].get_user_of_unique_use() or not isinstance(last, Operation):
         raise UnsupportedError("cubeline cannot compile a reduction other than a sum")
-    if name_of(last) not in ("arith.addf", "arith.addi") or not last.results[0].has_one_use():
+    additions = ("arith.ori",) if is_truth(body.args[-1]) else ("arith.addf", "arith.addi")
+    if name_of(last) not in additions or not last.results[0].has_one_use():
         raise UnsupportedError(f"cubeline cannot compile a reduction by {name_of(last)}, only sums")
     return last
 
@@ -156,7 +177,9 @@ def read_named_elementwise(reader: Reader, op: Operation) -> Node:
     name = kind.data if (kind := field_of(op, "kind")) else short_name(op).replace("fill", "copy")
     if name not in arithmetic.OPERATIONS:
         raise UnsupportedError(f"cubeline cannot compile {name}")
-    value = arithmetic.convert(arithmetic.OPERATIONS[name](*inputs), result.dtype)
+    output, first = op.operands[-1], int(name == "select")  # A condition is not cast.
+    inputs[first:] = (_as_output(inputs[i], op.operands[i], output) for i in range(first, len(inputs)))
+    value = inputs[0] if name == "copy" else elementwise(name, inputs, output, output)
     return value if value.shape else rearrange(value, (), result.shape)
 
 
@@ -175,6 +198,7 @@ _COMPUTATIONS = {
     **dict.fromkeys(CONVOLUTIONS, read_convolution),
     **dict.fromkeys(ELEMENTWISE, read_named_elementwise),
     "generic": read_generic,
+    "map": read_map,
     "reduce": read_reduce,
     "transpose": read_transpose,
     "broadcast": read_broadcast,

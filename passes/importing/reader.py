@@ -74,6 +74,10 @@ def element_of(kind: Attribute) -> Attribute:
     return cast(TensorType, kind).element_type if isinstance(kind, TensorType | MemRefType) else kind
 
 
+def is_truth(value: SSAValue) -> bool:
+    return element_of(value.type) == i1
+
+
 def extents_of(kind: Attribute) -> tuple[int, ...]:
     return kind.get_shape() if isinstance(kind, TensorType | MemRefType) else ()
 
