@@ -42,6 +42,7 @@ ELEMENTWISE = (
     *("abs", "negf", "exp", "log", "sqrt", "rsqrt", "square", "reciprocal", "tanh", "erf", "floor", "ceil"),
     "round",
 )
+_ElementwiseKind = verbatim("linalg.elementwise_kind")
 
 
 class NamedOp(Operation):
@@ -52,6 +53,9 @@ class NamedOp(Operation):
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         attributes = parser.parse_optional_attr_dict()
+        if parser.parse_optional_punctuation("<"):  # As newer MLIR spells the kind: `linalg.elementwise <add>`.
+            attributes["kind"] = _ElementwiseKind.new(parser.parse_identifier())  # pyright: ignore
+            parser.parse_punctuation(">")
         for key in ("kind", "indexing_maps"):
             if parser.parse_optional_keyword(key):
                 parser.parse_punctuation("=")
@@ -158,5 +162,5 @@ _KEPT = ("linalg.yield", "linalg.index", "linalg.transpose", "linalg.broadcast")
 Linalg = Dialect(
     "linalg",
     [GenericOp, *_NAMED, *_WITH_BODY, *(op for op in linalg.Linalg.operations if op.name in _KEPT)],
-    [*linalg.Linalg.attributes, verbatim("linalg.type_fn"), verbatim("linalg.elementwise_kind")],
+    [*linalg.Linalg.attributes, verbatim("linalg.type_fn"), _ElementwiseKind],
 )

@@ -92,7 +92,7 @@ def elementwise(name: str, operands: Sequence[Node], source: SSAValue, result: S
     if is_truth(source):
         if name not in truth.LOGIC:
             raise UnsupportedError("cubeline cannot compile this op on truth values")
-        return cast(truth.LOGIC[name](*operands), dtype)
+        return truth.as_number(truth.LOGIC[name](*operands), dtype)
     if is_truth(result) and name == "convert":
         return arithmetic.invert(arithmetic.equal(operands[0], 0))
     if is_truth(result) or name not in arithmetic.OPERATIONS:

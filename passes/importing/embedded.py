@@ -4,22 +4,29 @@ from contextlib import suppress
 
 from xdsl.dialects import bufferization
 from xdsl.dialects.builtin import MemRefType, ModuleOp, NoneAttr, TensorType, UnitAttr
-from xdsl.ir import Attribute, Block, Operation
+from xdsl.ir import Attribute, Block, Operation, OpResult
 from xdsl.rewriter import Rewriter
 from xdsl.utils.hints import isa
 
-from ...dialects.errors import UnsupportedError
+from ...dialects.errors import CubelineError, UnsupportedError
+from ...dialects.frontend.linalg import CONTRACTIONS, CONVOLUTIONS
 from ...dialects.machine import DTYPES
 from ...dialects.support.location import name_of
 from .emitter import Emitter
 from .fusion import Fuser, Output
 from .graph import Buffer, Constant, Contraction, Node, Sum, View, is_widening
-from .reader import Reader
+from .reader import Reader, field_of
 from .rules import FRONTENDS, RULES
 
-_LEFT_TO_HOST = ("func.call", "tensor.extract", "tensor.extract_slice", "stablehlo.slice")
-"""A lookup may broadcast along a `?`, which only a whole function's assertions rule out."""
+_LEFT_TO_HOST = (
+    *("func.call", "stablehlo.optimization_barrier", "tensor.extract_slice", "stablehlo.slice"),
+    "tensor.extract",  # A lookup may broadcast along a `?`, which only a whole function's assertions rule out.
+)
 _RULES = {name: rule for name, rule in RULES.items() if name not in _LEFT_TO_HOST}
+_NAMED_CONTRACTIONS = (
+    *(f"linalg.{name}" for name in (*CONTRACTIONS, *CONVOLUTIONS)),
+    *(f"stablehlo.{name}" for name in ("dot", "dot_general", "convolution")),
+)
 
 
 def import_contractions(module: ModuleOp) -> None:
@@ -48,7 +55,7 @@ def _move_to_tensors(op: Operation) -> None:
         location=op.location,
     )
     reader, result = Reader(_RULES), on_tensors.results[0]
-    if _try_to_read(reader, on_tensors) and _follows_contraction(reader.node(result), on_tensors, set()):
+    if _try_to_read(reader, on_tensors) and _has_product(_work_of(on_tensors, reader.node(result))[0]):
         store = bufferization.MaterializeInDestinationOp.create(
             operands=[result, op.operands[-1]], properties={"writable": UnitAttr()}
         )
@@ -59,17 +66,18 @@ def _move_to_tensors(op: Operation) -> None:
 
 
 def _import_block(block: Block) -> None:
-    """Takes each contraction, the views and casts before it, and the elementwise ops after it."""
+    """Takes each contraction, the views and widening casts before it, and the elementwise ops that fuse into it."""
     reader = Reader(_RULES)
     read = [op for op in block.ops if _try_to_read(reader, op)]
-    fused, from_host = _share_out(reader, read)
-    if not fused:
+    # A trial shows which values end up in memory. Work on those would be a kernel of its own, and stays the host's.
+    trial = _Share(reader, read, stored=set())
+    if not trial.fused:
         return
-    results = ((op, result) for op in read if op in fused for result in op.results)
-    escaping = [(op, result) for op, result in results if any(use.operation not in fused for use in result.uses)]
-    outputs = [Output(reader.node(result), result.type, op) for op, result in escaping]
-    replaceable = fused | set(filter(_is_used, read))
-    for (_, result), replacement in zip(escaping, Fuser(Emitter(read[0]), from_host).emit(outputs), strict=True):
+    wanted = (reader.node(result) for result in trial.escaping)
+    share = _Share(reader, read, stored=set(Fuser(Emitter(read[0]), trial.from_host).plan(wanted)))
+    outputs = [Output(reader.node(result), result.type, result.op) for result in share.escaping]
+    replaceable = share.fused | set(filter(_is_used, read))
+    for result, replacement in zip(share.escaping, Fuser(Emitter(read[0]), share.from_host).emit(outputs), strict=True):
         result.replace_all_uses_with(replacement)
     for op in reversed(read):
         if op in replaceable and not _is_used(op):
@@ -77,47 +85,69 @@ def _import_block(block: Block) -> None:
 
 
 def _try_to_read(reader: Reader, op: Operation) -> bool:
+    """Only a malformed contraction is our business. Any other op that cannot be read is the host's."""
     has_memrefs = any(isinstance(kind, MemRefType) for kind in (*op.operand_types, *op.result_types))
-    if name_of(op) in _RULES and op.results and not has_memrefs:
-        with suppress(UnsupportedError):
+    is_call = name_of(op) == "stablehlo.composite" and not field_of(op, "name").data.startswith("chlo.")
+    if name_of(op) in _RULES and op.results and not has_memrefs and not is_call:
+        with suppress(UnsupportedError if name_of(op) in _NAMED_CONTRACTIONS else CubelineError):
             reader.read(op)
             return True
     return False
 
 
-def _share_out(reader: Reader, read: list[Operation]) -> tuple[set[Operation], dict[Node, Node]]:
-    """The ops that the kernels take over, and the buffers that stand for what the host still computes."""
-    fused: set[Operation] = set()
-    ours: set[Node] = set()
-    from_host: dict[Node, Node] = {}
-    defined = [(op, result) for op in read for result in op.results]
-    for op, result in defined:
-        if not isinstance(node := reader.values[result], Node):
-            continue
-        if _follows_contraction(node, op, ours):
-            ours.add(node)
-            fused.add(op)
-        elif not isinstance(node, View | Buffer | Constant) and not is_widening(node) and _is_on_chip(result.type):
-            from_host.setdefault(node, Buffer(node.shape, node.dtype, (), result))
-    for op in reversed(read):
-        if any(use.operation not in fused for v in op.results if not _is_on_chip(v.type) for use in v.uses):
-            fused.discard(op)
-    return fused, from_host
+class _Share:
+    """Shares out a block's ops between the kernels and the host."""
+
+    def __init__(self, reader: Reader, read: list[Operation], stored: set[Node]) -> None:
+        self.fused: set[Operation] = set()
+        """The ops that the kernels take over."""
+        self.from_host: dict[Node, Node] = {}
+        """The buffers that stand for what the host still computes."""
+        in_flight: set[Node] = set()
+        views: set[Operation] = set()
+        for result in (result for op in read for result in op.results):
+            if not isinstance(node := reader.values[result], Node):
+                continue
+            own, arguments = _work_of(result.op, node)
+            if _has_product(own) or (arguments & in_flight and not any(isinstance(x, Sum) for x in own)):
+                self.fused.add(result.op)
+                if all(isinstance(x, View) for x in own):
+                    views.add(result.op)
+                if node not in stored:
+                    in_flight.add(node)
+            elif own and _is_computed(node) and _is_on_chip(result.type):
+                self.from_host[node] = Buffer(node.shape, node.dtype, (), result)
+        for op in reversed(read):
+            if any(self._escapes(result) and (op in views or not _is_on_chip(result.type)) for result in op.results):
+                self.fused.discard(op)
+        self.escaping = [result for op in read if op in self.fused for result in op.results if self._escapes(result)]
+        """The results that the host needs from the kernels."""
+
+    def _escapes(self, result: OpResult) -> bool:
+        return any(use.operation not in self.fused for use in result.uses)
 
 
-def _follows_contraction(result: Node, op: Operation, ours: set[Node]) -> bool:
-    """Whether `op` adds a product, or works on the result of one. A plain sum is left to the host."""
-    pending, seen = [result], {result}
+def _work_of(op: Operation, result: Node) -> tuple[set[Node], set[Node]]:
+    """The nodes that `op` has added to give `result`, and the earlier ones that they take."""
+    pending, own, arguments = [result], set[Node](), set[Node]()
     while pending:
         node = pending.pop()
-        if node in ours:
-            return True
-        if node.origin and op.is_ancestor(node.origin):  # A generic's nodes come from the ops of its body.
-            if isinstance(node, Contraction) and not isinstance(node, Sum):
-                return True
-            pending += set(node.args) - seen
-            seen.update(node.args)
-    return False
+        if not (node.origin and op.is_ancestor(node.origin)):  # A generic's nodes come from the ops of its body.
+            arguments.add(node)
+        elif node not in own:
+            own.add(node)
+            pending += node.args
+    return own, arguments
+
+
+def _has_product(nodes: set[Node]) -> bool:
+    """A plain sum is left to the host."""
+    return any(isinstance(node, Contraction) and not isinstance(node, Sum) for node in nodes)
+
+
+def _is_computed(node: Node) -> bool:
+    """If not, a kernel reads it as cheaply from its source."""
+    return not isinstance(node, View | Buffer | Constant) and not is_widening(node)
 
 
 def _is_on_chip(kind: Attribute) -> bool:

@@ -53,7 +53,8 @@ def _as_output(node: Node, source: SSAValue, output: SSAValue) -> Node:
         return node
     if is_truth(output):
         raise UnsupportedError("cubeline cannot cast a number to i1")
-    return arithmetic.convert(truth.signed(node) if is_truth(source) else node, dtype_of(output.type))
+    dtype = dtype_of(output.type)
+    return truth.as_number(truth.signed(node), dtype) if is_truth(source) else arithmetic.convert(node, dtype)
 
 
 def read_contraction(reader: Reader, op: Operation) -> Node:

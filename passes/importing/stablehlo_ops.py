@@ -9,9 +9,9 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Block, Operation
 
 from ...dialects.errors import UnsupportedError
-from ...dialects.machine.dtypes import BF16, F8E4M3, F8E5M2, F16, F32, I8, DType
+from ...dialects.machine.dtypes import BF16, F8E4M3, F8E5M2, F16, F32, DType
 from ...dialects.support.location import name_of
-from . import arithmetic, common_ops
+from . import arithmetic, common_ops, truth
 from .contractions import accumulated, convolved, over_loops, sliding_of, unpadded
 from .graph import Node, cast, constant, product, rearrange, total, transpose
 from .reader import Reader, Rule, Value, dtype_of, extents_of, field_of, integers, is_truth
@@ -62,8 +62,8 @@ def _as_factor(node: Node, op: Operation, position: int) -> Node:
         raise UnsupportedError("cubeline cannot sum numbers as i1")
     if precision := _precision(op, ("lhs", "rhs")[position]):
         node = cast(node, precision)
-    elif is_boolean and not result.is_float:
-        node = cast(node, I8)
+    elif is_boolean:
+        node = truth.as_number(node, result)
     elif node.dtype.is_float and not result.is_float:
         raise UnsupportedError(f"cubeline cannot sum floats as {result}")
     return cast(node, result) if result.is_float and not node.dtype.is_float else node

@@ -2,13 +2,19 @@
 
 from collections.abc import Callable
 
+from ...dialects.machine import I8, DType
 from .arithmetic import absolute, by_name, invert, maximum, minimum, sub
-from .graph import Node
+from .graph import Node, cast
 
 
 def signed(x: Node) -> Node:
     """As a signed integer, true is −1."""
     return sub(0, x)
+
+
+def as_number(x: Node, dtype: DType) -> Node:
+    """An integer goes by way of i8, in which the cube unit can sum it."""
+    return cast(x if dtype.is_float else cast(x, I8), dtype)
 
 
 def _differ(x: Node, y: Node) -> Node:
