@@ -59,9 +59,12 @@ class Workload:
         new, output = dtype_named(dtype), problem.problem.c.dtype
         # The cube takes 4-bit floats only with MX scales, and has HF32 only for f32.
         mode = "mx" if new.is_float and new.bits == 4 else "plain" if problem.mode == "hf32" else problem.mode
+        if self.is_model and mode == "mx" and not (new.is_float and new.bits < 16):
+            mode = "plain"
         retyped = partial(replace, problem, dtype=dtype, dtype_b=None, mode=mode)
         if not self.is_model or not output.is_float:
             return retyped()
+        retyped = partial(retyped, fixpipe_scale=False)
         if new.bits >= 16:
             return retyped(out_dtype=None, scale=None)
         return retyped(out_dtype=output.name, scale=None if mode == "mx" else "token_channel")

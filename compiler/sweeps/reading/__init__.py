@@ -11,7 +11,7 @@ from typing import Any, cast
 from ....dialects.errors import CubelineError, InputError
 from ...problems.matmul import Matmul
 from ..workload import Layer, Workload
-from . import profiles, shapes
+from . import columns, profiles, shapes
 from .models import read_model
 from .table import NOT_TEXT, Table
 
@@ -39,7 +39,7 @@ def _read_file(path: Path, tokens: Sequence[int], tp: int | None, needs_chip: bo
         data = sys.stdin.buffer.read() if name == "<stdin>" else path.read_bytes()
         if path.suffix.lower() == ".json" or data[:1024].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
             return read_model(name, _parse_json(data), tokens, tp)
-        table = Table.find(data, profiles.COLUMNS, shapes.COLUMNS)
+        table = Table.find(data, profiles.COLUMNS, columns.COLUMNS)
         if tokens or tp is not None:
             raise InputError(_ONLY_FOR_MODELS)
         if table.form is profiles.COLUMNS:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache
+from typing import NamedTuple
 
 from ....dialects.errors import InputError
 from ....dialects.machine import DTYPES, dtype_named
@@ -13,6 +14,18 @@ from ....dialects.machine import DTYPES, dtype_named
 _BLANKS = {"", "-", "n/a", "#n/a", "na", "nan", "none", "null"}
 _FLAGS = dict.fromkeys(("1", "true", "t", "yes", "y"), True) | dict.fromkeys(("0", "false", "f", "no", "n"), False)
 _OTHER_DTYPE_NAMES = {"half": "f16", "float": "f32", "single": "f32", "fp8": "f8e4m3", "hifloat8": "hif8"}
+_ANY_DTYPE = re.compile(
+    r"(torch\.|np\.|numpy\.|dt_|acl_|cuda_r_)?"
+    r"((mx|nv)?(b?f|fp|b?float|[th]f|hifloat|hif|u?int|[ius]|complex)(4|8|16|32|64)(_?e\dm\d\w*|_r|_t)?"
+    r"|w\d+a\d+\w*|a\d+w\d+|e\dm\d|(16|32|64)b?f|half|float|single|double)"
+)
+"""Those that no chip has too."""
+_LAYOUT_NAMES = {
+    **dict.fromkeys(("row", "rowmajor", "r", "n", "nd"), "row"),
+    **dict.fromkeys(("col", "column", "colmajor", "columnmajor", "t"), "col"),
+    **dict.fromkeys(("nz", "fractalnz"), "nz"),
+    "zn": "zn",
+}
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?P<mark>[,. _'\N{RIGHT SINGLE QUOTATION MARK}])\d{3})(?:(?P=mark)\d{3})*")
 _PLAIN = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[-+]?\d{1,2})?", re.IGNORECASE)
 
@@ -21,10 +34,36 @@ def is_blank(text: str) -> bool:
     return text.lower() in _BLANKS
 
 
+class Marks(NamedTuple):
+    """How one file writes its numbers."""
+
+    shown: str | None
+    """The decimal mark, if its numbers show one."""
+    usual: str | None
+    """The point, if commas part the cells and the numbers show nothing else."""
+
+    @staticmethod
+    def shown_by(sizes: Iterable[str], times: Iterable[str], delimiter: str) -> "Marks":
+        """A size is whole, so `2.048` shows that the point is for thousands, as `0,5` does among the times."""
+        readings = [_whole_readings(text) for text in sizes]
+        marks = {mark for whole in readings if len(whole) == 1 for mark in whole} | _decimal_marks(times)
+        return (
+            Marks(marks.pop(), None)
+            if len(marks) == 1
+            else Marks(None, "." if delimiter == "," and not marks else None)
+        )
+
+    def whole_number(self, name: str, text: str) -> int:
+        """The usual mark makes `4,000` 4000. It does not make `4.000` 4, which few would write so."""
+        return whole_number(name, text, self.shown or (None if "." in text else self.usual))
+
+    def duration(self, name: str, text: str) -> float:
+        return duration(name, text, self.shown or self.usual)
+
+
 def whole_number(name: str, text: str, decimal_mark: str | None = None) -> int:
     """Of `4.096`, only one reading is whole. `4.000` has two, so it needs the file's decimal mark."""
-    readings = [_number(text, mark) for mark in ".,"]
-    whole = {mark: int(x) for mark, x in zip(".,", readings, strict=True) if x is not None and x == int(x)}
+    whole = _whole_readings(text)
     if not whole:
         raise InputError(f"{name} is {text!r}, which is not a whole number" if text else f"{name} is empty")
     if len(set(whole.values())) == 1:
@@ -44,16 +83,11 @@ def duration(name: str, text: str, decimal_mark: str | None) -> float:
     return value
 
 
-def decimal_mark_of(texts: Iterable[str], delimiter: str) -> str | None:
-    """The mark that these numbers show, as `0,5` and `4,096.0` do; or else the point, if commas part the cells."""
-    marks = {mark for text in texts for mark, other in (".,", ",.") if mark in text and _only_with(text, mark, other)}
-    return marks.pop() if len(marks) == 1 else "." if delimiter == "," and not marks else None
-
-
 def profiler_mark_of(times: set[str], delimiter: str) -> str | None:
     """The profiler writes three decimals, so a mark that every time in a column has is not for thousands."""
     in_all = (mark for mark in ".," if all(mark in text for text in times if not is_blank(text)))
-    return decimal_mark_of(times, delimiter) or next(in_all, None)
+    marks = Marks.shown_by((), times, delimiter)
+    return marks.shown or marks.usual or next(in_all, None)
 
 
 def flag(name: str, text: str) -> bool:
@@ -69,10 +103,39 @@ def dtype_spelled(text: str) -> str:
     word = re.sub(r"^(torch\.|np\.|numpy\.|dt_|acl_)", "", text.strip().lower())
     word = _OTHER_DTYPE_NAMES.get(word, word)
     short = re.sub(r"^int", "i", re.sub(r"^(b?)(float|fp)", r"\1f", word)).replace("_", "").removesuffix("fn")
+    short = re.sub(r"^s(?=\d)", "i", re.sub(r"^(?=e\dm)", "f8", short))  # CUTLASS's s8 and e4m3.
     for dtype in DTYPES.values():
         if word == dtype.numpy_name or short == dtype.name:
             return dtype.name
     return dtype_named(text).name
+
+
+def is_dtype(text: str) -> bool:
+    return bool(_ANY_DTYPE.fullmatch(text.strip().lower()))
+
+
+def layout_spelled(text: str) -> str:
+    return _LAYOUT_NAMES.get(_layout_key(text), text.lower())
+
+
+def is_layout(text: str) -> bool:
+    """Of one operand or, as in `NT`, of two. A lone letter could be anything."""
+    key = _layout_key(text)
+    return (len(key) > 1 and key in _LAYOUT_NAMES) or bool(re.fullmatch("[nt]{2,3}|[rc]{2,3}", key))
+
+
+def _layout_key(text: str) -> str:
+    return re.sub(r"[\s_-]", "", text.lower()).removeprefix("format")
+
+
+def _whole_readings(text: str) -> dict[str, int]:
+    """By decimal mark."""
+    readings = {mark: _number(text, mark) for mark in ".,"}
+    return {mark: int(x) for mark, x in readings.items() if x is not None and x == int(x)}
+
+
+def _decimal_marks(texts: Iterable[str]) -> set[str]:
+    return {mark for text in texts for mark, other in (".,", ",.") if mark in text and _only_with(text, mark, other)}
 
 
 def _only_with(text: str, mark: str, other: str) -> bool:

@@ -1,6 +1,7 @@
 """The matmul behind one row of a profile, which lists tensors as they are stored and not which are transposed."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from ....dialects.machine import dtype_named
 from ...problems.matmul import Matmul
 from .cells import dtype_spelled, is_blank
 
+_C0_BYTES = 32
 _TRANSPOSES = ((False, True), (False, False), (True, False), (True, True))
 """Of A and B, the likeliest first: a linear layer, its input's gradient, its weight's gradient."""
 
@@ -59,17 +61,19 @@ def matmul_of(inputs: list[Tensor], output: Tensor, *, is_quantized: bool) -> tu
         raise InputError(f"no product of {inputs[0].shape} and {inputs[1].shape} gives {output.shape}")
     if {a.batch, b.batch} - {1, c.batch} or max(a.batch, b.batch) != c.batch:
         raise UnsupportedError("a batch that is broadcast in part, or summed")
-    values = readings[0] | _types(*inputs[:2], output) | _epilogue(inputs[2:], is_quantized)
+    values = readings[0] | _types(*inputs[:2], output)
+    epilogue, notes = _epilogue(inputs[2:], values, is_quantized)
+    values |= epilogue
     if c.batch != 1:
         values |= {"batch": c.batch, "shared": "a" if a.batch == 1 else "b" if b.batch == 1 else None}
     unsure = [x for x in "ab" if len({reading[f"layout_{x}"] for reading in readings}) > 1]
-    notes = [f"{x.upper()} is square, so its layout is ambiguous; taken as {values[f'layout_{x}']}" for x in unsure]
+    notes += [f"{x.upper()} is square, so its layout is ambiguous; taken as {values[f'layout_{x}']}" for x in unsure]
     return Matmul(**values, layout_c=c.layout), "; ".join(notes)
 
 
 def _matrix(tensor: Tensor) -> _Matrix:
     shape, is_fractal = list(tensor.shape or ()), "FRACTAL" in tensor.format.upper()
-    if is_fractal and not tensor.format.upper().endswith("FRACTAL_NZ"):
+    if is_fractal and not _is_nz(tensor):
         raise UnsupportedError(f"the format {tensor.format}")
     if len(shape) < (4 if is_fractal else 2) or min(shape) < 1:
         raise UnsupportedError("an operand that is empty, of unknown size, or not a matrix")
@@ -77,6 +81,12 @@ def _matrix(tensor: Tensor) -> _Matrix:
         return _Matrix(math.prod(shape[:-2]), _extent(shape[-2], 1), _extent(shape[-1], 1), "row")
     *batch, across, down, height, width = shape
     return _Matrix(math.prod(batch), _extent(down, height), _extent(across, width), "nz")
+
+
+def _is_nz(tensor: Tensor) -> bool:
+    """A format may name C0, the width of a fractal. Ours is always 32 bytes."""
+    match = re.search(r"FRACTAL_NZ(?:_C0_(\d{1,3}))?$", tensor.format.upper())
+    return bool(match) and (not match[1] or dtype_named(dtype_spelled(tensor.dtype)).bytes(int(match[1])) == _C0_BYTES)
 
 
 def _extent(pieces: int, piece: int) -> range:
@@ -101,11 +111,27 @@ def _types(*operands: Tensor) -> dict[str, Any]:
     return {"dtype": a, "dtype_b": None if b == a else b, "out_dtype": None if is_default else c}
 
 
-def _epilogue(inputs: list[Tensor], is_quantized: bool) -> dict[str, Any]:
-    """After A and B come scale, offset, bias and per-token scale for a quantized kernel, and the bias for others."""
-    shapes = [tensor.shape for tensor in inputs] + [None] * 4
+def _epilogue(inputs: list[Tensor], product: dict[str, Any], is_quantized: bool) -> tuple[dict[str, Any], list[str]]:
+    """The fields that the inputs after A and B give, and notes on what they give only roughly."""
+    padded = inputs + [Tensor(None, "", "")] * 4
     if not is_quantized:
-        return {"bias": bool(shapes[0])}
-    scale, _, bias, per_token = shapes[:4]
-    kind = "token_channel" if per_token else "channel" if math.prod(scale or ()) > 1 else "tensor"
-    return {"scale": kind, "bias": bool(bias)}
+        return {"bias": bool(padded[0].shape)}, []
+    scale, offset, bias, per_token = padded[:4]
+    fields: dict[str, Any] = {"bias": bool(bias.shape)}
+    notes = ["its offset is left out"] * bool(offset.shape)
+    scales, scale_type = math.prod(scale.shape or ()), scale.dtype.upper()
+    if "E8M0" in scale_type:
+        return fields | {"mode": "mx"}, notes
+    if scales not in (1, product["n"]) or _varies_along_k(per_token, product["m"]):
+        raise UnsupportedError("scales for each block or group")
+    if product["out_dtype"] == "i32":  # The sums are then stored as they are.
+        return fields, notes
+    if "INT64" in scale_type and not per_token.shape:  # Scales that are packed for Fixpipe.
+        notes += ["its one scale is taken as one for each channel"] * (scales != product["n"])
+        return fields | {"scale": "channel", "fixpipe_scale": True}, notes
+    return fields | {"scale": "token_channel" if per_token.shape else "channel" if scales > 1 else "tensor"}, notes
+
+
+def _varies_along_k(per_token: Tensor, m: int) -> bool:
+    sizes = [size for size in per_token.shape or () if size > 1]
+    return len(sizes) > 1 and sizes[-1] != m

@@ -18,9 +18,10 @@ from .table import Form, Table
 _INPUTS = ("input_shapes", "input_data_types", "input_formats")
 _OUTPUTS = ("output_shapes", "output_data_types", "output_formats")
 COLUMNS = Form(
+    "a profile",
     {
         "type": ("op type",),
-        "duration_us": ("task duration us",),
+        "duration_us": ("task duration us", "average duration us"),
         "accelerator_core": ("task type",),
         "block_dim": ("block num",),
         "aic_total_cycles": ("total cycles",),

@@ -18,6 +18,13 @@ def profile(inputs, output, kind="MatMul", types="FLOAT16;FLOAT16", formats="ND;
     return text.getvalue()
 
 
+def quantized(inputs, types, formats="ND;ND", out_type="FLOAT16"):
+    return profile(inputs, "8,32", "QuantBatchMatmulV3", types, formats, out_type)
+
+
+MX = quantized("8,64;32,64;32,1,2;;;8,1,2", "DT_FLOAT8_E4M3FN;DT_FLOAT8_E4M3FN;DT_FLOAT8_E8M0;;;DT_FLOAT8_E8M0")
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -34,6 +41,15 @@ def profile(inputs, output, kind="MatMul", types="FLOAT16;FLOAT16", formats="ND;
         (
             profile("8,64;64,32;32;;;8", "8,32", "QuantBatchMatmulV3", "INT8;INT8;FLOAT;;;FLOAT", out_type="DT_BF16"),
             Matmul(8, 32, 64, dtype="i8", out_dtype="bf16", scale="token_channel"),
+        ),
+        (MX, Matmul(8, 32, 64, dtype="f8e4m3", out_dtype="f16", mode="mx", layout_b="col")),
+        (
+            quantized("8,64;1,4,16,32;32", "INT8;INT8;UINT64", "ND;FRACTAL_NZ_C0_32;ND"),
+            Matmul(8, 32, 64, dtype="i8", out_dtype="f16", scale="channel", fixpipe_scale=True, layout_b="nz"),
+        ),
+        (
+            quantized("8,64;64,32;32", "INT8;INT8;FLOAT", out_type="INT32"),
+            Matmul(8, 32, 64, dtype="i8", out_dtype="i32"),
         ),
     ],
 )
@@ -57,6 +73,8 @@ def test_a_square_operand_is_noted(read, inputs, output, note):
     ("text", "reason"),
     [
         (profile("8,32;32,16", "8,16", "GroupedMatmul"), "GroupedMatmul is not a plain matmul"),
+        (quantized("8,256;256,32;2,1;;;8,2", "INT8;INT8;FLOAT;;;FLOAT"), "scales for each block or group"),
+        (quantized("8,64;2,4,16,16;32", "INT8;INT8;UINT64", "ND;FRACTAL_NZ_C0_16;ND"), "the format FRACTAL_NZ_C0_16"),
         (profile("N/A", "N/A"), "no shapes were recorded"),
         (profile("-1,32;32,16", "-1,16"), "of unknown size"),
         (profile("8,32;32,16", "8,16", types="COMPLEX64;COMPLEX64"), "the types COMPLEX64"),
@@ -92,6 +110,12 @@ def test_a_kernel_that_ran_in_hf32_is_simulated_so(read):
     workload = read(PROFILE.read_text().replace("DT_BF16", "FLOAT").replace(",20,NO", ",20,YES"))
     assert [layer.problem.mode == "hf32" for layer in workload.layers] == [True, False]
     assert workload.retyped(workload.layers[0].problem, "f16") == Matmul(256, 512, 128, layout_b="col")
+
+
+def test_scales_go_when_a_layer_is_widened(read):
+    for text in (MX, quantized("8,64;32,64;32", "INT8;INT8;UINT64")):
+        workload = read(text)
+        assert workload.retyped(workload.layers[1].problem, "bf16") == Matmul(8, 32, 64, dtype="bf16", layout_b="col")
 
 
 def test_a_profile_without_shapes_says_how_to_get_them(read):
