@@ -31,7 +31,7 @@ class Sweep(Ranking):
             "notes": self.workload.notes,
             "skipped": dict(self.workload.skipped.most_common()),
             "bad_rows": [{"line": line, "error": error} for line, error in self.workload.bad_rows],
-            "totals": [group.as_dict() for group in self.groups],
+            "totals": [group.as_dict() | {"weights": self.workload.weights} for group in self.groups],
             "rows": [row.as_dict() for row in self.rows],
         }
 

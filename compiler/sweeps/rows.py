@@ -78,6 +78,7 @@ class Row:
             "note": layer.note or None,
             "error": self.error,
             "schedule": self.schedule and asdict(self.schedule),
+            "role": layer.role,
         }
 
 

@@ -24,6 +24,8 @@ class Layer:
     tokens: int | None = None
     """The size of the forward pass that it is part of. Times add up only within one pass."""
     note: str = ""
+    role: str | None = None
+    """What it does in a model, such as `attention`, `mlp`, `router`, `expert` or `head`."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.problem, Matmul):  # pyright: ignore[reportUnnecessaryIsInstance]
@@ -47,6 +49,8 @@ class Workload:
     """The one to simulate unless the user names another."""
     is_model: bool = False
     """Whether each result feeds another layer, and so must stay a wide float."""
+    weights: int | None = None
+    """Of a `config.json`: those in one chip's linear layers, with every expert and the head."""
 
     @property
     def is_measured(self) -> bool:

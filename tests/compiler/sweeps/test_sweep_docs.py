@@ -11,8 +11,8 @@ ROOT = Path(__file__).parents[3]
 PAGE = (ROOT / "docs/sweep.md").read_text(encoding="utf-8")
 
 
-def blocks(language):
-    return "".join(re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL))
+def blocks(language, page=PAGE):
+    return "".join(re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL))
 
 
 @pytest.fixture(autouse=True)
@@ -37,3 +37,15 @@ def test_every_json_key_is_documented():
     result = sweep([(16, 16, 16)], policy="catlass").as_dict()
     keys = {*result, *result["rows"][0], *result["totals"][0]} - set(Matmul.__dataclass_fields__)
     assert [key for key in keys if f"`{key}`" not in PAGE] == []
+
+
+def test_the_worked_model(capsys):
+    page = (ROOT / "docs/sweep-models.md").read_text(encoding="utf-8")
+    assert main([*shlex.split(blocks("sh", page))[1:], "--workers", "1"]) == 0
+    printed = re.findall(r"(\w+) +(\d+×\d+×\d+) +bf16 +row/col +(\d+)", capsys.readouterr().out)
+    assert sorted(printed) == sorted(re.findall(r"`(\w+)` \| (\d+×\d+×\d+) \| (\d+)", page)) != []
+
+
+def test_the_worked_table(read):
+    table = blocks("csv", (ROOT / "docs/sweep-tables.md").read_text(encoding="utf-8"))
+    assert [(x.problem.dtype, x.count) for x in read(table).layers] == [("bf16", 32), ("f16", 1)]

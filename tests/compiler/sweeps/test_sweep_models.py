@@ -1,5 +1,6 @@
 import pytest
-from cubeline.compiler import CubelineError, Matmul
+from cubeline.compiler import CubelineError, Matmul, sweep
+from cubeline.compiler.sweeps.models.families import families
 from cubeline.compiler.sweeps.reading.models import read_model
 
 
@@ -29,7 +30,13 @@ DEEPSEEK_LITE = DEEPSEEK | decoder(
     num_experts_per_tok=6, moe_intermediate_size=1408, first_k_dense_replace=1, q_lora_rank=None,
 )  # fmt: skip
 GPT2 = {"model_type": "gpt2", "n_embd": 768, "n_layer": 12, "n_head": 12, "n_inner": None, "vocab_size": 50257}
+V4 = decoder(
+    "deepseek_v4", 4096, 1, 64, 1024, head_dim=512, q_lora_rank=1024, o_lora_rank=1024, o_groups=8, n_routed_experts=8,
+    num_experts_per_tok=2, moe_intermediate_size=256,
+)  # fmt: skip
 LLAVA = {"model_type": "llava", "torch_dtype": "float16", "text_config": {"model_type": "llama", "vocab_size": 32064}}
+CHOICES = {"deepseek_v2": {"num_experts_per_tok": 6}, "dots1": {"num_experts_per_tok": 6, "n_routed_experts": 128}}
+"""For which these families have no default."""
 
 
 def layers(config, tokens=1, tp=None):
@@ -92,6 +99,73 @@ def test_types_biases_and_layouts():
     assert layers(GPT2)["up_proj"].problem == Matmul(1, 3072, 768, dtype="bf16", bias=True)
 
 
+def shapes(config, role, tp=None):
+    found = read_model("", config, [1], tp).layers
+    return [(x.name, x.problem.batch, x.problem.n, x.problem.k) for x in found if x.role == role]
+
+
+def test_low_rank_queries_and_outputs():
+    assert sum((batch or 1) * n * k for _, batch, n, k in shapes(V4, "attention")) == 106_954_752
+    assert shapes(V4, "attention", tp=4)[-2:] == [("o_a_proj", 2, 1024, 4096), ("o_b_proj", None, 4096, 2048)]
+
+
+def test_a_sparse_indexer_is_whole_on_every_chip():
+    config = DEEPSEEK | {"model_type": "deepseek_v32", "index_n_heads": 64, "index_head_dim": 128}
+    assert [each[2:] for each in shapes(config, "indexer", tp=8)] == [(8192, 1536), (128, 7168), (64, 7168)]
+
+
+def test_layers_with_full_attention_may_have_wider_heads():
+    config = decoder("gemma4_text", 1024, 2, 32, 1024, num_key_value_heads=16, head_dim=256, global_head_dim=512)
+    config |= {"num_global_key_value_heads": 4, "attention_k_eq_v": True}
+    assert [each[2:] for each in shapes(config, "attention")] == [
+        (16384, 1024),
+        (1024, 8192),
+        (18432, 1024),
+        (1024, 16384),
+    ]
+
+
+def test_experts_under_other_keys():
+    gemma = decoder("gemma4_text", 1024, 1, 8, 1024, enable_moe_block=True, num_experts=8, top_k_experts=2)
+    assert shapes(gemma | {"moe_intermediate_size": 256}, "expert")[0] == ("experts.gate_up_proj", 2, 512, 1024)
+    minimax = {"model_type": "minimax_m3_vl", "text_config": {"num_hidden_layers": 3, "moe_layer_freq": [0, 1, 1]}}
+    assert (layers(minimax)["down_proj"].count, layers(minimax)["router"].count) == (1, 2)
+    hunyuan = decoder("hunyuan_v1_moe", 1024, 2, 8, 1024, num_experts=64, moe_topk=[8, 8])
+    assert layers(hunyuan)["experts.down_proj"].problem.batch == 8
+
+
+def test_experts_without_weights_take_their_share_of_the_tokens():
+    config = {"text_config": {"model_type": "longcat_flash", "n_routed_experts": 512, "zero_expert_num": 256}}
+    problem = layers(config, tokens=6400)["experts.down_proj"].problem
+    assert (problem.batch, problem.m) == (512, 6400 * 12 // 768)
+
+
+def test_the_outer_type_prevails_and_what_is_left_out_is_named():
+    inner = DEEPSEEK | {"model_type": "kimi_k2", "torch_dtype": "float32", "num_nextn_predict_layers": 1}
+    workload = read_model("", {"torch_dtype": "bfloat16", "vision_config": {}, "text_config": inner}, [1], None)
+    assert {layer.problem.dtype for layer in workload.layers} == {"bf16"}
+    assert "the vision tower (vision_config); the multi-token prediction layers" in workload.notes[1]
+
+
+def test_a_default_that_was_taken_is_named():
+    assert (
+        "num_key_value_heads = 8."
+        in read_model("", decoder("mistral", 64, 1, 16, 64, intermediate_size=64), [1], None).notes[1]
+    )
+
+
+def test_weights_count_every_expert_of_one_chip():
+    config = decoder("mixtral", 64, 2, 4, 100, num_key_value_heads=2, intermediate_size=96, num_local_experts=8)
+    totals = sweep(config, policy="catlass", tokens=1, tp=2, workers=1).as_dict()["totals"]
+    assert totals[0]["weights"] == 2 * (64 * 64 + 32 * 64 + 64 * 8 + 8 * 3 * 64 * 48) + 64 * 50
+
+
+def test_every_family_expands():
+    for name in families():
+        found = layers({"text_config": {"model_type": name} | CHOICES.get(name, {})})
+        assert {"attention", "head"} <= {layer.role for layer in found.values()}
+
+
 def test_a_quantized_layer_still_gives_floats():
     workload = read_model("", LLAMA, [1], None)
     problem = workload.retyped(workload.layers[0].problem, "i8")
@@ -104,12 +178,21 @@ def test_a_quantized_layer_still_gives_floats():
         (LLAMA, 3, "does not divide the 32 attention heads"),
         (QWEN2, 7, "does not divide the 4 key-value heads"),
         (LLAMA, 0, "tp is 0"),
-        ({"name": "a package"}, 1, "hidden_size is missing"),
+        ({"name": "a package"}, 1, "model_type is missing"),
+        ({"model_type": "llama"}, 1, "num_hidden_layers is missing"),
+        (LLAMA | {"model_type": "chatglm"}, 1, "'chatglm' is not supported"),
+        (LLAMA | {"model_type": "bert"}, 1, "'bert' is not supported"),
+        ({"model_type": "gemma4_assistant", "text_config": {"model_type": "gemma4_text"}}, 1, "draft model"),
+        (LLAMA | {"per_layer_config": {"1": {"head_dim": 64}}}, 1, "not supported with per_layer_config"),
+        (LLAMA | {"layer_types": ["full_attention"]}, 1, "lists 1 layers, and the model has 32"),
+        (GPT2 | {"add_cross_attention": True}, 1, "not supported with add_cross_attention"),
+        (MIXTRAL | {"num_local_experts": [8, 4] * 16}, 1, "varying by layer"),
+        (V4, 16, "does not divide the 8 groups of heads"),
         (LLAMA | {"hidden_size": "wide"}, 1, "hidden_size is 'wide'"),
         (LLAMA | {"num_attention_heads": 0}, 1, "num_attention_heads is 0"),
         (LLAMA | {"num_hidden_layers": 10**9}, 1, "the limit is 10,000"),
         (LLAMA | {"is_encoder_decoder": True}, 1, "not a decoder"),
-        (LLAMA | {"layer_types": ["full_attention", "linear_attention"]}, 1, "linear_attention"),
+        (LLAMA | {"layer_types": ["full_attention", "linear_attention"] * 16}, 1, "linear_attention"),
         (LLAMA | {"ffn_config": {"moe_num_experts": 16}}, 1, "ffn_config"),
         (MIXTRAL | {"num_experts_per_tok": 9}, 1, "there are 8"),
     ],
