@@ -12,6 +12,7 @@ from ..dialects.errors import (
 )
 from ..dialects.machine import Chip, chip_named
 from ..dialects.registry import register
+from ..dialects.spec.problem import Problem
 from ..dialects.spec.schedule import Schedule
 from ..runtime.checks import CheckError, Fault, Finding
 from .api import compile, explain, select
@@ -46,6 +47,7 @@ __all__ = [
     "LowerMatmulsPass",
     "Matmul",
     "Page",
+    "Problem",
     "Program",
     "Report",
     "Schedule",

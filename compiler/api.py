@@ -10,6 +10,7 @@ from xdsl.ir import SSAValue
 
 from ..dialects.errors import InputError, TargetError
 from ..dialects.machine import DEFAULT_TARGET, Chip, chip_named
+from ..dialects.spec.problem import Problem
 from ..dialects.spec.schedule import Schedule
 from ..dialects.support.attributes import (
     EpilogueAttr,
@@ -33,20 +34,31 @@ Target = str | PathLike[str] | Chip
 
 
 def explain(
-    problem: Description, target: Target = DEFAULT_TARGET, policy: str | Policy = DEFAULT_POLICY, **pins: object
+    problem: Description | Problem,
+    target: Target = DEFAULT_TARGET,
+    policy: str | Policy = DEFAULT_POLICY,
+    **pins: object,
 ) -> Decision:
     """The schedule that `select` gives, and how the policy came to it."""
-    if not isinstance(problem, Description):  # pyright: ignore[reportUnnecessaryIsInstance]
+    if not isinstance(problem, Description | Problem):  # pyright: ignore[reportUnnecessaryIsInstance]
         raise InputError(
-            f"expected a Matmul or a Conv2d, not {type(problem).__name__}; for IR, see `compile(...).plan().steps`"
+            f"expected a Matmul, a Conv2d or a Problem, not {type(problem).__name__}; "
+            "for IR, see `compile(...).plan().steps`"
         )
-    return Selector.of(policy, pins).decide(problem.problem, chip_named(target))
+    computed = problem.problem if isinstance(problem, Description) else problem
+    return Selector.of(policy, pins).decide(computed, chip_named(target))
 
 
 def select(
-    problem: Description, target: Target = DEFAULT_TARGET, policy: str | Policy = DEFAULT_POLICY, **pins: object
+    problem: Description | Problem,
+    target: Target = DEFAULT_TARGET,
+    policy: str | Policy = DEFAULT_POLICY,
+    **pins: object,
 ) -> Schedule:
-    """A schedule for `problem`. A schedule field given as a keyword is pinned: it is honoured or refused."""
+    """A schedule for `problem`. A schedule field given as a keyword is pinned: it is honoured or refused.
+
+    A custom policy can hand on what it was given, as `select(problem, chip, **pins)`.
+    """
     return explain(problem, target, policy, **pins).schedule
 
 

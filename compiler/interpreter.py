@@ -15,7 +15,7 @@ from xdsl.ir import Attribute, Operation
 from ..dialects.errors import UnsupportedError
 from ..dialects.machine import DTYPES, DType
 from ..dialects.spec.storage import Storage
-from ..dialects.support.attributes import storage_of, target_of
+from ..dialects.support.attributes import convert, storage_of, target_of
 from ..dialects.tile import host
 from .driver.embedding import alone
 from .driver.program import Program
@@ -25,11 +25,13 @@ from .reports.report import Report
 
 def to_numpy(value: ShapedArray[Any], tensor: Attribute | None = None) -> NDArray[Any]:
     """An interpreter's tensor as an array. It is taken as row-major, unless its type says otherwise."""
+    value = convert("value", value, ShapedArray)
     tensor = tensor or TensorType(cast(Attribute, value.element_type), value.shape)
     return storage_of(tensor, tuple(value.shape)).unpack(np.frombuffer(value.data_ptr.raw.memoryview, np.uint8))
 
 
 def from_numpy(array: NDArray[Any], tensor: Attribute | None = None) -> ShapedArray[Any]:
+    array = convert("array", array, np.ndarray)
     storage = storage_of(tensor, array.shape) if tensor else Storage(array.shape, _dtype_of(array))
     raw = RawPtr(bytearray(storage.pack(array).data))
     return ShapedArray(TypedPtr(raw, xtype=cast(PackableType[Any], storage.dtype.mlir)), list(array.shape))

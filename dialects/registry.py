@@ -4,6 +4,7 @@ from xdsl.context import Context
 
 from .cube import Cube
 from .dma import Dma
+from .support.attributes import convert
 from .sync import Sync
 from .tile import Tile
 from .vector import Vector
@@ -13,7 +14,7 @@ DIALECTS = (Tile, Dma, Cube, Vector, Sync)
 
 def register(context: Context) -> None:
     """Makes our ops known to `context`, whatever else it holds or will hold. A second call does nothing."""
-    if Tile in context.loaded_dialects:
+    if Tile in convert("context", context, Context).loaded_dialects:
         return
     for dialect in DIALECTS:
         if dialect is not Vector:

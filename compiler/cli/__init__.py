@@ -1,13 +1,11 @@
 """The `cubeline` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
-import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from ...dialects.errors import CubelineError
+from .process import exit_status, guarding_files
 
 COMMANDS = {
     "run": "compile, run on given or seeded inputs, compare with NumPy, and report",
@@ -20,12 +18,13 @@ COMMANDS = {
     "library": "write every kernel of the catlass policy, and the launch map",
     "targets": "list the chips",
 }
-_INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    _tolerate_narrow_encoding(sys.stdout)
-    words = sys.argv[1:] if argv is None else list(argv)
+    return exit_status("cubeline", lambda: _run(sys.argv[1:] if argv is None else list(argv)))
+
+
+def _run(words: list[str]) -> int | None:
     parser = argparse.ArgumentParser(
         prog="cubeline", description="Compiles matmuls for Ascend NPUs, and runs them on a model of the chip."
     )
@@ -37,24 +36,5 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(words)
-    try:
-        status: int = arguments.run(arguments) or 0
-        sys.stdout.flush()
-    except CubelineError as error:
-        print(f"cubeline: {error}", file=sys.stderr)
-        return 1
-    except MemoryError:
-        print("cubeline: this machine has too little memory for a problem of this size", file=sys.stderr)
-        return 1
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    return status
-
-
-def _tolerate_narrow_encoding(stream: object) -> None:
-    """Not every terminal has × and µ."""
-    if isinstance(stream, io.TextIOWrapper):
-        stream.reconfigure(errors="replace")
+    with guarding_files(arguments):
+        return arguments.run(arguments)

@@ -19,6 +19,7 @@ from ..driver.lowering import LOWERING_PASSES
 from ..driver.parsing import LocatingParser, new_context, read_source, verify
 from ..driver.selection import SelectPass
 from ..reports.files import write_text
+from .process import exit_status, guarding_files
 
 PASSES: tuple[type[ModulePass], ...] = (
     ImportPass,
@@ -42,7 +43,7 @@ class CubelineOpt(xDSLOptMain):
 
     def run(self) -> None:
         """With `--verify-diagnostics`, each part's error takes the place of its IR, as lit tests expect."""
-        name = self.args.input_file or "-"
+        name = self.args.input_file
         text, output = read_source(name), StringIO()
         line = 0
         for number, part in enumerate(text.split(_SPLIT) if self.args.split_input_file else [text]):
@@ -79,11 +80,15 @@ def _factory(kind: type[ModulePass]) -> Callable[[], type[ModulePass]]:
 
 
 def main() -> None:
+    if status := exit_status("cubeline-opt", _run):
+        sys.exit(status)
+
+
+def _run() -> None:
     try:
-        try:
-            driver = CubelineOpt(description=__doc__ or "")
-        except (ValueError, ParseError) as error:
-            raise InputError(f"bad --passes: {error}") from None
+        driver = CubelineOpt(description=__doc__ or "")
+    except (ValueError, ParseError) as error:
+        raise InputError(f"bad --passes: {error}") from None
+    driver.args.input_file = driver.args.input_file or "-"
+    with guarding_files(driver.args):
         driver.run()
-    except CubelineError as error:
-        sys.exit(f"cubeline-opt: {error}")

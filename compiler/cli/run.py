@@ -35,17 +35,19 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="save the result as .npy, or several as .npz")
 
 
-def inputs_of(program: Program, arguments: argparse.Namespace) -> list[Array]:
+def inputs_of(program: Program, arguments: argparse.Namespace, *, with_reference: bool = False) -> list[Array]:
     if arguments.inputs:
-        return [array for path in arguments.inputs for array in _read(path)]
+        arrays = [array for path in arguments.inputs for array in _read(path)]
+        program.check_size(program.plan([array.shape for array in arrays]), with_reference=with_reference)
+        return arrays
     plan, random = program.plan(arguments.shapes), np.random.default_rng(abs(arguments.seed))
-    program.check_size(plan)
+    program.check_size(plan, with_reference=with_reference)
     return [random_array(tensor.storage, random) for tensor in plan.arguments]
 
 
 def run(arguments: argparse.Namespace) -> int:
     program = program_of(arguments)
-    arrays = inputs_of(program, arguments)
+    arrays = inputs_of(program, arguments, with_reference=True)
     results, expected = _listed(program.run(*arrays, check=arguments.check)), program.reference(*arrays)
     shapes = [array.shape for array in arrays]
     comparison: dict[str, object] | None = None

@@ -60,8 +60,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     files: dict[Path, Callable[[Sweep], str]] = {path: writer_for(path) for path in arguments.output}
     files |= {arguments.html: Sweep.to_html} if arguments.html else {}
-    for path in files:
-        _check_can_write(path, Path(arguments.source))
     try:
         with _termination_as_interrupt(), _executor(arguments.dask) as executor:
             result = sweep(
@@ -100,14 +98,6 @@ def _report(result: Sweep, files: dict[Path, Callable[[Sweep], str]], arguments:
         messages += result.workload.notes
     sys.stdout.flush()
     sys.stderr.writelines(f"cubeline: {printable(message)}\n" for message in messages)
-
-
-def _check_can_write(path: Path, source: Path) -> None:
-    """Before the sweep, which may take long."""
-    if os.path.isdir(path) or not os.path.isdir(path.parent):
-        raise InputError(f"cannot write {path}: it is a folder, or its folder does not exist")
-    if os.path.exists(path) and os.path.exists(source) and path.samefile(source):
-        raise InputError(f"{path} is the input, and would be overwritten")
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from xdsl.passes import ModulePass
 
 from ...dialects.errors import InputError
 from ...dialects.machine import Chip, chip_named
-from ...dialects.support.attributes import TargetAttr, target_of
+from ...dialects.support.attributes import TargetAttr, convert, target_of
 from ...dialects.support.location import located
 from ...dialects.tile import host
 from ...passes.importing import ImportPass
@@ -56,7 +56,7 @@ class LowerMatmulsPass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         for step in passes(self.target, self.policy):
-            step.apply(ctx, op)
+            step.apply(ctx, convert("op", op, ModuleOp))
 
 
 def cost(op: Operation, target: Target | None = None, policy: str | Policy = DEFAULT_POLICY, **pins: object) -> Report:
@@ -64,6 +64,8 @@ def cost(op: Operation, target: Target | None = None, policy: str | Policy = DEF
 
     Casts, transposes and elementwise work around a contraction count as they would when lowered. The IR is unchanged.
     """
+    if not isinstance(op, Operation):  # pyright: ignore[reportUnnecessaryIsInstance]
+        raise InputError(f"cost takes an xDSL op, not {type(op).__name__}; for others, use `compile(...).profile()`")
     root = op.get_toplevel_object()
     if not isinstance(root, ModuleOp):
         raise InputError("the op must be in a module")

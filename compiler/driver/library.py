@@ -1,6 +1,7 @@
 """CATLASS's way of working, step by step: choose a tiling, ask for its workspace, and launch by key."""
 
 import json
+from contextlib import ExitStack
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -23,7 +24,7 @@ from ...passes.outline import bind, replace_with_launch
 from ..api import Target, explain, host_module
 from ..policies.catlass import TilingKey, library_problems
 from ..problems.matmul import Matmul
-from ..reports.files import write_text
+from ..reports.files import as_path, replacing
 from .kernels import kernel_for
 from .parsing import parse, read_source, verify
 from .program import Program
@@ -68,7 +69,7 @@ class KernelLibrary:
     @classmethod
     def open(cls, folder: str | PathLike[str], target: Target | None = None) -> "KernelLibrary":
         """A library that `write` saved. By default it is for the chip that it was written for."""
-        path = Path(folder) / LAUNCH_MAP
+        path = as_path(folder) / LAUNCH_MAP
         try:
             saved = json.loads(read_source(path))
             if saved["version"] != FORMAT_VERSION:
@@ -90,7 +91,7 @@ class KernelLibrary:
         return list(self._examples if self._files is None else self._files)
 
     def tiling(self, problem: Matmul, **pins: object) -> Tiling:
-        decision = explain(problem, self.chip, "catlass", **pins)
+        decision = explain(convert("problem", problem, Matmul), self.chip, "catlass", **pins)
         schedule, key = decision.schedule, decision.schedule.tiling_key
         if key is None or not self._runs(key, problem.problem, schedule):
             raise ScheduleError(f"CATLASS's library has no kernel for {problem.problem} as scheduled; use `compile`")
@@ -109,6 +110,7 @@ class KernelLibrary:
 
     def program(self, tiling: Tiling) -> Program:
         """One launch of the kernel that `tiling.key` names, to run, check or profile."""
+        tiling = convert("tiling", tiling, Tiling)
         problem, schedule = tiling.problem.problem, tiling.schedule
         kernel = self.kernel(tiling.key).clone()
         if not self._runs(tiling.key, problem, schedule):
@@ -131,20 +133,24 @@ class KernelLibrary:
         return key in self._examples and _kernel_id(*self._examples[key]) == _kernel_id(problem, schedule)
 
     def write(self, folder: str | PathLike[str]) -> None:
-        """One file of IR for each kernel, and last the launch map, which makes the folder a library."""
-        folder, entries = Path(folder), list[dict[str, str]]()
+        """One file of IR for each kernel, and the launch map. None is replaced until all have been written."""
+        folder, texts, entries = as_path(folder), dict[str, str](), list[dict[str, str]]()
+        for key in self.keys:
+            kernel, name = self.kernel(key).clone(), _kernel_name(key)
+            kernel.sym_name = StringAttr(name)
+            texts[f"{name}.mlir"] = str(ModuleOp([kernel], {TargetAttr.name: TargetAttr(self.chip)}))
+            entries.append({"key": f"{key:#018x}", "name": name, "file": f"{name}.mlir"})
+        target = {"soc": self.chip.soc, "overrides": dict(self.chip.overrides)}
+        launch_map = json.dumps({"version": FORMAT_VERSION, "target": target, "kernels": entries}, indent=2)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"cannot write {folder}: {error.strerror}") from None
-        for key in self.keys:
-            kernel, name = self.kernel(key).clone(), _kernel_name(key)
-            kernel.sym_name = StringAttr(name)
-            write_text(folder / f"{name}.mlir", f"{ModuleOp([kernel], {TargetAttr.name: TargetAttr(self.chip)})!s}\n")
-            entries.append({"key": f"{key:#018x}", "name": name, "file": f"{name}.mlir"})
-        target = {"soc": self.chip.soc, "overrides": dict(self.chip.overrides)}
-        launch_map = {"version": FORMAT_VERSION, "target": target, "kernels": entries}
-        write_text(folder / LAUNCH_MAP, json.dumps(launch_map, indent=2) + "\n")
+        with ExitStack() as unfinished:  # It ends them in reverse, so the map, which makes a library, comes last.
+            for name, text in ({LAUNCH_MAP: launch_map} | texts).items():
+                file = unfinished.enter_context(replacing(folder / name))
+                file.write(f"{text}\n".encode())
+                file.close()
 
 
 def _kernel_id(problem: Problem, schedule: Schedule) -> tuple[Signature, Structure]:

@@ -2,7 +2,6 @@
 
 import math
 import re
-import sys
 from bisect import bisect_right
 from collections.abc import Generator
 from contextlib import contextmanager
@@ -37,6 +36,7 @@ from ...dialects.errors import CubelineError, InputError, LimitError, Unsupporte
 from ...dialects.frontend.verbatim import parse_until
 from ...dialects.registry import register
 from ...dialects.support.location import describe, place_of
+from ..reports.files import STDIN
 
 MAX_SOURCE_BYTES = 512 * 2**20
 MAX_CODE_BYTES = 8 * 2**20
@@ -76,7 +76,7 @@ def new_context() -> Context:
 def read_source(path: str | Path) -> str:
     """The text of a file, or of standard input for `-`."""
     try:
-        with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as file:
+        with open(STDIN if path == "-" else path, "rb", closefd=path != "-") as file:
             data = file.read(MAX_SOURCE_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects.builtin import ModuleOp
 
-from ...dialects.errors import InputError, LimitError
+from ...dialects.errors import InputError
 from ...dialects.machine import SCALE, Chip
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Bytes, Storage
-from ...dialects.support.attributes import target_of
+from ...dialects.support.attributes import convert, convert_fields, target_of
 from ...dialects.support.instruction import Instruction
 from ...dialects.support.location import line_of
 from ...dialects.tile import host
@@ -20,7 +20,6 @@ from ...passes.specialize import SpecializePass
 from ...runtime import checks
 from ...runtime.checks import CheckError, Finding
 from ...runtime.timing.memory import Cache
-from ...runtime.trace.limits import MAX_DATA_BYTES
 from ...runtime.values import POISON
 from ...runtime.values.dump import Probe
 from ..reports.cycles import KernelReport
@@ -28,6 +27,7 @@ from ..reports.report import Report
 from .arrays import as_array, packed, require_room_for_bias
 from .kernels import held_in_l2
 from .lowering import lower
+from .memory import check_memory
 from .parsing import new_context, parse
 from .plan import Plan, entry_of, plan_for
 from .reference import reference_results
@@ -61,7 +61,7 @@ class Program:
         """The IR as a pass leaves it. Unless `generic`, launch parameters are folded into the kernels."""
         module, context = self._as_given.clone(), new_context()
         self._selector.apply(module)
-        lower(context, module, last_pass)
+        lower(context, module, convert("last_pass", last_pass, str | None))
         if not generic:
             SpecializePass().apply(context, module)
         return module
@@ -78,7 +78,7 @@ class Program:
         """The launches for arguments of these shapes, which a program with no `?` does not need."""
         if shapes is None and not host.is_static(self._entry.args):
             raise InputError("this program has ? dimensions, so it needs its arguments or their shapes")
-        given = [host.shape_of(x.type) for x in self._entry.args] if shapes is None else [tuple(x) for x in shapes]
+        given = [host.shape_of(x.type) for x in self._entry.args] if shapes is None else _as_shapes(shapes)
         if len(given) != len(self._entry.args):
             wanted = ", ".join(str(argument.type) for argument in self._entry.args)
             raise InputError(f"the program takes {len(self._entry.args)} arrays ({wanted}), not {len(given)}")
@@ -147,7 +147,8 @@ class Program:
         its own, and any other buffer is one row of its elements as they lie.
         """
         plan, buffers = self._with_lines.load(arrays)
-        probe = Probe(buffer, line, core, occurrence, slot, None if shape is None else tuple(shape), layout)
+        place = {"buffer": buffer, "line": line, "core": core, "occurrence": occurrence, "slot": slot, "layout": layout}
+        probe = Probe(**convert_fields(Probe, place), shape=None if shape is None else _as_shapes([shape])[0])
         for step in plan.steps:
             checks.require_fields(step.launch)
             arguments = [tensor.bytes_in(buffers) for tensor in step.arguments]
@@ -158,14 +159,14 @@ class Program:
 
     def reference(self, *arrays: ArrayLike) -> Any:
         """What `run` should give, by NumPy alone; or None if a hand-written kernel does not say what it computes."""
-        results = reference_results(*self.load(arrays))
+        results = reference_results(*self.load(arrays, with_reference=True))
         return None if results is None else _one_or_tuple(results)
 
-    def load(self, arrays: Sequence[ArrayLike]) -> tuple[Plan, list[Bytes]]:
+    def load(self, arrays: Sequence[ArrayLike], *, with_reference: bool = False) -> tuple[Plan, list[Bytes]]:
         """The plan for these arguments, and GM as the first kernel finds it."""
         given = [as_array(number, array) for number, array in enumerate(arrays)]
         plan = self.plan([array.shape for array in given])
-        self.check_size(plan)
+        self.check_size(plan, with_reference=with_reference)
         filled = dict(plan.constants)
         for number, (tensor, array) in enumerate(zip(plan.arguments, given, strict=True)):
             filled[tensor.buffer] = packed(number, array, tensor.storage)
@@ -174,10 +175,9 @@ class Program:
         ]
 
     @staticmethod
-    def check_size(plan: Plan) -> None:
-        workspace = max((step.launch.workspace_bytes for step in plan.steps), default=0)
-        if (size := sum(plan.sizes) + workspace) > MAX_DATA_BYTES:
-            raise LimitError(f"the run needs {size:,} bytes of GM, and the limit is {MAX_DATA_BYTES:,}; profile it")
+    def check_size(plan: Plan, *, with_reference: bool = False) -> None:
+        """Refuses a run that this machine has too little memory for. `run` and `reference` ask before they start."""
+        check_memory(plan, with_reference)
 
     def profile(self, cache: str = "cold", *, shapes: Shapes | None = None) -> Report:
         """Simulated cycles. With a `warm` cache the arguments start in L2. Each kernel leaves its data there."""
@@ -195,6 +195,13 @@ class Program:
             )
             recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
         return Report(self.chip, cache, tuple(kernels))
+
+
+def _as_shapes(shapes: Shapes) -> list[tuple[int, ...]]:
+    try:
+        return [tuple(convert("each size of a shape", size, int) for size in shape) for shape in shapes]
+    except TypeError:
+        raise InputError(f"a shape is a sequence of sizes, as in shapes=[(64, 128), (128, 32)]; not {shapes}") from None
 
 
 def _destinations(out: NDArray[Any] | Sequence[NDArray[Any]], storages: list[Storage]) -> list[NDArray[Any]]:

@@ -1,9 +1,10 @@
 """Asks a policy for a schedule."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
@@ -17,7 +18,7 @@ from ...dialects.spec.legality import check_schedule, check_supported
 from ...dialects.spec.overflow import could_saturate, safe_split_k
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
-from ...dialects.support.attributes import ScheduleAttr, convert_fields, target_of
+from ...dialects.support.attributes import ScheduleAttr, convert, convert_fields, target_of
 from ...dialects.support.location import located
 from ...dialects.tile import host
 from ..policies.decision import Decision, Pins
@@ -56,7 +57,9 @@ class Selector:
 
     @staticmethod
     def of(policy: str | Policy, pins: Mapping[str, object]) -> "Selector":
-        if not callable(policy) and policy not in list(POLICIES):
+        if callable(policy):
+            _check_signature(policy)
+        elif not (isinstance(cast(object, policy), str) and policy in POLICIES):
             raise InputError(f"policy is one of {', '.join(POLICIES)}, or a function; not {policy!r}")
         return Selector(policy, convert_fields(Schedule, pins))
 
@@ -108,6 +111,15 @@ class Selector:
                 op.schedule = ScheduleAttr(self.decide_for(op, op.problem).schedule)
 
 
+def _check_signature(policy: Policy) -> None:
+    try:
+        inspect.signature(policy).bind("problem", "chip", "pins")
+    except TypeError as error:
+        raise InputError(f"a policy is called with the problem, the chip and the pins: {error}") from None
+    except ValueError:  # A compiled function may not tell its parameters.
+        pass
+
+
 def _own_schedule(problem: Problem, given: Schedule, chip: Chip) -> Schedule | None:
     """None if it fitted only before it was mirrored: a convolution's bias then takes room on the cube core."""
     schedule = with_image_as_a(problem, given)
@@ -126,7 +138,8 @@ def _as_decision(answer: object) -> Decision:
     decision = Decision(answer) if isinstance(answer, Schedule) else answer
     if not isinstance(decision, Decision):
         raise InputError(f"a policy must return a Schedule or a Decision, not {type(answer).__name__}")
-    return replace(decision, schedule=Schedule(**convert_fields(Schedule, asdict(decision.schedule))))
+    fields = asdict(convert("a decision's schedule", decision.schedule, Schedule))
+    return replace(decision, schedule=Schedule(**convert_fields(Schedule, fields)))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...dialects.errors import InputError
 from ...dialects.machine import ARCHITECTURES, E8M0, I8, MX_BLOCK, SPARSE_GROUP, Mode, dtype_named
+from ...dialects.support.attributes import convert
 
 Array = NDArray[Any]
 
@@ -33,7 +34,7 @@ def quantize_mx(values: ArrayLike, dtype: str, *, axis: int) -> tuple[Array, Arr
     Each 32 values share the least power of two that brings them into the type's range. K is padded with zeros to a
     multiple of 64.
     """
-    kind, array = dtype_named(dtype), _numbers(values)
+    kind, array, axis = dtype_named(dtype), _numbers(values), convert("axis", axis, int)
     if kind.name not in _MX_TYPES:
         raise InputError(f"an MX operand is one of {', '.join(_MX_TYPES)}, not {kind}")
     if array.ndim < 2 or axis not in (-1, -2, array.ndim - 1, array.ndim - 2):

@@ -1,7 +1,6 @@
 """A chip is data: its architecture's TOML file, its SoC's entry, and whatever a user overrides."""
 
 import difflib
-import math
 import re
 import tomllib
 from collections.abc import Mapping
@@ -19,6 +18,8 @@ from .units import VECTOR_CORES_PER_CUBE, Memory
 DEFAULT_TARGET = "910B2"
 MAX_CUBE_CORES = 1024
 _MAX_ON_CHIP_BYTES = 2**26
+_SMALLEST_SETTING, _LARGEST_SETTING, _LARGEST_SIZE_OR_RATE = 1e-6, 1e9, 1e18
+"""Wide enough to make a cost vanish, and narrow enough that products of fields stay finite."""
 _TARGETS = Path(__file__).with_name("targets")
 
 
@@ -28,6 +29,10 @@ class Chip:
     overrides: tuple[tuple[str, float], ...] = ()
     """The fields in which this chip differs from its SoC."""
     label: str = field(default="", compare=False)
+
+    def __post_init__(self) -> None:
+        if self.soc not in list(_read_bundled("socs")):
+            raise TargetError(f"unknown SoC {self.soc!r}; `chip_named` takes any usual spelling")
 
     @cached_property
     def settings(self) -> Mapping[str, float]:
@@ -104,13 +109,19 @@ class Chip:
     def _checked(self, name: str, value: object) -> float:
         if name not in self.settings:
             raise TargetError(f"a target has no field {name!r}{_suggestion(name, self.settings)}")
-        if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value) or value < 0:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 0:
             raise TargetError(f"{name} must be a number, zero or more, not {value!r}")
+        is_duration = name.endswith(("_latency", "_cycles", "_us"))
+        is_rate = name.endswith(("_per_cycle", "_per_s"))
+        if value > (largest := _LARGEST_SIZE_OR_RATE if is_rate or name.endswith("_bytes") else _LARGEST_SETTING):
+            raise TargetError(f"{name} is too large: the limit is {largest:g}")
+        if 0 < value < _SMALLEST_SETTING and not is_duration:
+            raise TargetError(f"{name} is too small: the limit is {_SMALLEST_SETTING:g}")
         if name.endswith(("_cores", "_bytes", "_depth")) and value != int(value):
             raise TargetError(f"{name} must be a whole number, not {value!r}")
-        if value == 0 and not name.endswith(("_latency", "_cycles", "_us", "_share", "_reserved_bytes")):
+        if value == 0 and not (is_duration or name.endswith(("_share", "_reserved_bytes"))):
             raise TargetError(f"{name} must be above zero")
-        return value
+        return float(value) if is_rate else value  # Times the cores, a whole number could pass 64 bits.
 
 
 def known_chips() -> list[Chip]:

@@ -143,7 +143,7 @@ _BY_NAME_OR_MLIR = {key: dtype for dtype in (*DTYPES.values(), E8M0, U2, SCALE) 
 
 def dtype_named(name: str | Attribute) -> DType:
     """The type with this name, or this MLIR type."""
-    found = _BY_NAME_OR_MLIR.get(name)
+    found = _BY_NAME_OR_MLIR.get(name) if isinstance(name, str | Attribute) else None  # pyright: ignore[reportUnnecessaryIsInstance]
     if found is None:
         raise UnsupportedError(f"unknown element type {name}; the types are {', '.join(DTYPES)}")
     return found

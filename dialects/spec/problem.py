@@ -43,7 +43,11 @@ class Signature:
 
 @dataclass(frozen=True)
 class Problem:
-    """`c = epilogue(a @ b, *inputs)`, where the operands broadcast against `c` over its batch and the inputs fully."""
+    """`c = epilogue(a @ b, *inputs)`, where the operands broadcast against `c` over its batch and the inputs fully.
+
+    It is what a policy is given, and a `Matmul`'s or a `Conv2d`'s `problem`. Each of its matrices has a `shape`, a
+    `dtype`, a `layout` and a `stride`. With `k` of 0 it is an epilogue alone.
+    """
 
     a: Storage
     b: Storage

@@ -1,9 +1,11 @@
 """Attributes and types that hold cubeline's plain values, with a syntax that reads like them."""
 
 import math
+import operator
 from abc import ABC
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import MISSING, dataclass, fields
 from enum import Enum
 from functools import cache
@@ -42,10 +44,11 @@ def convert(name: str, value: object, kind: Any) -> Any:
             raise InputError(f"{name} is one of {', '.join(map(str, kind))}, not {value!r}")
         return kind(value)
     if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
-        return int(cast(int, value))
+        with suppress(TypeError):  # Any array has the method, but only a single integer can answer.
+            return operator.index(cast(int, value))
     if kind is int or not isinstance(value, kind):
-        wanted = {int: "a whole number", bool: "true or false"}.get(kind, "text")
-        raise InputError(f"{name} takes {wanted}, not {value!r}")
+        wanted = {int: "a whole number", bool: "true or false", str: "text"}
+        raise InputError(f"{name} takes {wanted.get(kind, f'an instance of {kind.__name__}')}, not {value!r:.80}")
     return value
 
 

@@ -82,11 +82,12 @@ def test_a_search_judges_by_the_cache_that_is_asked_for(capsys, policy):
     assert best["time_us"] == report["time_us"] <= report["compared"]["catlass"]["time_us"]
 
 
-def test_opt_reports_a_stock_target_that_cannot_take_the_ir(monkeypatch, tmp_path):
+def test_opt_reports_a_stock_target_that_cannot_take_the_ir(monkeypatch, tmp_path, capsys):
     (tmp_path / "f.mlir").write_text("func.func @f() { return }")
     monkeypatch.setattr("sys.argv", ["cubeline-opt", str(tmp_path / "f.mlir"), "-t", "riscv-asm"])
-    with pytest.raises(SystemExit, match=r"cubeline-opt: .*f\.mlir"):
+    with pytest.raises(SystemExit, match="1"):
         opt.main()
+    assert capsys.readouterr().err.startswith(f"cubeline-opt: {tmp_path / 'f.mlir'}: ")
 
 
 def test_targets_lists_the_chips_and_prints_a_file_that_reads_back(capsys, tmp_path):

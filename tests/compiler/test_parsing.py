@@ -112,6 +112,6 @@ def test_weights_do_not_count_as_code(monkeypatch):
 
 
 def test_text_without_linalg_does_not_load_it():
-    code = "from cubeline.compiler.driver.parsing import *; parse('module {}'); "
+    code = "import sys; from cubeline.compiler.driver.parsing import *; parse('module {}'); "
     code += "print('xdsl.dialects.linalg' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
