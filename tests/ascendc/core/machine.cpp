@@ -233,7 +233,8 @@ void issue(pipe_t pipe, Instruction instruction) {
 
 void issue_work(pipe_t pipe, std::function<void()> work) {
     // On 3510 a barrier on V compiles to nothing (PipeBarrierImpl, in kernel_reg.h): the hardware keeps the order.
-    if (pipe == PIPE_V && is_3510()) issue(pipe, {.start = std::move(work)});
+    // No page asks for one on MTE1, and the sample load_data_2dv2_l12l0 has one load overwrite another's end.
+    if (pipe == PIPE_MTE1 || (pipe == PIPE_V && is_3510())) issue(pipe, {.start = std::move(work)});
     else issue(pipe, {.finish = std::move(work)});
 }
 
