@@ -1,10 +1,14 @@
-"""Reads MLIR text into a verified module whose ops know their lines."""
+"""Reads MLIR text into a verified module whose ops know their lines.
+
+xDSL's parser does the work. Each override says why it is there: xDSL 0.75 is wrong at that point, or too slow to read a
+model in a few seconds. The times are CPU seconds for a file with 32 MiB of weights, an eighth of our limit.
+"""
 
 import math
 import re
 from bisect import bisect_right
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -97,7 +101,7 @@ def parse(text: str, name: str = "<input>") -> ModuleOp:
 
 
 def verify(module: ModuleOp) -> None:
-    """Reports the first op that does not verify, by its location."""
+    """Reports the first op that does not verify, by its location. xDSL's `module.verify()` gives no location."""
     for op in module.walk(region_first=True):
         try:
             op.verify(verify_nested_ops=False)
@@ -153,7 +157,7 @@ class LocatingParser(Parser):
         self._name = StringAttr(name)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
         self._depth = self._constant_bytes = 0
-        super().__init__(ctx, "", name)
+        super().__init__(ctx, "", name)  # It takes no lexer, and would read the first token with its own.
         with self._reporting():
             self._parser_state = ParserState(_Lexer(Input(text, name)))
 
@@ -188,7 +192,10 @@ class LocatingParser(Parser):
         return UnknownLoc()
 
     def parse_dense_int_or_fp_elements_attr(self, type: Any) -> DenseIntOrFPElementsAttr:
-        """Reads hexadecimal and repeated constants as bytes, where xDSL goes through them one by one."""
+        """Reads hexadecimal and repeated constants as bytes, once their size is known to be within the limit.
+
+        With xDSL's reader a hexadecimal one takes 0.7 s, not 0.3 s, and a repeated one 0.5 s, not 0.01 s.
+        """
         if type is not None or not (literal := _ONE_LITERAL.match(self._text, self.pos)):
             return super().parse_dense_int_or_fp_elements_attr(type)
         self._resume_from(literal.end())
@@ -205,7 +212,9 @@ class LocatingParser(Parser):
         return _Bits(element.is_negative, element.value, element.span) if element.span.text[:2] == "0x" else element
 
     def _parse_builtin_dense_resource_attr(self) -> Any:
-        """Gives a plain dense constant, because xDSL keeps resources in one table for the whole process."""
+        """Gives a plain dense constant. xDSL keeps resources in one table for the whole process, where two files'
+        names clash, and takes 0.7 s, not 0.3 s.
+        """
         with self.in_angle_brackets():
             key = self.parse_optional_str_literal() or self.parse_identifier()
         if key not in self._resources:
@@ -237,10 +246,12 @@ class LocatingParser(Parser):
         return DenseIntOrFPElementsAttr(tensor, BytesAttr(data * count if len(data) == size else data))
 
     def _get_op_by_name(self, name: str) -> type[Operation]:
-        op = self.ctx.get_optional_op(name, dialect_stack=self._parser_state.dialect_stack)
+        """Tells an op that we cannot compile from a syntax error."""
         is_generic = self._current_token.kind is MLIRTokenKind.L_PAREN
-        if op and (is_generic or op.parse.__code__ is not Operation.parse.__code__):  # Some lack their custom syntax.
-            return op
+        with suppress(ParseError):
+            op = super()._get_op_by_name(name)
+            if is_generic or op.parse.__code__ is not Operation.parse.__code__:  # Some lack their custom syntax.
+                return op
         if self._current_token.kind is MLIRTokenKind.EOF or "." not in name:
             self.raise_error(f"expected an op, not {name[:40]!r}", self._text.rfind(name, 0, self.pos))
         advice = '; export with output_type="linalg-on-tensors"' if name.startswith(("torch.", "tosa.")) else ""
@@ -248,6 +259,7 @@ class LocatingParser(Parser):
         raise UnsupportedError(f"{place}: {name}: cubeline cannot compile this op{advice}")
 
     def _location(self, position: int) -> FileLineColLoc:
+        """`Span.get_location` counts lines from the top for each op, which takes 8.6 s for 400 ops, not 0.5 s."""
         line = bisect_right(self._line_starts, max(position, 0))
         return FileLineColLoc(self._name, IntAttr(line), IntAttr(position - self._line_starts[line - 1] + 1))
 
