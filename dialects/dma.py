@@ -3,6 +3,7 @@
 A pointer is a `memref<?xT, "memory">`. Sizes, offsets and strides count elements.
 """
 
+from collections.abc import Iterator
 from typing import ClassVar
 
 from xdsl.dialects.builtin import MemRefType
@@ -10,14 +11,18 @@ from xdsl.ir import Dialect, SSAValue
 from xdsl.irdl import VarConstraint, base, operand_def, opt_operand_def, prop_def, result_def, traits_def
 from xdsl.traits import Pure
 
-from .machine import DType, Memory, Number, round_up
+from .machine import BLOCK_BYTES, DType, Memory, Number, round_up
 from .support.attributes import CountAttr
 from .support.instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_same_dtype
+from .support.limits import MAX_FIELD, Limit, Values
 from .support.syntax import INDEX, KeywordOp, operation
 
-STRIDE_LIMIT = 2**16
+STRIDE_LIMIT = MAX_FIELD + 1
 """The strides of a copy into L1 have 16 bits."""
 _WORKSPACE_ALIGNMENT = 512
+_MAX_BURSTS = 4095
+_MAX_PADDED_BYTES = 2**21 - 1
+_MAX_ND2NZ_LINES = 16384
 
 
 def slot_alignment(memory: Memory) -> int:
@@ -122,7 +127,8 @@ def buffer_of(pointer: SSAValue) -> SSAValue:
 class CopyOp(Move):
     """DataCopy and DataCopyPad: `bursts` runs of `length` elements, each a stride after the start of the last.
 
-    Between GM and UB a run has any length. Elsewhere it is a multiple of 32 bytes.
+    Between GM and UB a run has any length, and in UB filler follows it up to the end of its 32-byte block.
+    Elsewhere it is a multiple of 32 bytes.
 
         dma.copy %src to %dst bursts(%rows) length(%cols) src_stride(%ld) dst_stride(%pitch)
           : memref<?xf16, "gm"> to memref<?xf16, "ub">
@@ -138,6 +144,27 @@ class CopyOp(Move):
         require_memory("the source", self.src, Memory.GM, Memory.L1, Memory.UB)
         require_memory("the destination", self.dst, Memory.GM, Memory.L1, Memory.UB)
         require_same_dtype(self.src, self.dst)
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether it is DataCopyPad."""
+        return {memory_of(self.src), memory_of(self.dst)} == {Memory.GM, Memory.UB}
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        dtype, bursts = dtype_of(self.src), value(self.bursts)
+        length, most_blocks = dtype.bytes(value(self.length)), MAX_FIELD * BLOCK_BYTES
+        yield Limit("bursts", bursts, _MAX_BURSTS)
+        if self.is_padded:
+            yield Limit("length in bytes", length, _MAX_PADDED_BYTES)
+        else:
+            yield Limit("length in bytes", length, most_blocks, multiple=BLOCK_BYTES)
+        for name, pointer, elements in (("dst", self.dst, self.dst_stride), ("src", self.src, self.src_stride)):
+            stride, steps = dtype.bytes(value(elements)), bursts > 1
+            if self.is_padded and memory_of(pointer) is Memory.GM:
+                yield Limit(f"{name} gap in bytes", stride - length, 2**32 - 1, when=steps)
+            else:
+                yield Limit(f"{name} gap in bytes", stride - length, most_blocks, when=steps)
+                yield Limit(f"{name}_stride in bytes", stride, multiple=BLOCK_BYTES, when=steps)
 
 
 @operation(*MOVE)
@@ -160,6 +187,16 @@ class Nd2NzOp(Move):
         require_memory("the source", self.src, Memory.GM)
         require_memory("the destination", self.dst, Memory.L1)
         require_same_dtype(self.src, self.dst)
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        dtype = dtype_of(self.src)
+        length, src_stride = value(self.length), value(self.src_stride)
+        if dtype.bits < 8:  # The instruction counts these as bytes.
+            length, src_stride = dtype.bytes(length), dtype.bytes(src_stride)
+        yield Limit("lines", value(self.lines), _MAX_ND2NZ_LINES)
+        yield Limit("length", length, MAX_FIELD)
+        yield Limit("src_stride", src_stride, MAX_FIELD, lowest=1)
+        yield Limit("dst_stride", value(self.dst_stride), _MAX_ND2NZ_LINES, lowest=1)
 
 
 Dma = Dialect("dma", [AllocOp, TurnOp, SlotOp, AtOp, CopyOp, Nd2NzOp], [CountAttr])

@@ -1,12 +1,15 @@
 """Flags and barriers, within a core and between cores."""
 
+from collections.abc import Iterator
+
 from xdsl.dialects.utils import EnumAttribute
 from xdsl.ir import Dialect, SpacedOpaqueSyntaxAttribute
 from xdsl.irdl import irdl_attr_definition, operand_def, opt_prop_def, prop_def
 from xdsl.utils.str_enum import StrEnum
 
-from .machine import CoreKind, Pipe
+from .machine import EVENT_IDS, CoreKind, Pipe
 from .support.instruction import CORE_PIPES, Instruction, require
+from .support.limits import Limit, Values
 from .support.syntax import INDEX, operation
 
 CROSS_CORE_FLAGS = 11
@@ -17,9 +20,11 @@ _CUBE_EVENT_TARGETS = {
     Pipe.M: (Pipe.MTE1, Pipe.MTE2, Pipe.FIX),
     Pipe.MTE1: (Pipe.M, Pipe.MTE2, Pipe.MTE3, Pipe.FIX),
     Pipe.MTE2: (Pipe.M, Pipe.MTE1, Pipe.MTE3, Pipe.FIX),
-    Pipe.MTE3: (Pipe.MTE1, Pipe.MTE2, Pipe.FIX),
+    Pipe.MTE3: (Pipe.MTE1, Pipe.MTE2),
     Pipe.FIX: (Pipe.M, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3),
 }
+_UNNAMED_EVENT = (Pipe.MTE3, Pipe.FIX)
+"""Huawei's table of events has this one, and its `HardEvent` does not."""
 
 
 def has_events(kind: CoreKind, source: Pipe, target: Pipe) -> bool:
@@ -61,7 +66,20 @@ class EventOp(Instruction):
 
     def verify_operands(self) -> None:
         source, target, kind = self.source.data, self.target.data, self.core_kind
-        require(has_events(kind, source, target), f"a {kind} core has no flags from {source} to {target}")
+        exists = has_events(kind, source, target) or (kind is CoreKind.CUBE and self.pipes == _UNNAMED_EVENT)
+        require(exists, f"a {kind} core has no flags from {source} to {target}")
+
+    @property
+    def pipes(self) -> tuple[Pipe, ...]:
+        return self.source.data, self.target.data
+
+    def objections(self) -> Iterator[str]:
+        yield from super().objections()
+        if self.pipes == _UNNAMED_EVENT:
+            yield "needs an event from MTE3 to FIX, which Ascend C has no name for"
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        yield Limit("event", value(self.event), EVENT_IDS - 1)
 
 
 @operation("$source `to` $target")
@@ -117,6 +135,9 @@ class CrossCoreOp(Instruction):
     def verify_operands(self) -> None:
         has_siblings = self.core_kind is CoreKind.VECTOR
         require(has_siblings or self.group.data is not Group.SIBLINGS, "only vector cores have siblings")
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        yield Limit("flag", value(self.flag), CROSS_CORE_FLAGS - 1)
 
 
 @operation("$group")

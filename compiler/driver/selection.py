@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from typing import Any, cast
 
@@ -22,6 +23,7 @@ from ...dialects.support.attributes import ScheduleAttr, convert, convert_fields
 from ...dialects.support.location import located
 from ...dialects.tile import host
 from ..policies.decision import Decision, Pins
+from ..policies.reserves import clear_of_reserves
 
 Policy = Callable[[Problem, Chip, Pins], Decision | Schedule]
 """A pure function. It is given the pins so that it can choose the other fields around them."""
@@ -94,7 +96,7 @@ class Selector:
                 return Decision(own)
             if (problem, chip) not in self._decided:
                 selector = replace(self, pins={}) if isinstance(op, host.ElementwiseOp) else self
-                self._decided[problem, chip] = selector.decide(problem, chip)
+                self._decided[problem, chip] = clear_of_reserves(partial(selector.decide, problem), problem, chip)
             return self._decided[problem, chip]
         except CubelineError as error:
             raise type(error)(located(op, str(error))) from None

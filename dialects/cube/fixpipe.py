@@ -1,15 +1,25 @@
 """Out of L0C."""
 
+from collections.abc import Iterator
+
 from xdsl.dialects.builtin import MemRefType, UnitAttr
 from xdsl.dialects.utils import EnumAttribute
 from xdsl.ir import SpacedOpaqueSyntaxAttribute, SSAValue
 from xdsl.irdl import irdl_attr_definition, operand_def, opt_operand_def, opt_prop_def
 from xdsl.utils.str_enum import StrEnum
 
-from ..machine import F32, HIF8, SCALE, Memory
+from ..machine import BLOCK_BYTES, F32, FRACTAL_ROWS, HIF8, SCALE, Memory
+from ..machine.codes import FIXPIPE_PARAMETER
 from ..machine.quantisation import UNSCALED_MODES
+from ..spec.geometry import MAX_MMAD_EXTENT
 from ..support.instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_pointer
+from ..support.limits import MAX_FIELD, MAX_SIGNED_FIELD, Limit, Values
 from ..support.syntax import INDEX, SEGMENTS, operation
+from .mmad import unit_flag_limit
+
+_MAX_ROWS_2201 = 8192
+"""In an output of rows."""
+_F32_MANTISSA_BITS, _F32_MAGNITUDE = 23, 2**31 - 1
 
 
 class Halves(StrEnum):
@@ -74,6 +84,12 @@ class FixpipeOp(Move):
         name = modes.get((dtype_of(self.src).name, dtype_of(self.dst).name))
         return name and "V" * bool(self.scales) + name + "_HYBRID" * bool(self.hybrid)
 
+    @property
+    def fractal_width(self) -> int:
+        """Of an `nz` output."""
+        dtype = dtype_of(self.dst)
+        return dtype.c0 if dtype.bits == 8 or self.channel_split else FRACTAL_ROWS
+
     def verify_operands(self) -> None:
         require_memory("the source", self.src, Memory.L0C)
         source, destination = dtype_of(self.src), dtype_of(self.dst)
@@ -104,3 +120,46 @@ class FixpipeOp(Move):
         if self.dual:
             is_plain = self.quantisation == "NoQuant" and not (self.relu or self.dn or self.second)
             require(is_plain, "dual excludes conversion, a scale, relu, dn and second")
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        yield from self._size_limits(value)
+        yield from self._destination_limits(value)
+        if self.unit_flag:
+            yield unit_flag_limit(value, self.unit_flag)
+        if self.row_step and self.unit_flag:
+            yield Limit("row_step under the unit flag", value(self.row_step), 1, lowest=1)
+        elif self.row_step:
+            yield Limit("row_step", value(self.row_step), MAX_FIELD, lowest=1)
+        if self.scale:
+            magnitude = value(self.scale) & FIXPIPE_PARAMETER.SCALE_MASK & _F32_MAGNITUDE
+            exponent, because = magnitude >> _F32_MANTISSA_BITS, "it may not be infinite, NaN or subnormal"
+            yield Limit("a scale with the exponent bits", exponent, 254, lowest=1, when=magnitude != 0, because=because)
+
+    def _size_limits(self, value: Values) -> Iterator[Limit]:
+        halves = self.dual and self.dual.data
+        most_rows, whole_cols = MAX_FIELD, 1
+        if self.nz:
+            whole_cols = min(self.fractal_width, FRACTAL_ROWS)
+        elif self.dn:
+            most_rows = MAX_SIGNED_FIELD
+        elif not self.arch.fixpipe_writes_any_layout:
+            most_rows = _MAX_ROWS_2201
+        if halves is Halves.COLS:
+            whole_cols = 2 * FRACTAL_ROWS
+        yield Limit("cols", value(self.cols), MAX_MMAD_EXTENT, multiple=whole_cols)
+        yield Limit("rows", value(self.rows), most_rows, multiple=2 if halves is Halves.ROWS else 1)
+        yield Limit("src_stride", value(self.src_stride), MAX_FIELD, multiple=FRACTAL_ROWS)
+
+    def _destination_limits(self, value: Values) -> Iterator[Limit]:
+        dtype, stride = dtype_of(self.dst), value(self.dst_stride)
+        writes = (value(self.rows) > 0) & (value(self.cols) > 0)
+        yield Limit("dst_stride", stride, 2**32 - 1)
+        yield Limit("dst_stride", stride, lowest=1, when=writes, because="even one line needs a stride")
+        if memory_of(self.dst) is Memory.GM:
+            if self.nz or self.dn:
+                because = "only rows may start inside a block"
+                yield Limit("the address", value(self.dst), multiple=BLOCK_BYTES, when=writes, because=because)
+        elif not self.nz:
+            name, because = "rows" if self.dn else "cols", "on the chip a line is whole blocks"
+            yield Limit("dst_stride in bytes", dtype.bytes(stride), multiple=BLOCK_BYTES)
+            yield Limit(name, value(getattr(self, name)), multiple=dtype.c0, when=writes, because=because)

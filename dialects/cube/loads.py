@@ -1,12 +1,14 @@
 """From L1 to the buffers that Mmad and Fixpipe read."""
 
 from abc import ABC
+from collections.abc import Iterator
+from typing import Any
 
 from xdsl.dialects.builtin import MemRefType, UnitAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, opt_prop_def
 
-from ..machine import E8M0, I8, SCALE, U2, Memory, Mode
+from ..machine import E8M0, FRACTAL_BYTES, FRACTAL_ROWS, I8, SCALE, U2, Memory, Mode, round_up
 from ..support.instruction import (
     MOVE,
     Move,
@@ -17,7 +19,18 @@ from ..support.instruction import (
     require_pointer,
     require_same_dtype,
 )
+from ..support.limits import MAX_FIELD, MAX_SIGNED_FIELD, Limit, Values
 from ..support.syntax import INDEX, operation
+
+MAX_FRACTALS = 255
+"""That one load moves in one direction."""
+
+
+def companion_address(value: Values, operand: SSAValue, companion: SSAValue) -> Limit:
+    """The chip derives the address of scales and indices from their operand's, so the IR's must be that one."""
+    memory, ratio = memory_of(companion), memory_of(companion).address_ratio
+    name = f"the {memory} address, less 1/{ratio} of the {memory_of(operand)} address,"
+    return Limit(name, value(companion) - value(operand) // ratio, 0)
 
 
 class OperandLoad(Move, ABC):
@@ -32,6 +45,27 @@ class TileLoad(OperandLoad, ABC):
     depth = operand_def(INDEX)
     src_stride = operand_def(INDEX)
     transpose = opt_prop_def(UnitAttr)
+
+    def padded(self, value: Values) -> tuple[Any, Any]:
+        """The lines and the depth that it really moves."""
+        dtype = dtype_of(self.src)
+        granules = (dtype.square, dtype.square) if self.transpose else (FRACTAL_ROWS, dtype.c0)
+        return round_up(value(self.lines), granules[0]), round_up(value(self.depth), granules[1])
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        dtype, src_stride = dtype_of(self.src), value(self.src_stride)
+        rows, width = ("depth", "lines") if self.transpose else ("lines", "depth")  # Of the tile as it lies in L1.
+        if self.arch.loads_any_tile:
+            most = {rows: MAX_FRACTALS * FRACTAL_ROWS, width: MAX_FRACTALS * dtype.c0}
+            yield Limit("src_stride", src_stride, MAX_FIELD, multiple=FRACTAL_ROWS)
+        else:
+            most = {rows: MAX_FIELD, width: MAX_FIELD}
+            yield Limit("src_stride", src_stride, MAX_SIGNED_FIELD)
+            because = "the convolution load takes src_stride for its image's width, and reads nothing past that"
+            yield Limit(f"src_stride less {rows}", src_stride - value(getattr(self, rows)), because=because)
+        for name, highest in most.items():
+            whole = highest // dtype.square * dtype.square if self.transpose else highest
+            yield Limit(name, value(getattr(self, name)), whole)
 
 
 @operation(*MOVE)
@@ -86,6 +120,11 @@ class LoadMxOp(TileLoad):
         require_pointer("the scales' source", self.src_scales, E8M0, Memory.L1)
         require_pointer("the scales' destination", self.dst_scales, E8M0, Memory(f"{memory_of(self.dst)}_mx"))
 
+    def limits(self, value: Values) -> Iterator[Limit]:
+        yield from super().limits(value)
+        yield Limit("scales_stride", value(self.scales_stride), MAX_FIELD, multiple=E8M0.c0)
+        yield companion_address(value, self.dst, self.dst_scales)
+
 
 @operation(*MOVE)
 class Load2dOp(OperandLoad):
@@ -105,6 +144,15 @@ class Load2dOp(OperandLoad):
         super().verify_operands()
         dtype = dtype_of(self.src)
         require(not self.transpose or dtype.bits == 16, f"a 2D load transposes only 16-bit types, not {dtype}")
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        fractals, dst_stride, is_emulated = value(self.fractals), value(self.dst_stride), self.arch.loads_any_tile
+        yield Limit("fractals", fractals, MAX_FRACTALS)
+        yield Limit("src_stride", value(self.src_stride), MAX_SIGNED_FIELD if is_emulated else MAX_FIELD)
+        yield Limit("dst_stride", dst_stride, MAX_FIELD + 1, lowest=1)
+        if is_emulated:
+            because = f"architecture {self.arch} ignores it"
+            yield Limit("dst_stride", dst_stride, 1, lowest=1, when=fractals > 1, because=because)
 
 
 @operation(*MOVE)
@@ -128,6 +176,22 @@ class LoadTransposeOp(OperandLoad):
         if memory_of(self.dst) is Memory.L0A:
             require(not self.arch.loads_any_tile, f"on architecture {self.arch} this load reaches only l0b")
             require(dtype_of(self.src).bits >= 8, "this load takes 4-bit types only to l0b")
+
+    def objections(self) -> Iterator[str]:
+        yield from super().objections()
+        if self.arch.loads_any_tile and (dtype := dtype_of(self.src)).bits < 8:
+            yield f"has no form for {dtype} on architecture {self.arch}, where cube.load transposes it"
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        dtype, squares = dtype_of(self.src), value(self.squares)
+        fractals = dtype.bytes(dtype.square**2) // FRACTAL_BYTES
+        yield Limit("squares", squares, MAX_FRACTALS)
+        for name in ("src_stride", "dst_stride", "dst_fractal_stride"):
+            yield Limit(name, value(getattr(self, name)), MAX_FIELD)
+        # 3510 has a second form, which counts fractals. It takes two squares at a time if they have 32 bits.
+        if not self.arch.loads_any_tile or dtype.bits == 32:
+            because = "the instruction counts it in whole squares"
+            yield Limit("src_stride", value(self.src_stride), multiple=fractals, when=squares > 1, because=because)
 
 
 @operation(*MOVE)
@@ -158,6 +222,10 @@ class LoadSparseOp(OperandLoad):
         require_pointer("the indices' source", self.src_index, U2, Memory.L1)
         require_pointer("the indices' destination", self.dst_index, U2, Memory.L0B_INDEX)
 
+    def limits(self, value: Values) -> Iterator[Limit]:
+        yield Limit("fractals", value(self.fractals), MAX_FRACTALS)
+        yield companion_address(value, self.dst, self.dst_index)
+
 
 @operation(*MOVE)
 class LoadTableOp(Move):
@@ -178,3 +246,7 @@ class LoadTableOp(Move):
         else:
             is_known = source.name in self.arch.bias_types and destination == source.accumulator
             require(is_known, f"architecture {self.arch} cannot load a bias of {source} as {destination}")
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        unit = memory_of(self.dst).alignment
+        yield Limit("count in bytes", dtype_of(self.src).bytes(value(self.count)), MAX_FIELD * unit, multiple=unit)

@@ -1,17 +1,28 @@
 """The multiply."""
 
+from collections.abc import Iterator
+
 from xdsl.dialects.builtin import MemRefType, UnitAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, opt_operand_def, opt_prop_def
 
-from ..machine import E8M0, U2, Memory, Mode, Pipe
+from ..machine import E8M0, U2, Layout, Memory, Mode, Pipe
+from ..spec.geometry import MAX_MMAD_EXTENT
 from ..support.instruction import Instruction, dtype_of, require, require_memory, require_pointer
+from ..support.limits import Limit, Values
 from ..support.syntax import INDEX, SEGMENTS, operation
+from .loads import companion_address
 
 UNIT_FLAG_KEEP, UNIT_FLAG_FLIP = 2, 3
 """Both wait for their turn at each block of L0C. Only the second then hands the block over."""
 SMALL_MMAD_FRACTALS = 10
-"""Mmads into one tile need a barrier between them if the tile has fewer fractals than this."""
+"""Mmads into one tile need a barrier between them if the tile has fewer whole fractals than this."""
+_MX_FP8_ALIGNMENT = 1024
+
+
+def unit_flag_limit(value: Values, unit_flag: SSAValue) -> Limit:
+    mode = value(unit_flag)
+    return Limit("unit_flag", mode, UNIT_FLAG_FLIP, UNIT_FLAG_KEEP, when=mode != 0)
 
 
 @operation("$a `,` $b `into` $c", "type($a) `,` type($b) `into` type($c)")
@@ -80,3 +91,23 @@ class MmadOp(Instruction):
         require(not self.bias or a.takes_bias, f"a product of {a} takes no bias")
         require(self.hf32 or not self.ties_away, "ties_away needs hf32")
         require(not self.no_gemv or arch.can_disable_gemv, f"architecture {arch} cannot turn GEMV mode off")
+
+    def objections(self) -> Iterator[str]:
+        yield from super().objections()
+        if self.k_align and self.arch.l0a_layout is not Layout.ZZ:
+            yield f"has k_align, which architecture {self.arch} does not allow"
+        if self.k_align and self.b_index:
+            yield "has k_align, which a sparse product does not allow"
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        for name, multiple in (("m", 1), ("n", 1), ("k", self.mode.k_multiple)):
+            yield Limit(name, value(getattr(self, name)), MAX_MMAD_EXTENT, multiple=multiple)
+        for name, operand, companion in (("A", self.a, self.a_scales), ("B", self.b, self.b_scales or self.b_index)):
+            if companion:
+                yield companion_address(value, operand, companion)
+            if self.mode is Mode.MX and dtype_of(operand).bits == 8:
+                yield Limit(f"{name}'s address", value(operand), multiple=_MX_FP8_ALIGNMENT)
+        if self.bias and self.b_index:
+            yield Limit("the bias's address", value(self.bias), 0, because="MmadWithSparse takes no other")
+        if self.unit_flag:
+            yield unit_flag_limit(value, self.unit_flag)

@@ -64,6 +64,12 @@ class Architecture:
     mixed_kernel_bytes: int
     """What a kernel with both kinds of core loses of L1, and of UB."""
 
+    @property
+    def cube_pipes(self) -> tuple[Pipe, ...]:
+        """A cube core has MTE3 only where it can copy from L1 to GM."""
+        pipes = Pipe.S, Pipe.MTE1, Pipe.MTE2, Pipe.M, Pipe.FIX
+        return (*pipes, Pipe.MTE3) if (L1, GM) in self.routes else pipes
+
     def k_per_cycle(self, mode: Mode, a: DType, b: DType) -> int:
         """Zero if there is no such Mmad."""
         return self.mmad_k_per_cycle.get((mode, a.name, b.name), 0)

@@ -1,6 +1,7 @@
 """What the lowered ops have in common: a pipe, and pointers that they read and write."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import cast
 
 from xdsl.dialects.builtin import MemRefType, StringAttr
@@ -15,6 +16,7 @@ from ..errors import UnsupportedError
 from ..machine import Architecture, CoreKind, DType, Memory, Pipe, dtype_named
 from ..machine.architecture import Route
 from .attributes import target_of
+from .limits import Limit, Values
 from .syntax import INDEX, KeywordOp
 
 MOVE = "$src `to` $dst", "type($src) `to` type($dst)"
@@ -107,10 +109,15 @@ CORE_PIPES = {
     CoreKind.CUBE: (Pipe.S, Pipe.MTE1, Pipe.MTE2, Pipe.MTE3, Pipe.M, Pipe.FIX),
     CoreKind.VECTOR: (Pipe.S, Pipe.MTE2, Pipe.MTE3, Pipe.V),
 }
+"""On any architecture. `Architecture.cube_pipes` has one's own."""
 
 
 class Instruction(KeywordOp, ABC):
-    """An op that a core's scalar unit issues to a pipe."""
+    """An op that a core's scalar unit issues to a pipe. It stands for one Ascend C call, and states that call's rules.
+
+    The verifier refuses what has no meaning. An op that breaks `objections` or `limits` still verifies, so that a
+    stored kernel opens and can be told what is wrong with it. The checks report those, and a back end refuses them.
+    """
 
     @property
     @abstractmethod
@@ -146,6 +153,21 @@ class Instruction(KeywordOp, ABC):
 
     def verify_operands(self) -> None:
         """Checks memories and types. It runs before anything asks for the pipe."""
+
+    @property
+    def pipes(self) -> tuple[Pipe, ...]:
+        """All that it names."""
+        return (self.pipe,)
+
+    def objections(self) -> Iterator[str]:
+        """Why the chip has no such call, whatever the operands' values. Each is a clause that follows the op's name."""
+        for pipe in self.pipes:
+            if self.core_kind is CoreKind.CUBE and pipe not in self.arch.cube_pipes:
+                yield f"uses {pipe}, which a cube core of architecture {self.arch} lacks, so it compiles to nothing"
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        """The rules on its operands' values."""
+        return iter(())
 
 
 class Move(Instruction, ABC):

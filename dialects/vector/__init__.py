@@ -4,6 +4,8 @@ MLIR has a `vector` dialect too. The names here avoid all of its ops, so one Con
 """
 
 from abc import ABC
+from collections.abc import Iterator
+from typing import Any
 
 from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import Dialect, SSAValue
@@ -12,11 +14,14 @@ from xdsl.irdl import irdl_op_definition, operand_def, opt_operand_def, opt_prop
 from ..machine import BLOCK_BYTES, I8, CoreKind, Memory, Pipe
 from ..support.attributes import ComparisonAttr, ScalarAttr
 from ..support.instruction import MOVE, CoresOp, Instruction, dtype_of, require, require_memory, require_same_dtype
+from ..support.limits import MAX_FIELD, Limit, Values
 from ..support.syntax import INDEX, operation
 
 BLOCKS_PER_REPEAT = 8
 REPEAT_BYTES = BLOCKS_PER_REPEAT * BLOCK_BYTES
 MAX_REPEATS = 255
+_MAX_COUNT = 2**31 - 1
+_MAX_COPY_REPEAT_STRIDE = 4095
 
 
 @irdl_op_definition
@@ -57,6 +62,21 @@ class VectorOp(Instruction, ABC):
             require(dtype_of(pointer).bits >= 8, "a vector operand has a type of 8 bits or more")
         super().verify_()
 
+    @property
+    def works_in_place(self) -> bool:
+        """Whether `dst` may overlap a source. Even then, each repeat's must be the same bytes or apart."""
+        return True
+
+    def size_limits(self, name: str, size: Any, highest: int) -> Iterator[Limit]:
+        """For the count or the repeats."""
+        yield Limit(name, size, highest)
+        if not self.arch.has_vector_masks:
+            yield Limit(name, size, lowest=1, because=f"architecture {self.arch} does not promise that 0 does nothing")
+
+    def width_objections(self, widest: int) -> Iterator[str]:
+        if (dtype := dtype_of(self.dst)).bits > widest:
+            yield f"has no form for {dtype} on architecture {self.arch}"
+
 
 class RatedOp(VectorOp, ABC):
     """Arithmetic, at the rate that the architecture gives for its name and type."""
@@ -73,6 +93,13 @@ class RatedOp(VectorOp, ABC):
     def verify_operands(self) -> None:
         require_same_dtype(*self.reads, self.dst)
         require(self.elements_per_cycle, "")
+
+    def repeat_elements(self, pointer: SSAValue) -> int:
+        """How many of this operand's elements one repeat takes. The widest operand fills it."""
+        return min(dtype_of(operand).elements(REPEAT_BYTES) for operand in self.reads + self.writes)
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        return self.size_limits("count", value(self.count), _MAX_COUNT)
 
 
 class BinaryOp(RatedOp, ABC):
@@ -191,7 +218,7 @@ class CastOp(UnaryOp):
 
 @operation("$comparison $lhs `,` $rhs `to` $dst", "type($lhs) `,` type($rhs) `to` type($dst)")
 class CompareOp(RatedOp):
-    """Writes one bit for each element, from the low bit of a byte up.
+    """Writes one bit for each element, from the low bit of a byte up. `count` must fill whole 256-byte repeats.
 
     vector.compare gt %x, %y to %mask count(%n) : memref<?xf32, "ub">, memref<?xf32, "ub"> to memref<?xi8, "ub">
     """
@@ -204,6 +231,15 @@ class CompareOp(RatedOp):
     def verify_operands(self) -> None:
         require_same_dtype(self.lhs, self.rhs)
         require(self.elements_per_cycle and dtype_of(self.dst) == I8, "a mask is held in i8")
+
+    @property
+    def works_in_place(self) -> bool:
+        return False
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        yield from super().limits(value)
+        because = "the chip leaves out a part of a repeat, whose mask bits then stay as they were"
+        yield Limit("count", value(self.count), multiple=self.repeat_elements(self.lhs), because=because)
 
 
 @operation("$lhs `,` $rhs `to` $dst", "type($lhs) `,` type($rhs) `to` type($dst)")
@@ -219,6 +255,10 @@ class SelectOp(RatedOp):
         require_same_dtype(self.lhs, self.rhs, self.dst)
         require(self.elements_per_cycle and dtype_of(self.mask) == I8, "a mask is held in i8")
 
+    def repeat_elements(self, pointer: SSAValue) -> int:
+        elements = super().repeat_elements(pointer)
+        return elements // 8 if pointer is self.mask else elements
+
 
 @operation("$dst", "type($dst)")
 class DupOp(VectorOp):
@@ -230,6 +270,15 @@ class DupOp(VectorOp):
     name = "vector.dup"
     count = operand_def(INDEX)
     scalar = prop_def(ScalarAttr)
+
+    def objections(self) -> Iterator[str]:
+        return self.width_objections(32 if self.arch.has_vector_masks else 64)
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        yield from self.size_limits("count", value(self.count), _MAX_COUNT)
+        if self.arch.has_vector_masks and dtype_of(self.dst).bits == 8:
+            because = f"architecture {self.arch} fills bytes only in pairs, as a 16-bit type"
+            yield Limit("count", value(self.count), multiple=2, because=because)
 
 
 @operation(*MOVE)
@@ -252,6 +301,16 @@ class CopyOp(VectorOp):
     def verify_operands(self) -> None:
         require_same_dtype(self.src, self.dst)
 
+    def limits(self, value: Values) -> Iterator[Limit]:
+        repeats, blocks = value(self.repeats), value(self.blocks)
+        yield from self.size_limits("repeats", repeats, MAX_REPEATS)
+        yield Limit("blocks", blocks, BLOCKS_PER_REPEAT)
+        yield Limit("blocks", blocks, lowest=1, when=repeats > 0, because="a mask cannot be empty")
+        for name in ("src_block_stride", "dst_block_stride"):
+            yield Limit(name, value(getattr(self, name)), MAX_FIELD)
+        for name in ("src_repeat_stride", "dst_repeat_stride"):
+            yield Limit(name, value(getattr(self, name)), _MAX_COPY_REPEAT_STRIDE)
+
 
 @operation(*MOVE)
 class BrcbOp(VectorOp):
@@ -268,12 +327,23 @@ class BrcbOp(VectorOp):
         require_same_dtype(self.src, self.dst)
         require(dtype_of(self.src).bits >= 16, "Brcb takes 16 and 32-bit types")
 
+    @property
+    def works_in_place(self) -> bool:
+        return False
+
+    def objections(self) -> Iterator[str]:
+        return self.width_objections(32 if self.arch.has_vector_masks else 64)
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        return self.size_limits("repeats", value(self.repeats), MAX_REPEATS)
+
 
 @operation(*MOVE)
 class TransOp(VectorOp):
     """TransDataTo5HD: in each repeat, turns a square of 16 elements a side, or of 32 if they take a byte.
 
     A pitch is the elements from line to line of a square, and a repeat stride those from square to square.
+    With one repeat, the repeat strides must be 0.
 
         vector.trans %x to %y repeats(%n) src_pitch(%rows) src_repeat_stride(%s) dst_pitch(%cols)
           dst_repeat_stride(%c16) : memref<?xf16, "ub"> to memref<?xf16, "ub">
@@ -294,6 +364,22 @@ class TransOp(VectorOp):
     def instructions(self) -> int:
         """One instruction turns 16 lines of 16 elements, or of 8 if they have 32 bits, so a square can take several."""
         return {8: 4, 16: 1}.get(dtype_of(self.dst).bits, 2)
+
+    @property
+    def works_in_place(self) -> bool:
+        return self.instructions == 1
+
+    def objections(self) -> Iterator[str]:
+        return self.width_objections(32)
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        repeats, c0 = value(self.repeats), dtype_of(self.dst).c0
+        yield Limit("repeats", repeats, MAX_REPEATS)
+        for name in ("src_pitch", "src_repeat_stride", "dst_pitch", "dst_repeat_stride"):
+            yield Limit(name, value(getattr(self, name)), MAX_FIELD * c0, multiple=c0)
+        because = "with one repeat the chip adds it to the addresses"
+        for name in ("src_repeat_stride", "dst_repeat_stride"):
+            yield Limit(name, value(getattr(self, name)), 0, when=repeats == 1, because=because)
 
 
 Vector = Dialect(

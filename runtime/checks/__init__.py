@@ -8,12 +8,16 @@ from ..trace.ordering import DeadlockError, awaited
 from .addresses import check_addresses, check_allocations, check_destinations
 from .arguments import check_argument
 from .clocks import Clocks
-from .fields import check_fields
+from .fields import check_fields, check_rules
 from .finding import CheckError, Fault, Finding, Place, Span
 from .flags import check_flags
+from .groups import check_launched_groups, check_modes
+from .in_place import check_in_place
+from .junk import JunkReads
 from .races import Races
+from .reserves import check_reserves
 from .spaces import spaces_of
-from .unwritten import UnwrittenReads, check_unwritten
+from .unwritten import check_unwritten
 from .uses import Use, uses_of
 
 __all__ = ["CheckError", "Fault", "Finding", "Place", "Span", "check", "require_fields"]
@@ -24,11 +28,14 @@ def check(launch: Launch) -> list[Finding]:
     launch.check_capacity()
     uses = uses_of(launch.trace)
     every_use = [use for group in uses.values() for use in group]
-    return (
-        _once_each([*check_allocations(launch), *check_fields(launch.trace)])
-        or _once_each(check_addresses(launch, every_use))
-        or _once_each([*check_destinations(every_use), *_check_order(launch, uses, every_use)])
-    )
+    trace = launch.trace
+    if findings := _once_each([*check_allocations(launch), *check_fields(trace)]):
+        return findings
+    if findings := _once_each(check_addresses(launch, every_use)):
+        return findings
+    rules = *check_rules(trace), *check_reserves(trace, every_use), *check_launched_groups(trace)
+    overlaps = *check_destinations(every_use), *check_in_place(uses)
+    return _once_each([*rules, *overlaps, *_check_order(launch, uses, every_use)])
 
 
 def require_fields(launch: Launch) -> None:
@@ -46,7 +53,7 @@ def _check_order(launch: Launch, uses: dict[Site, list[Use]], every_use: list[Us
                 Fault.DEADLOCK, Place.at(launch.trace, row), f"waits for ever for {awaited(launch.trace, row)}"
             )
         return
-    clocks, reads = Clocks(ordering), UnwrittenReads(ordering)
+    clocks, reads = Clocks(ordering), JunkReads(ordering)
     races, found = Races(clocks), list[Finding]()
     for space in spaces_of(launch, every_use):
         yield from check_argument(launch, space)
@@ -55,6 +62,7 @@ def _check_order(launch: Launch, uses: dict[Site, list[Use]], every_use: list[Us
             reads.note(space, history)
     yield from found or check_unwritten(uses, reads)
     yield from check_flags(clocks)
+    yield from check_modes(clocks)
 
 
 def _once_each(findings: Iterable[Finding]) -> list[Finding]:

@@ -13,11 +13,14 @@ from ...dialects.support.location import line_of, located
 from ..trace import Core, Site, Trace
 
 _SHOWN = 10
+COMPILE_AGAIN = "If an earlier cubeline made this kernel, make it again: `cubeline compile` its shape or source."
 
 
 class Fault(StrEnum):
     FIELD = "field"
+    RULE = "rule"
     BOUNDS = "bounds"
+    RESERVED = "reserved"
     ALIGNMENT = "alignment"
     OVERLAP = "overlap"
     DEADLOCK = "deadlock"
@@ -25,6 +28,7 @@ class Fault(StrEnum):
     UNIT_FLAG = "unit flag"
     RACE = "race"
     UNWRITTEN = "unwritten"
+    STALE = "stale"
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def _place(clocks: Clocks, stream: Stream, position: int) -> Place:
 
 
 def _events(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
-    wiring = stream.wiring
+    wiring, issued = stream.wiring, _program_places(clocks, stream)
     all_sets, all_waits = (np.flatnonzero(wiring.role == role) for role in (Role.SET, Role.WAIT))
     set_tags, wait_tags = wiring.tag[all_sets], wiring.tag[all_waits]
     for tag in map(int, np.unique(set_tags)):
@@ -44,6 +44,7 @@ def _events(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
         flag = f"event {event} from {source} to {target}"
         paired = min(len(sets) - 1, len(waits))
         is_lowered = _is_lowered(clocks, stream, sets[:paired], waits[:paired], sets[1 : paired + 1])
+        is_lowered &= issued[waits[:paired]] < issued[sets[1 : paired + 1]]  # Two sets in a row are undefined.
         if (nth := int(np.append(is_lowered, False).argmin())) < len(sets) - 1:
             first = _place(clocks, stream, sets[nth])
             message = f"sets {flag}, which may still be raised by {first}"
@@ -52,6 +53,12 @@ def _events(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
         elif len(sets) > len(waits):
             advice = f"Add `sync.wait {source} to {target}` before the kernel ends."
             yield Finding(Fault.FLAG, _place(clocks, stream, sets[-1]), f"leaves {flag} raised", advice=advice)
+
+
+def _program_places(clocks: Clocks, stream: Stream) -> Array:
+    """For each position of a stream, where the instruction stands in its core's program."""
+    program = clocks.ordering.trace.programs[stream.core]
+    return np.argsort(clocks.position[program], kind="stable")
 
 
 def _is_lowered(clocks: Clocks, stream: Stream, sets: Array, waits: Array, next_sets: Array) -> Array:

@@ -28,7 +28,8 @@ def flow(effect: Effect[Any], dst: Array, *sources: Any) -> None:
 
 @flow.register
 def _(
-    effect: dma.Nd2Nz | cube.Load | cube.LoadMx | cube.LoadSparse | cube.LoadTranspose | cube.LoadIm2col, *views: Any
+    effect: dma.Copy | dma.Nd2Nz | cube.Load | cube.LoadMx | cube.LoadSparse | cube.LoadTranspose | cube.LoadIm2col,
+    *views: Any,
 ) -> None:
     """These only move elements, and fill with zeros."""
     effect.executor()(*views)

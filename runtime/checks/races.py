@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...dialects import cube, sync
-from ...dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe, ceil_div
+from ...dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe
 from ..trace import Core, Site
 from ..trace.lanes import Array, Lanes
 from ..trace.wiring import PIPES
@@ -27,7 +27,7 @@ class Races:
 
         def holds(site: Site) -> Lanes:
             if isinstance(op := site.op, cube.MmadOp):
-                m, n = (ceil_div(site.scope[size], FRACTAL_ROWS) for size in (op.m, op.n))
+                m, n = (site.scope[size] // FRACTAL_ROWS for size in (op.m, op.n))
                 return m * n >= cube.SMALL_MMAD_FRACTALS
             return site.pipe is Pipe.V and self.trace.chip.arch.orders_vector_instructions
 

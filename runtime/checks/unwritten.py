@@ -1,4 +1,4 @@
-"""Values that come from unwritten memory and reach an output.
+"""Values that come from unwritten or stale memory and reach an output.
 
 Kernels rightly compute on filler that they never store, so a read of unwritten bytes is no fault in itself. Where there
 is one, the kernel runs on marks in place of values. A core's marks soon repeat, so each step is worked out only once.
@@ -19,11 +19,11 @@ from ...dialects.machine import Memory
 from ...dialects.support.instruction import dtype_of
 from ..trace import Site
 from ..trace.lanes import Array, in_lane
-from ..trace.ordering import Ordering
 from .finding import Fault, Finding, Place, name_of
-from .flow import BOTH_NIBBLES, LABELS, flow
+from .flow import flow
 from .footprints import distinct
-from .spaces import History, Space
+from .junk import Junk, JunkReads, leaves_filler
+from .spaces import Space
 from .uses import Use
 
 Marks = bytes
@@ -32,37 +32,11 @@ _SOUND: Marks = b""
 """An operand in GM with no mark."""
 _GM_CELL = 0
 _MEMO_BYTES = 2**28
-
-
-class UnwrittenReads:
-    """The reads that find nothing written to their buffer before them."""
-
-    def __init__(self, ordering: Ordering) -> None:
-        self.ordering = ordering
-        self.first: dict[SSAValue, Place] = {}
-        """Of each buffer that has any. A buffer's place here gives its label."""
-        self.atoms: dict[Space, Array] = {}
-        """In GM, which atoms they read."""
-
-    def note(self, space: Space, history: History) -> None:
-        touches, buffers = history.touches, [use.access.buffer for use in space.uses]
-        buffer = np.array([buffers.index(each) for each in buffers])[touches.use][history.touch]
-        is_written = (history.last_write >= 0) & (buffer[history.last_write] == buffer)
-        is_unwritten = touches.reads[history.touch] & ~is_written
-        if space.is_input:
-            is_unwritten &= ~space.is_content[history.atom]
-        for number in map(int, np.unique(buffer[is_unwritten])):
-            row = int(touches.row[history.touch[is_unwritten & (buffer == number)].min()])
-            self.first.setdefault(buffers[number], Place.at(self.ordering.trace, row))
-        if space.uses[0].access.memory is Memory.GM:
-            self.atoms.setdefault(space, np.zeros(space.atoms.count, bool))[history.atom[is_unwritten]] = True
-
-    def origin(self, mark: int) -> tuple[SSAValue, Place]:
-        """Past the fifteenth, buffers share a label, and this is the first of them."""
-        return list(self.first.items())[(mark >> 4 or mark) - 1]
-
-    def mark(self, buffer: SSAValue) -> int:
-        return min(list(self.first).index(buffer) + 1, LABELS) * BOTH_NIBBLES if buffer in self.first else 0
+_ADVICE = {
+    Junk.UNWRITTEN: "The first read of such bytes is {}.",
+    Junk.FILLER: "{} fills each run up to the end of its 32-byte block.",
+    Junk.STALE: "Such bytes are read by {}. Give Mmad the k, and Fixpipe the rows and columns, that were last loaded.",
+}
 
 
 def _view(use: Use, lane: int, marks: Array, start: int) -> Array:
@@ -74,10 +48,10 @@ def _view(use: Use, lane: int, marks: Array, start: int) -> Array:
 class _GlobalMarks:
     """The marks of a buffer in GM. They take memory only where they are written."""
 
-    def __init__(self, space: Space, buffer: SSAValue, reads: UnwrittenReads) -> None:
+    def __init__(self, space: Space, buffer: SSAValue, reads: JunkReads) -> None:
         is_own = [use.access.buffer is buffer for use in space.uses]
         self.space, self.dtype = space, space.uses[is_own.index(True)].access.dtype
-        self.has_marks = buffer in reads.first
+        self.has_marks = reads.mark(buffer) != 0
         if self.has_marks:
             self._fill(reads.atoms[space] & space.touched_by(is_own), reads.mark(buffer))
         self._seen: dict[tuple[Use, int], Marks] = {}
@@ -148,7 +122,7 @@ class _Step:
 
 
 class _Run:
-    def __init__(self, uses: dict[Site, list[Use]], reads: UnwrittenReads) -> None:
+    def __init__(self, uses: dict[Site, list[Use]], reads: JunkReads) -> None:
         self.uses, self.reads, self.trace = uses, reads, reads.ordering.trace
         self.gm = {
             buffer: _GlobalMarks(space, buffer, reads)
@@ -159,6 +133,7 @@ class _Run:
         self._cells: dict[tuple[_Home, int], int] = {}
         self._state: list[Marks] = [_SOUND]
         self._memo: dict[tuple[int, Any], list[Marks]] = {}
+        self._stale: dict[tuple[Use, int, Marks], Marks] = {}
         self._interned: dict[Marks, Marks] = {}
         self._held = 0
 
@@ -175,11 +150,14 @@ class _Run:
     def run(self) -> None:
         ordering, state, memo = self.reads.ordering, self._state, self._memo
         kinds = self.trace.column(self._kinds, np.int32)
-        steps = {stream: dict[int, _Step]() for stream in ordering.streams}
+        replaced, steps = self.reads.replaced, {stream: dict[int, _Step]() for stream in ordering.streams}
         for stream, start, stop in ordering.segments:
             known, rows = steps[stream], stream.rows[start:stop]
             rows = rows[kinds[rows] >= 0]
             for kind, row in zip(kinds[rows].tolist(), rows.tolist(), strict=True):
+                if row in replaced:
+                    for use, lane in replaced[row]:
+                        self._go_stale(use, lane)
                 step = known.get(kind) or known.setdefault(kind, self._step(row))
                 if (use := step.in_gm) is not None:
                     marks = self.gm.get(use.access.buffer)
@@ -189,6 +167,16 @@ class _Run:
                     state[cell] = result
                 if use is not None and use.writes:
                     self.gm[use.access.buffer].write(use, row - use.site.first, state[_GM_CELL])
+
+    def _go_stale(self, use: Use, lane: int) -> None:
+        home = self._home(use, lane)
+        cell = self._cell(use, lane, home)
+        key = use, int(use.footprint_numbers[lane]), self._state[cell]
+        if key not in self._stale:
+            marks = np.frombuffer(self._state[cell], np.uint8).copy()
+            _view(use, lane, marks, home.start)[...] = self.reads.mark(use.access.buffer, Junk.STALE)
+            self._stale[key] = self._intern(marks.tobytes())
+        self._state[cell] = self._stale[key]
 
     def _step(self, row: int) -> _Step:
         site, lane = self.trace.site_and_lane(row)
@@ -229,6 +217,8 @@ class _Run:
                 arrays[cell] = marks.reshape(shape) if len(marks) else np.zeros(shape, np.uint8)
                 views.append(arrays[cell])
         flow(effect, *views, *(in_lane(scalar, lane) for scalar in effect.scalars))
+        if leaves_filler(step.uses[0]):
+            views[0][:, views[1].shape[1] :] = self.reads.mark(step.uses[0].access.buffer, Junk.FILLER)
         results = [
             _SOUND if cell == _GM_CELL and not arrays[cell].any() else self._intern(arrays[cell].tobytes())
             for cell in step.written
@@ -244,18 +234,20 @@ class _Run:
                 self._held = 0
                 self._interned.clear()
                 self._memo.clear()
+                self._stale.clear()
         return self._interned.setdefault(marks, marks)
 
 
-def check_unwritten(uses: dict[Site, list[Use]], reads: UnwrittenReads) -> Iterator[Finding]:
+def check_unwritten(uses: dict[Site, list[Use]], reads: JunkReads) -> Iterator[Finding]:
+    reads.finish([use for group in uses.values() for use in group])
     if not reads.first:
         return
     run = _Run(uses, reads)
     run.run()
     for marks in run.gm.values():
         for use, lane, offsets in marks.remaining_stores() if marks.space.is_output else ():
-            buffer, reader = reads.origin(int(marks.marks[offsets[0]]))
+            (buffer, junk), reader = reads.origin(int(marks.marks[offsets[0]]))
             span = use.span(marks.dtype.bytes(int(offsets.min())), marks.dtype.bytes(int(offsets.max()) + 1))
-            message = f"stores {len(offsets):,} values in {span} that come from unwritten bytes of {name_of(buffer)}"
-            advice = f"The first read of such bytes is {reader}."
-            yield Finding(Fault.UNWRITTEN, Place.of(use.site, lane), message, span, reader, advice)
+            message = f"stores {len(offsets):,} values in {span} that come from {junk} {name_of(buffer)}"
+            fault = Fault.STALE if junk is Junk.STALE else Fault.UNWRITTEN
+            yield Finding(fault, Place.of(use.site, lane), message, span, reader, _ADVICE[junk].format(reader))

@@ -1,41 +1,50 @@
 """Copies."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from xdsl.ir import Operation
 
 from ...dialects import dma
-from ...dialects.machine import BLOCK_BYTES, Memory, ceil_div
-from ...dialects.support.instruction import dtype_of
-from ..trace.lanes import Array, Lanes, where
+from ...dialects.machine import BLOCK_BYTES, Memory, ceil_div, round_up
+from ...dialects.support.instruction import dtype_of, memory_of
+from ..trace.lanes import Array, Lanes, any_lane
 from .access import Access
-from .effect import MAX_FIELD, Effect, Expansion, Limit, MoveEffect
+from .effect import Effect, Expansion, MoveEffect
 
-_MAX_BURSTS = 4095
+
+def _filler(runs: Array) -> Array:
+    """By Huawei's page it is each run's first element."""
+    return runs[:, :1]
 
 
 class Copy(MoveEffect[dma.CopyOp]):
     def describe(self) -> tuple[Access, ...]:
         op, scope = self.op, self.scope
-        shape = scope[op.bursts], scope[op.length]
-        return Access(op.dst, shape, (scope[op.dst_stride], 1)), Access(op.src, shape, (scope[op.src_stride], 1))
+        bursts, length = scope[op.bursts], scope[op.length]
+        written = round_up(length, dtype_of(op.dst).elements(BLOCK_BYTES)) if self.adds_filler else length
+        return (
+            Access(op.dst, (bursts, written), (scope[op.dst_stride], 1)),
+            Access(op.src, (bursts, length), (scope[op.src_stride], 1)),
+        )
 
-    def limits(self) -> Iterator[Limit]:
-        dtype, (bursts, length) = self.accesses[0].dtype, self.accesses[0].shape
-        is_padded = {access.memory for access in self.accesses} == {Memory.GM, Memory.UB}
-        longest, granule = (2**21 - 1, 1) if is_padded else (MAX_FIELD * BLOCK_BYTES, BLOCK_BYTES)
-        yield Limit("bursts", bursts, _MAX_BURSTS)
-        yield Limit("length in bytes", dtype.bytes(length), longest, multiple=granule)
-        for name, access in zip(("dst", "src"), self.accesses, strict=True):
-            stride = where(bursts > 1, dtype.bytes(access.strides[0]), 0)
-            gap = where(bursts > 1, stride - dtype.bytes(length), 0)
-            if is_padded and access.memory is Memory.GM:
-                yield Limit(f"{name} gap in bytes", gap, 2**32 - 1)
-            else:
-                yield Limit(f"{name} gap in bytes", gap, 2**32 - 1 if is_padded else longest)
-                yield Limit(f"{name}_stride in bytes", stride, 2**62, multiple=BLOCK_BYTES)
+    @cached_property
+    def adds_filler(self) -> bool:
+        """Whether any run that it brings to UB ends inside a block."""
+        is_ragged = dtype_of(self.op.dst).bytes(self.scope[self.op.length]) % BLOCK_BYTES != 0
+        return self.op.is_padded and memory_of(self.op.dst) is Memory.UB and any_lane(is_ragged)
+
+    @property
+    def moved_bytes(self) -> Lanes:
+        return self.accesses[1].nbytes
+
+    def executor(self) -> Callable[..., None]:
+        def copy_and_fill(dst: Array, src: Array) -> None:
+            dst[:, : src.shape[1]], dst[:, src.shape[1] :] = src, _filler(src)
+
+        return copy_and_fill if self.adds_filler else np.copyto
 
 
 class Nd2Nz(MoveEffect[dma.Nd2NzOp]):
@@ -60,13 +69,6 @@ class Nd2Nz(MoveEffect[dma.Nd2NzOp]):
             dst[...] = src.reshape(dst.shape)
 
         return convert
-
-    def limits(self) -> Iterator[Limit]:
-        op, scope, src = self.op, self.scope, self.accesses[1]
-        yield Limit("lines", scope[op.lines], 16384)
-        yield Limit("length", src.shape[1], MAX_FIELD)
-        yield Limit("src_stride", src.strides[0], MAX_FIELD, lowest=1)
-        yield Limit("dst_stride", scope[op.dst_stride], 16384, lowest=1)
 
     @property
     def expansion(self) -> Expansion:

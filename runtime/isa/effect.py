@@ -10,25 +10,12 @@ import numpy as np
 
 from ...dialects.machine import Chip, ceil_div
 from ...dialects.support.instruction import Instruction, Move
+from ...dialects.support.limits import Limit
 from ..trace.lanes import Lanes, Scope
 from .access import Access
 
 Op = TypeVar("Op", bound=Instruction)
 MoveOp = TypeVar("MoveOp", bound=Move)
-
-MAX_FIELD = 65535
-"""Most of an instruction's sizes and strides have 16 bits."""
-
-
-@dataclass(frozen=True, eq=False)
-class Limit:
-    """What one field of an instruction can hold."""
-
-    name: str
-    value: Lanes
-    highest: int
-    lowest: int = 0
-    multiple: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +73,8 @@ class Effect(ABC, Generic[Op]):
     def moved_bytes(self) -> Lanes:
         return 0
 
-    @abstractmethod
-    def limits(self) -> Iterator[Limit]: ...
+    def limits(self) -> Iterator[Limit]:
+        return self.op.limits(self.scope.__getitem__)
 
 
 class MoveEffect(Effect[MoveOp], ABC):

@@ -1,7 +1,7 @@
 """Vector arithmetic and rearrangements."""
 
 from abc import ABC
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any, ClassVar, TypeVar
 
@@ -14,7 +14,7 @@ from ...dialects.support.attributes import Comparison
 from ...dialects.support.instruction import dtype_of
 from ..trace.lanes import Array, Lanes
 from .access import Access
-from .effect import Effect, Expansion, Limit
+from .effect import Effect, Expansion
 from .numerics import decoder
 
 _COUNT_MASK_WRITES = 4
@@ -73,9 +73,6 @@ class Rated(VectorEffect[RatedOp], ABC):
     @property
     def cycles(self) -> Lanes:
         return ceil_div(self.scope[self.op.count], self.op.elements_per_cycle)
-
-    def limits(self) -> Iterator[Limit]:
-        yield Limit("count", self.scope[self.op.count], 2**31 - 1)
 
 
 class Arithmetic(Rated[vector.RatedOp]):
@@ -139,9 +136,6 @@ class Dup(VectorEffect[vector.DupOp]):
         raw = dtype_of(self.op.dst).encode(np.array([self.op.scalar.data]))
         return partial(np.copyto, src=raw)
 
-    def limits(self) -> Iterator[Limit]:
-        yield Limit("count", self.scope[self.op.count], 2**31 - 1)
-
 
 class Copy(VectorEffect[vector.CopyOp]):
     def describe(self) -> tuple[Access, ...]:
@@ -156,23 +150,12 @@ class Copy(VectorEffect[vector.CopyOp]):
     def cycles(self) -> Lanes:
         return self.scope[self.op.repeats]
 
-    def limits(self) -> Iterator[Limit]:
-        op, scope = self.op, self.scope
-        yield Limit("repeats", scope[op.repeats], vector.MAX_REPEATS)
-        yield Limit("blocks", scope[op.blocks], vector.BLOCKS_PER_REPEAT)
-        for side in ("src", "dst"):
-            yield Limit(f"{side}_block_stride", scope[getattr(op, f"{side}_block_stride")], 65535)
-            yield Limit(f"{side}_repeat_stride", scope[getattr(op, f"{side}_repeat_stride")], 255)
-
 
 class Brcb(VectorEffect[vector.BrcbOp]):
     def describe(self) -> tuple[Access, ...]:
         c0 = dtype_of(self.op.dst).c0
         shape = self.scope[self.op.repeats] * vector.BLOCKS_PER_REPEAT, c0
         return Access(self.op.dst, shape, (c0, 1)), Access(self.op.src, shape, (1, 0))
-
-    def limits(self) -> Iterator[Limit]:
-        yield Limit("repeats", self.scope[self.op.repeats], vector.MAX_REPEATS)
 
 
 class Trans(VectorEffect[vector.TransOp]):
@@ -183,12 +166,6 @@ class Trans(VectorEffect[vector.TransOp]):
             Access(op.dst, shape, (scope[op.dst_repeat_stride], scope[op.dst_pitch], 1)),
             Access(op.src, shape, (scope[op.src_repeat_stride], 1, scope[op.src_pitch])),
         )
-
-    def limits(self) -> Iterator[Limit]:
-        op, scope, c0 = self.op, self.scope, dtype_of(self.op.dst).c0
-        yield Limit("repeats", scope[op.repeats], vector.MAX_REPEATS)
-        for name in ("src_pitch", "src_repeat_stride", "dst_pitch", "dst_repeat_stride"):
-            yield Limit(name, scope[getattr(op, name)], 65535 * c0, multiple=c0)
 
     @property
     def cycles(self) -> Lanes:

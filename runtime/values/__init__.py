@@ -1,8 +1,12 @@
 """Runs a launch's instructions on byte-addressed memories."""
 
+import mmap
+import tempfile
+import weakref
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import repeat
-from typing import Any, cast
+from typing import IO, Any, cast
 
 import numpy as np
 from xdsl.ir import BlockArgument
@@ -19,6 +23,7 @@ from ..trace.wiring import Role
 
 POISON = 0xFF
 """What unwritten memory holds. It is NaN in every float type that has one."""
+_LARGE_BYTES = 2**21
 _CHUNK = 2**15
 """Instructions whose fields become Python objects at a time."""
 
@@ -42,8 +47,22 @@ class Memories:
 
     def on_chip(self, core: Core, memory: Memory) -> Bytes:
         if (core, memory) not in self._on_chip:
-            self._on_chip[core, memory] = np.full(self.capacity[memory], POISON, np.uint8)
+            self._on_chip[core, memory] = self._poisoned(self.capacity[memory])
         return self._on_chip[core, memory]
+
+    def _poisoned(self, size: int) -> Bytes:
+        """Large memories are private views of one file, so that only the pages that a kernel writes cost anything."""
+        if size <= _LARGE_BYTES:
+            return np.full(size, POISON, np.uint8)
+        return np.frombuffer(mmap.mmap(self._poison.fileno(), size, access=mmap.ACCESS_COPY), np.uint8)
+
+    @cached_property
+    def _poison(self) -> IO[bytes]:
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        file.write(bytes([POISON]) * max(self.capacity.values()))
+        file.flush()
+        return file
 
     def under(self, core: Core, access: Access) -> Bytes:
         if access.memory is not Memory.GM:

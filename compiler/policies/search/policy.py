@@ -17,6 +17,7 @@ from .. import catlass
 from ..catlass import Template
 from ..catlass.workspace import workspace_bytes
 from ..decision import Decision, Pins
+from ..reserves import clear_of_reserves
 from .estimate import estimate_us
 from .space import OUTLINE, Space
 from .trials import Trials
@@ -48,7 +49,7 @@ class Search:
     def __call__(self, problem: Problem, chip: Chip, pins: Pins) -> Decision:
         trials, baseline = Trials(problem, chip, self.is_warm, self.budget), None
         try:
-            baseline = catlass.decide(problem, chip, pins)
+            baseline = clear_of_reserves(lambda chip: catlass.decide(problem, chip, pins), problem, chip)
             trials.run(baseline.schedule)
         except ScheduleError as error:
             trials.refusal = error

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from ....dialects.errors import LimitError, ScheduleError, UnsupportedError
+from ....dialects.errors import CapacityError, LimitError, ScheduleError, UnsupportedError
 from ....dialects.machine import Chip
 from ....dialects.spec.legality import check_schedule
 from ....dialects.spec.problem import Problem
@@ -14,6 +14,7 @@ from ....runtime.timing.memory import Cache
 from ....runtime.timing.profile import Profile
 from ...driver.kernels import held_in_l2, launch_of
 from ..decision import Candidate
+from ..reserves import takes_reserved_l1
 
 # Work counts in simulated instructions, of which three take about a microsecond.
 _SET_UP, _PER_OP, _PER_CORE = 3_000, 200, 150
@@ -67,6 +68,8 @@ class Trials:
             return False
         try:
             check_schedule(self.problem, schedule, self.chip)
+            if takes_reserved_l1(self.problem, schedule, self.chip):
+                raise CapacityError(f"l1 {schedule.l1} leaves no room for what Ascend C reserves in L1")
             self.times[schedule], self._last_work = self._simulate(schedule)
         except (ScheduleError, UnsupportedError, LimitError) as error:
             self.refusal = self.refusal or error.with_traceback(None)  # Its frames would keep the trace alive.

@@ -1,20 +1,19 @@
 """Out of L0C: the layouts, and the arithmetic of the quantisation modes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ....dialects import cube
-from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Memory, ceil_div
+from ....dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, ceil_div
 from ....dialects.machine.codes import FIXPIPE_PARAMETER, HIFLOAT8
 from ....dialects.machine.quantisation import STRIDED_COLUMNS_SLOWDOWN, always_saturates, fixpipe_elements_per_cycle
-from ....dialects.spec.geometry import MAX_MMAD_EXTENT
-from ....dialects.support.instruction import dtype_of, memory_of
+from ....dialects.support.instruction import dtype_of
 from ...trace.lanes import Array, Lanes, where
 from ..access import Access
-from ..effect import MAX_FIELD, Expansion, Limit, MoveEffect
+from ..effect import Expansion, MoveEffect
 from ..numerics import decoder
 
 ROWS = FRACTAL_ROWS
@@ -31,8 +30,7 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
 
     @cached_property
     def _fractal_width(self) -> int:
-        dtype = dtype_of(self.op.dst)
-        return dtype.c0 if dtype.bits == 8 or self.op.channel_split else ROWS
+        return self.op.fractal_width
 
     @property
     def _row_step(self) -> Lanes:
@@ -91,22 +89,6 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
             for number, panel in enumerate(dst):
                 piece = part[:, number * self._fractal_width :][:, : self._fractal_width]
                 panel[: piece.size] = piece.reshape(-1)
-
-    def limits(self) -> Iterator[Limit]:
-        op, scope, halves = self.op, self.scope, self._halves
-        most_rows = 32767 if op.dn else MAX_FIELD if op.nz or self.chip.arch.fixpipe_writes_any_layout else 8192
-        whole = 2 * ROWS if halves is cube.Halves.COLS else min(self._fractal_width, ROWS) if op.nz else 1
-        yield Limit("cols", scope[op.cols], MAX_MMAD_EXTENT, multiple=whole)
-        yield Limit("rows", scope[op.rows], most_rows, multiple=2 if halves is cube.Halves.ROWS else 1)
-        yield Limit("src_stride", scope[op.src_stride], MAX_FIELD, multiple=ROWS)
-        yield Limit("dst_stride", scope[op.dst_stride], 2**32 - 1)
-        if memory_of(op.dst) is not Memory.GM and not op.nz:
-            yield Limit(
-                "dst_stride in bytes", dtype_of(op.dst).bytes(scope[op.dst_stride]), 2**62, multiple=BLOCK_BYTES
-            )
-        if op.row_step:
-            highest = 1 if op.unit_flag else MAX_FIELD
-            yield Limit("row_step" + " under the unit flag" * bool(op.unit_flag), self._row_step, highest, lowest=1)
 
     @property
     def expansion(self) -> Expansion:

@@ -9,9 +9,10 @@ from ....dialects import cube
 from ....dialects.machine import FRACTAL_ROWS, ceil_div, round_up
 from ....dialects.spec.convolution import MAX_FIRST_K, MAX_FIRST_LINE, WINDOW_LIMITS, Window
 from ....dialects.support.instruction import dtype_of, memory_of
+from ....dialects.support.limits import MAX_FIELD, Limit
 from ...trace.lanes import Array, Lanes, where
 from ..access import Access
-from ..effect import MAX_FIELD, Limit, MoveEffect
+from ..effect import MoveEffect
 from .loads import l0_strides
 
 ROWS = FRACTAL_ROWS

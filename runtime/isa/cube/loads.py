@@ -1,24 +1,22 @@
 """From L1 to L0, the bias table and the Fixpipe buffer."""
 
 from abc import ABC
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
-from xdsl.ir import SSAValue
 
 from ....dialects import cube
 from ....dialects.cube.loads import TileLoad
 from ....dialects.machine import E8M0, FRACTAL_ROWS, I8, MX_BLOCK, Layout, Memory, ceil_div, round_up
 from ....dialects.machine.codes import pack_bits, unpack_bits
 from ....dialects.support.instruction import dtype_of, memory_of
-from ...trace.lanes import Array, Lanes, Scope
+from ...trace.lanes import Array, Lanes
 from ..access import Access
-from ..effect import MAX_FIELD, Expansion, Limit, MoveEffect
+from ..effect import Expansion, MoveEffect
 from ..numerics import decoder
 
 ROWS = FRACTAL_ROWS
-_MAX_FRACTALS = 255
 _NIBBLE_SQUARE = 64
 
 TileOp = TypeVar("TileOp", bound=TileLoad)
@@ -27,13 +25,6 @@ TileOp = TypeVar("TileOp", bound=TileLoad)
 def l0_strides(layout: Layout, lines: Lanes, depth: Lanes, c0: int) -> tuple[Lanes, Lanes]:
     """Elements to the next 16 lines, and to the next 32 bytes of K, in a padded tile."""
     return (ROWS * depth, ROWS * c0) if layout is Layout.ZZ else (ROWS * c0, lines * c0)
-
-
-def companion_address(scope: Scope, operand: SSAValue, companion: SSAValue) -> Limit:
-    """The chip derives the address of scales and indices from their operand's, so the IR's must be that one."""
-    memory, ratio = memory_of(companion), memory_of(companion).address_ratio
-    name = f"the {memory} address, less 1/{ratio} of the {memory_of(operand)} address,"
-    return Limit(name, scope[companion] - scope[operand] // ratio, 0)
 
 
 def _turn_nibbles(dst: Array, src: Array) -> None:
@@ -53,9 +44,7 @@ def _with_companion(copy: Callable[..., None]) -> Callable[..., None]:
 class _Tile(MoveEffect[TileOp], ABC):
     @property
     def padded(self) -> tuple[Lanes, Lanes]:
-        op, dtype = self.op, dtype_of(self.op.src)
-        granules = (dtype.square, dtype.square) if op.transpose else (ROWS, dtype.c0)
-        return round_up(self.scope[op.lines], granules[0]), round_up(self.scope[op.depth], granules[1])
+        return self.op.padded(self.scope.__getitem__)
 
     def describe(self) -> tuple[Access, ...]:
         op, dtype, (lines, depth) = self.op, dtype_of(self.op.src), self.padded
@@ -81,12 +70,6 @@ class _Tile(MoveEffect[TileOp], ABC):
 
     def executor(self) -> Callable[..., None]:
         return _turn_nibbles if self.op.transpose and dtype_of(self.op.src).bits < 8 else np.copyto
-
-    def limits(self) -> Iterator[Limit]:
-        op, scope, by_fractals = self.op, self.scope, self.chip.arch.loads_any_tile
-        yield Limit("lines", scope[op.lines], _MAX_FRACTALS * ROWS if by_fractals else MAX_FIELD)
-        yield Limit("depth", scope[op.depth], _MAX_FRACTALS * dtype_of(op.src).square if by_fractals else MAX_FIELD)
-        yield Limit("src_stride", scope[op.src_stride], MAX_FIELD, multiple=ROWS if by_fractals else 1)
 
 
 class Load(_Tile[cube.LoadOp]):
@@ -115,11 +98,6 @@ class LoadMx(_Tile[cube.LoadMxOp]):
         scales = self.accesses[1]
         return super().cycles + ceil_div(scales.nbytes, self.chip.arch.routes[Memory.L1, scales.memory].bytes_per_cycle)
 
-    def limits(self) -> Iterator[Limit]:
-        yield from super().limits()
-        yield Limit("scales_stride", self.scope[self.op.scales_stride], MAX_FIELD, multiple=E8M0.c0)
-        yield companion_address(self.scope, self.op.dst, self.op.dst_scales)
-
 
 class Load2d(MoveEffect[cube.Load2dOp]):
     def describe(self) -> tuple[Access, ...]:
@@ -129,12 +107,6 @@ class Load2d(MoveEffect[cube.Load2dOp]):
             Access(op.dst, shape, (scope[op.dst_stride] * ROWS * c0, c0, 1)),
             Access(op.src, shape, (scope[op.src_stride] * ROWS * c0, *within)),
         )
-
-    def limits(self) -> Iterator[Limit]:
-        op, scope = self.op, self.scope
-        yield Limit("fractals", scope[op.fractals], _MAX_FRACTALS)
-        yield Limit("src_stride", scope[op.src_stride], MAX_FIELD)
-        yield Limit("dst_stride", scope[op.dst_stride], MAX_FIELD + 1, lowest=1)
 
     @property
     def expansion(self) -> Expansion:
@@ -166,12 +138,6 @@ class LoadTranspose(MoveEffect[cube.LoadTransposeOp]):
     def cycles(self) -> Lanes:
         return ceil_div(self.moved_bytes, self.chip.arch.load_transpose_bytes_per_cycle[memory_of(self.op.dst)])
 
-    def limits(self) -> Iterator[Limit]:
-        op, scope = self.op, self.scope
-        yield Limit("squares", scope[op.squares], _MAX_FRACTALS)
-        for name in ("src_stride", "dst_stride", "dst_fractal_stride"):
-            yield Limit(name, scope[getattr(op, name)], MAX_FIELD)
-
 
 class LoadSparse(MoveEffect[cube.LoadSparseOp]):
     @property
@@ -185,10 +151,6 @@ class LoadSparse(MoveEffect[cube.LoadSparseOp]):
     def executor(self) -> Callable[..., None]:
         return _with_companion(np.copyto)
 
-    def limits(self) -> Iterator[Limit]:
-        yield Limit("fractals", self.scope[self.op.fractals], _MAX_FRACTALS)
-        yield companion_address(self.scope, self.op.dst, self.op.dst_index)
-
 
 class LoadTable(MoveEffect[cube.LoadTableOp]):
     def describe(self) -> tuple[Access, ...]:
@@ -201,7 +163,3 @@ class LoadTable(MoveEffect[cube.LoadTableOp]):
             dst[...] = destination.encode(decoder(source)(src))
 
         return np.copyto if source == destination else widen
-
-    def limits(self) -> Iterator[Limit]:
-        dst, src = self.accesses
-        yield Limit("count in bytes", src.nbytes, self.chip.capacity[dst.memory], multiple=dst.memory.alignment)

@@ -1,6 +1,6 @@
 """The multiply, in each of its modes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from xdsl.ir import SSAValue
@@ -8,13 +8,12 @@ from xdsl.ir import SSAValue
 from ....dialects import cube
 from ....dialects.machine import E8M0, FRACTAL_ROWS, MX_BLOCK, U2, Mode, ceil_div, round_up
 from ....dialects.machine.codes import round_mantissa
-from ....dialects.spec.geometry import MAX_MMAD_EXTENT
 from ....dialects.support.instruction import dtype_of
 from ...trace.lanes import Array, Lanes, where
 from ..access import Access
-from ..effect import Effect, Expansion, Limit
+from ..effect import Effect, Expansion
 from ..numerics import decoder
-from .loads import companion_address, l0_strides
+from .loads import l0_strides
 
 ROWS = FRACTAL_ROWS
 _EXACT_F32_DEPTH = 1024
@@ -98,16 +97,6 @@ class Mmad(Effect[cube.MmadOp]):
     @property
     def latency(self) -> float:
         return self.chip.timing.mmad_latency
-
-    def limits(self) -> Iterator[Limit]:
-        op, scope = self.op, self.scope
-        for name, multiple in (("m", 1), ("n", 1), ("k", op.mode.k_multiple)):
-            yield Limit(name, scope[getattr(op, name)], MAX_MMAD_EXTENT, multiple=multiple)
-        for name, operand, companion in (("A", op.a, op.a_scales), ("B", op.b, op.b_scales or op.b_index)):
-            if companion:
-                yield companion_address(scope, operand, companion)
-            if companion and op.mode is Mode.MX and dtype_of(operand).bits == 8:
-                yield Limit(f"{name}'s address", scope[operand], 2**62, multiple=1024)
 
     @property
     def expansion(self) -> Expansion:

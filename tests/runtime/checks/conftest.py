@@ -70,3 +70,8 @@ def operands():
     """For the example."""
     random = np.random.default_rng(0)
     return [random.integers(-2, 3, shape).astype(np.float16) for shape in ((128, 200), (200, 64))]
+
+
+@pytest.fixture(scope="session", name="with_constants")
+def with_constants_fixture():
+    return with_constants

@@ -8,6 +8,7 @@ from cubeline.compiler import Conv2d, Fault, Matmul, compile
 from cubeline.compiler.driver.arrays import random_array
 from cubeline.runtime import values
 from cubeline.runtime.checks import check
+from cubeline.runtime.isa import dma
 from xdsl.rewriter import InsertPoint, Rewriter
 
 A2, A5 = "910B2", "950PR_9589"
@@ -18,6 +19,7 @@ def depends_on_old_contents(launch, buffers, monkeypatch):
     results = set()
     for poison in (0xFF, 0x35):
         monkeypatch.setattr(values, "POISON", poison)
+        monkeypatch.setattr(dma, "_filler", lambda src, poison=poison: np.full(8, poison, np.uint8).view(src.dtype)[0])
         output = np.full_like(buffers[-1], poison)
         launch.run([*buffers[:-1], output])
         results.add(launch.buffers[-1].unpack(output).tobytes())

@@ -66,8 +66,7 @@ class Bench:
 
     @property
     def broken_limits(self):
-        limits = self.effect.limits()
-        return [x.name for x in limits if np.any((x.value < x.lowest) | (x.value > x.highest) | (x.value % x.multiple))]
+        return [limit.name for limit in self.effect.limits() if np.any(limit.is_broken)]
 
 
 def fractals(lines, width, order="nz", filler=0):

@@ -108,7 +108,7 @@ def test_mx_needs_a_k_of_whole_scale_fractals(Bench):
     [
         ("rows(3) cols(32) src_stride(16) dst_stride(32) dual(rows)", "rows"),
         ("rows(2) cols(48) src_stride(16) dst_stride(32) dual(cols)", "cols"),
-        ("rows(2) cols(4) src_stride(16) dst_stride(4)", "dst_stride in bytes"),
+        ("rows(2) cols(8) src_stride(16) dst_stride(12)", "dst_stride in bytes"),
         ("rows(8) cols(16) src_stride(16) dst_stride(8) unit_flag(0) row_step(2) dn", "row_step under the unit flag"),
     ],
 )

@@ -1,0 +1,68 @@
+"""Cross-core flags that do not suit the groups of cores that they join."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from ...dialects import sync
+from ...dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind
+from ..trace import Trace
+from ..trace.ordering import Crossing, Meeting, Stream
+from ..trace.wiring import SCALAR_PIPE
+from .clocks import Clocks
+from .finding import Fault, Finding, Place
+
+_End = tuple[Stream, int]
+"""A set or a wait, by its position in a core's stream."""
+
+
+def check_launched_groups(trace: Trace) -> Iterator[Finding]:
+    """A card launches one or two vector cores with each cube core, and `all` waits for the idle ones too."""
+    cubes, vectors = (trace.launched(kind) for kind in (CoreKind.CUBE, CoreKind.VECTOR))
+    if not cubes or not vectors or vectors in (cubes, cubes * VECTOR_CORES_PER_CUBE):
+        return
+    short = CoreKind.VECTOR if vectors < cubes * VECTOR_CORES_PER_CUBE else CoreKind.CUBE
+    for site in trace.sites:
+        if isinstance(site.op, sync.CrossWaitOp) and site.op.group.data is sync.Group.ALL and site.kind is short:
+            message = f"also waits for idle {short} cores, which a card launches beside these {cubes} and {vectors}"
+            advice = "Ask for two vector cores for each cube core."
+            yield Finding(Fault.RULE, Place.of(site, 0), message, advice=advice)
+
+
+def check_modes(clocks: Clocks) -> Iterator[Finding]:
+    """A core has one counter for each id, so it must be done with an id in one mode before it meets it in another."""
+    ends = defaultdict[tuple[Meeting, bool], list[_End]](list)
+    for stream in clocks.ordering.streams:
+        for crossing in stream.crossings:
+            ends[crossing.meeting, crossing.is_wait].append((stream, crossing.position))
+    for stream in clocks.ordering.streams:
+        by_flag = defaultdict[int, list[Crossing]](list)
+        for crossing in stream.crossings:
+            by_flag[crossing.meeting.channel.flag].append(crossing)
+        for crossings in by_flag.values():
+            spells = [list(spell) for _, spell in groupby(crossings, lambda x: x.meeting.channel.group)]
+            for old, (new, *_) in pairwise(spells):
+                # A wait's counter rises when the last set arrives, so any one of its sets may vouch for it.
+                starts = ends[new.meeting, False] if new.is_wait else [(stream, new.position)]
+                for crossing in old:
+                    waits = ends[crossing.meeting, True]
+                    waits = [wait for wait in waits if wait[0] is stream] or waits
+                    if not all(any(_precedes(clocks, wait, start) for start in starts) for wait in waits):
+                        yield _finding(clocks, starts[0], new, (stream, crossing.position), crossing)
+                        break
+
+
+def _precedes(clocks: Clocks, wait: _End, start: _End) -> bool:
+    if wait[0] is start[0]:
+        return wait[1] < start[1]
+    return bool(clocks.known(start[0], np.array([start[1]]), clocks.number_of(wait[0]), SCALAR_PIPE)[0] >= wait[1])
+
+
+def _finding(clocks: Clocks, start: _End, new: Crossing, end: _End, old: Crossing) -> Finding:
+    place, other = (Place.at(clocks.ordering.trace, stream.rows[position]) for stream, position in (start, end))
+    now, before = new.meeting.channel, old.meeting.channel
+    pending = f"it may be pending for `{before.group}` at {other}"
+    message = f"sets cross-core flag {now.flag} for `{now.group}` while {pending}"
+    return Finding(Fault.FLAG, place, message, other=other, advice="Give each group a flag id of its own.")

@@ -1,0 +1,46 @@
+"""Finds what a smaller tile leaves of the one before it, in the buffers that feed Mmad.
+
+A fill is the writes that one op makes in a row. It has been replaced once a later write lands on a part of it, if all
+of it that is ever read has been read by then. What remains of it is stale. Zeros that a tile is laid over are therefore
+not stale, nor is the half of a buffer that awaits its turn.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...dialects.machine import Memory
+from ..trace.lanes import Array
+from .spaces import History, Touches
+
+OPERAND_MEMORIES = (Memory.L1, Memory.L0A, Memory.L0B)
+
+
+class Replacements:
+    """For one core's memory. Its columns have an entry for each fill, and name touches, which are in order of time."""
+
+    def __init__(self, touches: Touches) -> None:
+        self.touches, count = touches, len(touches.row)
+        self._fill: Array = (np.diff(touches.use, prepend=touches.use[:1]) != 0).cumsum()
+        """For each touch that writes, its fill."""
+        self._overwritten = np.full(count, count)
+        """The first write to land on the fill."""
+        self._all_read = np.full(count, -1)
+        """The last read to take a part of it for the first time."""
+        self._last_read = np.full(count, -1)
+
+    def note(self, history: History) -> None:
+        follows = np.flatnonzero(history.last_write >= 0)
+        last_write, touch, writes = history.last_write[follows], history.touch[follows], history.writes[follows]
+        fill, is_first_read = self._fill[history.touch[last_write]], ~writes & (last_write == follows - 1)
+        np.minimum.at(self._overwritten, fill[writes], touch[writes])
+        np.maximum.at(self._all_read, fill[is_first_read], touch[is_first_read])
+        np.maximum.at(self._last_read, fill[~writes], touch[~writes])
+
+    def read_when_stale(self) -> Iterator[tuple[int, int, int, int]]:
+        """Each write of a fill that is read once replaced: its use, and the rows of it, the later write and a read."""
+        is_stale = (self._all_read < self._overwritten) & (self._overwritten < self._last_read)
+        writes = np.flatnonzero(is_stale[self._fill])
+        fills, row = self._fill[writes], self.touches.row
+        columns = self.touches.use[writes], row[writes], row[self._overwritten[fills]], row[self._last_read[fills]]
+        return zip(*(column.tolist() for column in columns), strict=True)
