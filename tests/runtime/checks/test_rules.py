@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cubeline.compiler import Fault, Matmul, compile
+from cubeline.compiler import Fault, Matmul, compile, select
 from cubeline.dialects.machine import Memory, chip_named
 
 A2, A5 = "910B2", "950PR_9589"
@@ -13,7 +13,7 @@ STORED = Path(__file__).parents[2] / "stored"
 
 @pytest.fixture
 def findings(with_constants):
-    """Of a kernel with no result. Each buffer is `name="type memory [address]"`, and stands for its type as `{name}`."""
+    """Of a kernel with no result. A buffer is `name="type memory [address]"`, and `{name}` is its type."""
 
     def check(target, kind, body, other="", **buffers):
         types, allocs = {}, []
@@ -37,7 +37,8 @@ def findings(with_constants):
           {other}
           func.return
         }}"""
-        return compile(with_constants(text), target).check()
+        header = f'builtin.module attributes {{tile.target = #tile.target<soc = "{target}">}}'
+        return compile(f"{header} {{ {with_constants(text)} }}").check()
 
     return check
 
@@ -112,11 +113,11 @@ def test_a_rule(rule, findings):
     [(A2, True, True, 188_160), (A2, False, True, 188_416), (A2, True, False, 196_352)],
 )
 def test_the_top_of_ub_is_reserved(target, is_mixed, selects, usable, findings):
-    select = "vector.select %u, %u to %v count(%c8) mask(%m : {m}) : {u}, {u} to {v}\n" * selects
+    selection = "vector.select %u, %u to %v mask(%m : {m}) count(%c8) : {u}, {u} to {v}\n" * selects
     other = "cube.cores %cube of %c1 { sync.barrier }" * is_mixed
 
     def faults(count):
-        body = select + f"vector.dup %top count(%c{count}) scalar(0.0) : {{top}}"
+        body = selection + f"vector.dup %top count(%c{count}) scalar(0.0) : {{top}}"
         return [x.fault for x in findings(target, "vector", body, other, **UB16, top=f"f16 ub {usable - 128}")]
 
     assert (faults(64), faults(65)) == ([], [Fault.RESERVED])
@@ -124,8 +125,9 @@ def test_the_top_of_ub_is_reserved(target, is_mixed, selects, usable, findings):
 
 @pytest.mark.parametrize("policy", ["catlass", "search"])
 def test_a_compiled_kernel_leaves_the_top_of_l1_alone(policy):
-    """On the nominal L1, CATLASS's tile for this product fills it."""
-    program = compile(Matmul(16, 112, 2100, layout_a="col"), policy=policy, pad=("nz", "nz", "none"), split_k=1)
+    problem = Matmul(192, 896, 2656, layout_a="col")
+    assert select(problem, policy="catlass").l1 == (128, 128, 512)  # Two buffers of each fill all 512 KiB.
+    program = compile(problem, policy=policy)
     assert program.plan().steps[0].launch.peak_bytes[Memory.L1] <= chip_named(A2).usable(Memory.L1) == 524_032
     assert program.check() == []
 
