@@ -122,7 +122,6 @@ def test_unit_flags_order_a_store(probes):
         ("past_the_buffer", r"DataCopy: src reaches bytes \[4, 1028\) in GM, outside its buffer"),
         ("past_the_tensor", "Duplicate: dst reaches .* outside its tensor"),
         ("unconverted", "Fixpipe: quantPre does not convert float to half"),
-        ("load_3d_bytes_into_l0b", "on the way to L0B, may not be int8_t"),
     ],
 )
 def test_a_broken_rule_is_named(probes, name, message):
@@ -135,6 +134,7 @@ def test_a_broken_rule_is_named(probes, name, message):
     [
         ("cube_sets_after_mte3", 3510, 2201, r"hang(.|\n)*cube core 0 lacks the pipe that a CrossCoreSetFlag named"),
         ("empty_count", 3510, 2201, "Abs: count is 0"),
+        ("load_3d_bytes_into_l0b", 2201, 3510, "on the way to L0B, may not be int8_t"),
         ("bf16_sum", 2201, 3510, "Add: T may not be bfloat16_t"),
         ("in_the_scratch", 2201, 3510, "owns 188416: .* scratch for Select"),
         ("last_own_block_mixed", 2201, 3510, "owns 188160"),

@@ -23,7 +23,8 @@ Route route_between(Memory dst, Memory src) {
     if (src == UB && dst == L1 && is_3510()) return {Unit::Vector, PIPE_MTE3};
     if (src == L1 && dst == GM && !is_3510()) return {Unit::Cube, PIPE_MTE3, 1};
     if (src == L1 && dst == Bias) return {Unit::Cube, PIPE_MTE1, 64, is_3510() ? 32 : 64};
-    if (src == L1 && dst == Fixpipe) return {Unit::Cube, PIPE_FIX, 128, is_3510() ? 64 : 128};
+    // The page counts 64 bytes on 3510, but there DataCopyL12FBImpl doubles blockLen, as data_copy_l0c2gm expects.
+    if (src == L1 && dst == Fixpipe) return {Unit::Cube, PIPE_FIX, 128, 128};
     fail("%d has no route from %s to %s", kernel().architecture, name_of(src), name_of(dst));
 }
 
@@ -103,12 +104,14 @@ void copy_pad_in(const Operand& dst, const Operand& src, const ByteRuns& runs, c
     const int bits = bits_of(src.type);
     const int64_t left = padding.leftPadding * bits / 8, right = padding.rightPadding * bits / 8;
     const int64_t written = round_up(left + runs.blockLen + right, block_bytes);
+    const std::optional<uint64_t> preset = padding.isPad ? std::nullopt : this_core().registers.copy_padding;
     issue_work(PIPE_MTE2, [=] {
         for (int64_t run = 0; run < runs.blockCount; ++run) {
             const uint8_t* source = from.read(run * (runs.blockLen + runs.srcStride), runs.blockLen);
             uint8_t* target = to.write(run * (written + runs.dstStride * block_bytes), written);
             uint64_t filler = padding.isPad ? padding.paddingValue : UINT64_MAX;
-            if (!left && !right) filler = get_bits(source, bits, 0);
+            if (preset) filler = *preset;
+            else if (!left && !right) filler = get_bits(source, bits, 0);
             for (int64_t i = 0; i < padding.leftPadding; ++i) put_bits(target, bits, i, filler);
             std::memcpy(target + left, source, runs.blockLen);
             for (int64_t i = (left + runs.blockLen) * 8 / bits; i < written * 8 / bits; ++i) {

@@ -110,11 +110,13 @@ void issue_store(const Operand& dst, const Operand& src, const Operand* scales_i
     const int64_t columns = s.nSize / (sinks.size() == 2 && s.dualDstCtl == by_columns ? 2 : 1);
     const int64_t size = bits_of(dst.type) / 8;
     const auto work = [=] {
+        std::vector<uint64_t> parameters(s.nSize, s.deqScalar);
+        for (int64_t column = 0; scales && column < s.nSize; ++column) parameters[column] = scales->get(0, column);
         for (int64_t matrix = 0; matrix < s.ndNum; ++matrix) {
             for (int64_t row = 0; row < s.mSize; ++row) {
                 for (int64_t column = 0; column < s.nSize; ++column) {
                     const uint32_t sum = sums.get(line_at(s, matrix, row, column) * sum_line_bytes, column % panel_columns);
-                    const uint64_t bits = quantise(sum, scales ? scales->get(0, column) : s.deqScalar);
+                    const uint64_t bits = quantise(sum, parameters[column]);
                     const int64_t element = element_at(s, dst.type, row % rows, column % columns, columns);
                     sinks[row >= rows || column >= columns].store((matrix * s.dstNdStride + element) * size,
                                                                   reinterpret_cast<const uint8_t*>(&bits), size);

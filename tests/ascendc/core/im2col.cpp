@@ -52,11 +52,13 @@ struct Unfolded {
     }
 };
 
+// LoadDataWithStride's page lists no 8-bit type for L0B, but on 3510 LoadData_3D's page, the header and the sample
+// load_data_with_stride all have them.
 void check_type(Type type, bool to_l0b, bool transposes) {
     using enum Type;
     constexpr Types wide = {F16, BF16, I32, U32, F32};
-    if (to_l0b) require_type("T, on the way to L0B,", type, wide);
-    else if (is_3510()) require_type("T", type, wide | Types{I8, U8, HIF8, E4M3, E5M2});
+    if (is_3510()) require_type("T", type, wide | Types{I8, U8, HIF8, E4M3, E5M2});
+    else if (to_l0b) require_type("T, on the way to L0B,", type, wide);
     else if (transposes) require_type("T, with enTranspose,", type, wide);
     else require_type("T", type, wide | Types{I4, I8, U8});
 }

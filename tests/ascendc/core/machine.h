@@ -24,6 +24,7 @@ struct Registers {
         int64_t height, width, left, right, top, bottom;
     };
     std::optional<FeatureMap> feature_map;
+    std::optional<uint64_t> copy_padding;
     uint64_t load_padding = 0;
     int64_t load_repeats = 1;
     std::optional<int64_t> load_dst_stride;

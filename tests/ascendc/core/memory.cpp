@@ -81,6 +81,10 @@ Operand local_tensor(Type type, AscendC::TPosition position, int64_t address, in
     return {type, memory, nullptr, address, end};
 }
 
+Operand rest_of_ub(Type type, int64_t address) {
+    return {type, Memory::UB, nullptr, address, size_of(Memory::UB) - reserved_in(Memory::UB)};
+}
+
 // The scalar unit's accesses happen as they are issued, ahead of whatever the pipes have yet to do.
 uint64_t get_value(const Operand& tensor) {
     begin_call("GetValue", Unit::Any);

@@ -74,6 +74,7 @@ void set_feature_map(int64_t height, int64_t width, const uint8_t* pads) {
     registers().feature_map = {height, width, pads[0], pads[1], pads[2], pads[3]};
 }
 
+void set_copy_padding(uint64_t bits) { registers().copy_padding = bits; }
 void set_load_padding(uint64_t bits) { registers().load_padding = bits; }
 
 void set_load_repeat(int64_t times, int64_t dst_stride) {
@@ -84,7 +85,10 @@ void set_load_repeat(int64_t times, int64_t dst_stride) {
 // Page: SetFixPipeConfig.
 void set_fixpipe_scales(const Operand& scales, bool clears_unit_flags) {
     if (!begin_call("SetFixPipeConfig", Unit::Cube)) return;
-    require_modelled(!clears_unit_flags, "isUnitFlag");
+    if (clears_unit_flags) {
+        issue(PIPE_FIX, {.start = [&flags = this_core().unit_flags] { std::ranges::fill(flags, UnitFlag::Writable); }});
+        if (scales.memory == Memory::L0C) return;
+    }
     require_type("T", scales.type, {Type::U64});
     require(scales.memory == Memory::Fixpipe, "quantPre must be in the Fixpipe buffer");
     require_multiple("the address of quantPre", scales.offset, 128);

@@ -128,6 +128,10 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
                          {pad.isPad, pad.leftPadding, pad.rightPadding, standin::to_bits(pad.paddingValue)});
 }
 
+// Page: SetPadValue(ISASI).
+template <typename T>
+void SetPadValue(T paddingValue) { standin::set_copy_padding(standin::to_bits(paddingValue)); }
+
 // Page: DataCopyPad（UBToGM非对齐数据搬运）.
 template <typename T>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& p) {

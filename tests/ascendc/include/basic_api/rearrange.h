@@ -64,5 +64,15 @@ void TransDataTo5HD(const LocalTensor<T> (&dstList)[NCHW_CONV_ADDR_LIST_SIZE],
     }
     standin::transpose_lines(dsts, srcs, params);
 }
+template <typename T>
+void TransDataTo5HD(uint64_t dstList[NCHW_CONV_ADDR_LIST_SIZE], uint64_t srcList[NCHW_CONV_ADDR_LIST_SIZE],
+                    const TransDataTo5HDParams& params) {
+    LocalTensor<T> dsts[NCHW_CONV_ADDR_LIST_SIZE], srcs[NCHW_CONV_ADDR_LIST_SIZE];
+    for (int i = 0; i < NCHW_CONV_ADDR_LIST_SIZE; ++i) {
+        dsts[i].operand = standin::rest_of_ub(standin::type_of<T>, dstList[i]);
+        srcs[i].operand = standin::rest_of_ub(standin::type_of<T>, srcList[i]);
+    }
+    TransDataTo5HD(dsts, srcs, params);
+}
 
 }  // namespace AscendC

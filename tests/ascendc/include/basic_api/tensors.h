@@ -1,4 +1,5 @@
-// Pages: LocalTensor构造函数, SetGlobalBuffer, operator, ReinterpretCast, GetValue, SetValue, SetL2CacheHint.
+// Pages: LocalTensor构造函数, SetGlobalBuffer, operator, ReinterpretCast, GetPhyAddr, GetValue, SetValue,
+// SetL2CacheHint.
 // Sizes and offsets of the 4-bit types count single elements, two to a byte (kernel_tensor_impl.h).
 #pragma once
 
@@ -37,6 +38,7 @@ struct LocalTensor {
     template <typename U>
     LocalTensor<U> ReinterpretCast() const { return standin::reinterpreted<LocalTensor<U>>(operand); }
     uint32_t GetSize() const { return (operand.end - operand.offset) * 8 / standin::bits_of(operand.type); }
+    uint64_t GetPhyAddr() const { return operand.offset; }
     T GetValue(uint32_t index) const { return standin::from_bits<T>(standin::get_value((*this)[index].operand)); }
     template <typename U>
     void SetValue(uint32_t index, U value) const {
@@ -61,6 +63,9 @@ struct GlobalTensor {
     template <typename U>
     GlobalTensor<U> ReinterpretCast() const { return standin::reinterpreted<GlobalTensor<U>>(operand); }
 #endif
+    const T* GetPhyAddr() const {
+        return reinterpret_cast<const T*>(static_cast<const uint8_t*>(operand.buffer) + operand.offset);
+    }
     T GetValue(uint64_t offset) const { return standin::from_bits<T>(standin::get_value((*this)[offset].operand)); }
     void SetValue(uint64_t offset, T value) { standin::set_value((*this)[offset].operand, standin::to_bits(value)); }
     // A hint changes no value.

@@ -39,6 +39,7 @@ struct Operand {
 };
 
 Operand local_tensor(Type type, AscendC::TPosition position, int64_t address, int64_t elements);
+Operand rest_of_ub(Type type, int64_t address);
 uint64_t get_value(const Operand& tensor);
 void set_value(const Operand& tensor, uint64_t bits);
 
@@ -82,6 +83,7 @@ void set_mask_mode(AscendC::MaskMode mode);
 void set_mask(uint64_t high, uint64_t low);
 void set_leading_mask(Type type, int64_t lanes);
 void set_feature_map(int64_t height, int64_t width, const uint8_t* pads);
+void set_copy_padding(uint64_t bits);
 void set_load_padding(uint64_t bits);
 void set_load_repeat(int64_t times, int64_t dst_stride);
 void set_fixpipe_scales(const Operand& scales, bool clears_unit_flags);
