@@ -11,7 +11,8 @@ unsigned modes_of(Type from, Type to) {
     using enum Type;
     using enum RoundMode;
     constexpr unsigned none = only(CAST_NONE);
-    constexpr unsigned five = only(CAST_RINT) | only(CAST_FLOOR) | only(CAST_CEIL) | only(CAST_ROUND) | only(CAST_TRUNC);
+    constexpr unsigned five =
+        only(CAST_RINT) | only(CAST_FLOOR) | only(CAST_CEIL) | only(CAST_ROUND) | only(CAST_TRUNC);
     struct Row {
         Types from, to;
         unsigned on_2201, on_3510;

@@ -115,8 +115,8 @@ void issue_store(const Operand& dst, const Operand& src, const Operand* scales_i
         for (int64_t matrix = 0; matrix < s.ndNum; ++matrix) {
             for (int64_t row = 0; row < s.mSize; ++row) {
                 for (int64_t column = 0; column < s.nSize; ++column) {
-                    const uint32_t sum = sums.get(line_at(s, matrix, row, column) * sum_line_bytes, column % panel_columns);
-                    const uint64_t bits = quantise(sum, parameters[column]);
+                    const int64_t line = line_at(s, matrix, row, column) * sum_line_bytes;
+                    const uint64_t bits = quantise(sums.get(line, column % panel_columns), parameters[column]);
                     const int64_t element = element_at(s, dst.type, row % rows, column % columns, columns);
                     sinks[row >= rows || column >= columns].store((matrix * s.dstNdStride + element) * size,
                                                                   reinterpret_cast<const uint8_t*>(&bits), size);
@@ -126,8 +126,9 @@ void issue_store(const Operand& dst, const Operand& src, const Operand* scales_i
     };
     if (!s.unitFlag) return issue_work(PIPE_FIX, work);
     const std::vector<UnitFlag*> flags = unit_flags_of(src, s);
+    const auto is_readable = [](const UnitFlag* flag) { return *flag == UnitFlag::Readable; };
     issue(PIPE_FIX, {
-        .can_start = [=] { return std::ranges::all_of(flags, [](UnitFlag* flag) { return *flag == UnitFlag::Readable; }); },
+        .can_start = [=] { return std::ranges::all_of(flags, is_readable); },
         .start = [=] {
             work();
             for (UnitFlag* flag : flags) *flag = s.unitFlag == 3 ? UnitFlag::Writable : UnitFlag::Readable;

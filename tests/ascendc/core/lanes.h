@@ -12,7 +12,9 @@ public:
         : view(name, operand, Memory::UB, block_bytes), strides(strides), c0(c0_of(operand.type)) {}
     explicit Strided(uint64_t scalar) : scalar(scalar) {}
 
-    uint64_t get(int64_t repeat, int64_t lane) const { return scalar ? *scalar : view.get(block_at(repeat, lane), lane % c0); }
+    uint64_t get(int64_t repeat, int64_t lane) const {
+        return scalar ? *scalar : view.get(block_at(repeat, lane), lane % c0);
+    }
     void put(int64_t repeat, int64_t lane, uint64_t bits) const { view.put(block_at(repeat, lane), lane % c0, bits); }
 
 private:

@@ -150,7 +150,8 @@ void Machine::require_no_hang() const {
     if (!stuck) return;
     const auto dropper = std::find_if(cores.begin(), cores.end(), [](const Core& core) { return core.dropped_call; });
     if (dropper != cores.end()) {
-        list += "\n  " + dropper->name + " lacks the pipe that a " + dropper->dropped_call + " named, so that did nothing";
+        list += "\n  " + dropper->name + " lacks the pipe that a " + dropper->dropped_call +
+                " named, so that did nothing";
     }
     culprit = {kernel.name};
     fail("hang: %d pipes wait for ever%s", stuck, list.c_str());

@@ -123,7 +123,8 @@ struct Multiply {
         const Fractals zn{0, 1, columns / fractal_lines};
         if (product != Product::Sparse) return read_panels(right, b.type, zn, columns, p.k);
         Panels dense = read_panels(right, b.type, zn, columns, ceil_div(p.k, 2));
-        return expand_sparse(dense, view_of("filter's indices", Memory::SparseIndices, Type::U8, b.offset / 4), columns);
+        const View indices = view_of("filter's indices", Memory::SparseIndices, Type::U8, b.offset / 4);
+        return expand_sparse(dense, indices, columns);
     }
 
     // Rows and columns that only complete a fractal are computed too, from whatever lies there.

@@ -90,7 +90,9 @@ uint8_t encode_hif8(double value, bool saturate) {
     return code && value < 0 ? code | 0x80 : code;
 }
 
-bool is_signed(Type type) { return type == Type::I4 || type == Type::I8 || type == Type::I16 || type == Type::I32 || type == Type::I64; }
+bool is_signed(Type type) {
+    return type == Type::I4 || type == Type::I8 || type == Type::I16 || type == Type::I32 || type == Type::I64;
+}
 
 uint64_t encode_integer(Type type, double value, RoundMode mode, bool saturate) {
     if (std::isnan(value)) return 0;

@@ -29,7 +29,9 @@ struct Reduction {
         }
         const auto low = over(repeat, first, count / 2), high = over(repeat, first + count / 2, count / 2);
         if (!low || !high) return low ? low : high;
-        if (kind == ReduceType::SUM) return Reduced{decode(type, saturation.computed(type, low->value + high->value)), 0};
+        if (kind == ReduceType::SUM) {
+            return Reduced{decode(type, saturation.computed(type, low->value + high->value)), 0};
+        }
         const bool is_beaten = kind == ReduceType::MAX ? high->value > low->value : high->value < low->value;
         return is_beaten || std::isnan(high->value) ? high : low;
     }
@@ -81,10 +83,8 @@ void reduce_repeats(const char* call, ReduceType kind, const Operand& dst, const
             const std::optional<Reduced> result = reduction.over(repeat, 0, reduction.lanes.width);
             if (!result) continue;
             const uint64_t value = encode(dst.type, result->value), index = result->lane;
-            const bool index_is_first = order == ORDER_INDEX_VALUE || order == ORDER_ONLY_INDEX;
-            uint64_t entry = index_is_first ? index : value;
-            if (order == ORDER_INDEX_VALUE || order == ORDER_VALUE_INDEX) entry |= (index_is_first ? value : index) << bits;
-            put_bits(to.write(repeat * repeats.dst.repeat * unit, unit), unit * 8, 0, entry);
+            const uint64_t entries[] = {value | index << bits, index | value << bits, value, index};  // By `order`.
+            put_bits(to.write(repeat * repeats.dst.repeat * unit, unit), unit * 8, 0, entries[int(order)]);
         }
     });
 }

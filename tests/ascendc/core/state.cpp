@@ -20,7 +20,8 @@ void init_soc_state() {
     state.mask_is_count = false;
     state.load_padding = 0;
     set_mask(UINT64_MAX, UINT64_MAX);
-    if (is_3510()) state.control = Registers{}.control | (state.control & uint64_t(1) << Registers::no_float_saturation);
+    const uint64_t kept = state.control & uint64_t(1) << Registers::no_float_saturation;
+    if (is_3510()) state.control = Registers{}.control | kept;
 }
 
 // Page: SetCtrlSpr(ISASI).

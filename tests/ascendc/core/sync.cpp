@@ -69,7 +69,7 @@ void deliver(int mode, int id) {
     const std::vector<Core*> senders = group(sender.is_cube);
     if (std::any_of(senders.begin(), senders.end(), [&](Core* core) { return !core->flags.sent[mode][id]; })) return;
     for (Core* core : senders) --core->flags.sent[mode][id];
-    for (Core* core : mode == partners ? group(!sender.is_cube) : senders) raise_counter(*core, id);
+    for (Core* core : group(mode == partners ? !sender.is_cube : sender.is_cube)) raise_counter(*core, id);
 }
 
 }  // namespace
