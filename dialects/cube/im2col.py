@@ -1,11 +1,19 @@
 """The convolution load."""
 
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
 from xdsl.irdl import operand_def, var_operand_def
 
-from ..spec.convolution import Window
-from ..support.instruction import MOVE, dtype_of, require
+from ..machine import FRACTAL_ROWS, Memory, ceil_div
+from ..spec.convolution import MAX_FIRST_K, MAX_FIRST_LINE, WINDOW_LIMITS, Window
+from ..support.instruction import MOVE, dtype_of, memory_of, require
+from ..support.limits import MAX_FIELD, Limit, Values
 from ..support.syntax import INDEX, operation
 from .loads import OperandLoad
+
+_LIMITED_AS = ("size", "size", "filter", "filter", "stride", "stride", "dilation", "dilation", "padding", "padding")
 
 
 @operation(*MOVE)
@@ -40,3 +48,36 @@ class LoadIm2colOp(OperandLoad):
         super().verify_operands()
         require(len(self.window) == len(Window._fields), f"a window is {', '.join(Window._fields)}")
         require(dtype_of(self.src).bits >= 8, "the im2col load takes types of 8 bits or more")
+
+    def channels(self, value: Values) -> Any:
+        """The call's `channelSize`."""
+        taps, c0 = Window(*map(value, self.window)).taps, dtype_of(self.src).c0
+        group_depth = (taps + (taps == 0)) * c0  # A filter of no size is for `limits` to report.
+        return ceil_div(value(self.first_k) + value(self.depth), group_depth) * c0
+
+    def objections(self) -> Iterator[str]:
+        yield from super().objections()
+        if memory_of(self.dst) is Memory.L0B:
+            yield "writes l0b, where the chip transposes the im2col matrix, so the image must be A and go to l0a"
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        window, c0 = Window(*map(value, self.window)), dtype_of(self.src).c0
+        for name, size, kind in zip(Window._fields, window, _LIMITED_AS, strict=False):
+            yield Limit(name, size, WINDOW_LIMITS[kind], lowest=0 if kind == "padding" else 1)
+        yield Limit("out_width", window.out_width, MAX_FIELD, lowest=1)
+        first_line, lines = value(self.first_line), value(self.lines)
+        yield Limit("first_line", first_line, MAX_FIELD)
+        yield Limit("first_line", first_line, MAX_FIRST_LINE, because="the load's page allows no more")
+        yield Limit("first_line", first_line, multiple=self.arch.im2col_line_multiple, because="the header asserts it")
+        yield Limit("lines", lines, MAX_FIELD // FRACTAL_ROWS * FRACTAL_ROWS)
+        yield Limit("first_k", value(self.first_k), MAX_FIRST_K, multiple=c0)
+        yield Limit("depth", value(self.depth), MAX_FIELD, multiple=c0)
+        yield Limit("a count of channels", self.channels(value), MAX_FIELD)
+
+        derived = "the chip works the output's size out from the image and its padding"
+        window = window._replace(out_width=np.maximum(window.out_width, 1))
+        right, bottom = window.right_overhang, window.bottom_overhang(first_line + lines)
+        for name, overhang in (("padding at the right", right), ("padding at the bottom", bottom)):
+            yield Limit(name, overhang, WINDOW_LIMITS["padding"], when=overhang > 0, because=derived)
+        left_out = -right // np.maximum(window.stride_w, 1)
+        yield Limit("a count of outputs past out_width", left_out, 0, when=right < 0, because=derived)

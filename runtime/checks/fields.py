@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-from ...dialects import cube
-from ...dialects.machine import Memory
-from ...dialects.support.instruction import memory_of
 from ...dialects.support.limits import Limit
 from ..trace import Site, Trace
 from ..trace.lanes import first_lane, in_lane
@@ -14,10 +11,6 @@ from .finding import COMPILE_AGAIN, Fault, Finding, Place
 def check_fields(trace: Trace) -> Iterator[Finding]:
     """Values that an instruction cannot hold."""
     for site in trace.sites:
-        if isinstance(site.op, cube.LoadIm2colOp) and memory_of(site.op.dst) is Memory.L0B:
-            message = "writes l0b, where the chip transposes the im2col matrix, so that its pixels become K"
-            advice = "Load the image into l0a, as A. If cubeline made this kernel, compile its convolution again."
-            yield Finding(Fault.FIELD, Place(site.op), message, advice=advice)
         for limit in _limits(site):
             if not limit.because:
                 yield from _finding(site, limit, Fault.FIELD)

@@ -120,9 +120,11 @@ def test_a_schedule_stored_with_the_image_as_b_is_mirrored(name, conv, l1):
 
 
 def test_a_kernel_stored_with_the_image_in_l0b_opens_and_gets_a_finding():
-    [finding] = compile(stored("conv2d_lowered.mlir")).check()
+    program = compile(stored("conv2d_lowered.mlir"))
+    [finding] = (each for each in program.check() if each.place.op.name == "cube.load_im2col")
     assert "writes l0b" in finding.message
-    assert "compile its convolution again" in finding.advice
+    assert "make it again" in finding.advice
+    assert program.profile().cycles > 0
 
 
 def test_rows_too_long_for_l1_are_refused():

@@ -1,22 +1,21 @@
 """The convolution load."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
 from ....dialects import cube
-from ....dialects.machine import FRACTAL_ROWS, ceil_div, round_up
-from ....dialects.spec.convolution import MAX_FIRST_K, MAX_FIRST_LINE, WINDOW_LIMITS, Window
+from ....dialects.machine import FRACTAL_ROWS, Layout, ceil_div, round_up
+from ....dialects.spec.convolution import Window
 from ....dialects.support.instruction import dtype_of, memory_of
-from ....dialects.support.limits import MAX_FIELD, Limit
+from ....dialects.support.limits import MAX_FIELD
 from ...trace.lanes import Array, Lanes, where
 from ..access import Access
-from ..effect import MoveEffect
+from ..effect import Expansion, MoveEffect
 from .loads import l0_strides
 
 ROWS = FRACTAL_ROWS
-_LIMITED_AS = ("size",) * 2 + ("filter",) * 2 + ("stride",) * 2 + ("dilation",) * 2 + ("padding",) * 2
 
 
 class LoadIm2col(MoveEffect[cube.LoadIm2colOp]):
@@ -24,20 +23,15 @@ class LoadIm2col(MoveEffect[cube.LoadIm2colOp]):
     def window(self) -> Window[Lanes]:
         return Window(*(self.scope[value] for value in self.op.window))
 
-    @property
-    def channels(self) -> Lanes:
-        """Whole groups, up to the last that it needs."""
-        end, c0 = self.scope[self.op.first_k] + self.scope[self.op.depth], dtype_of(self.op.src).c0
-        return ceil_div(end, _positive(self.window.taps) * c0) * c0
-
     def describe(self) -> tuple[Access, ...]:
         """It counts as reading the whole image, up to the last group of channels that it needs."""
         op, scope, c0, window = self.op, self.scope, dtype_of(self.op.src).c0, self.window
         lines, depth = round_up(scope[op.lines], ROWS), round_up(scope[op.depth], c0)
         down, along = l0_strides(self.chip.arch.operand_layout(memory_of(op.dst)), lines, depth, c0)
+        groups = op.channels(scope.__getitem__) // c0
         return (
             Access(op.dst, (lines // ROWS, depth // c0, ROWS, c0), (down, along, c0, 1)),
-            Access(op.src, (self.channels // c0 * window.height * window.width, c0), (c0, 1)),
+            Access(op.src, (groups * window.height * window.width, c0), (c0, 1)),
         )
 
     @property
@@ -67,24 +61,10 @@ class LoadIm2col(MoveEffect[cube.LoadIm2colOp]):
         totals = (costs * (start < stop)).sum(axis=1)
         return (totals[is_new.cumsum() - 1] if len(totals) > 1 else int(totals[0])) * panels
 
-    def limits(self) -> Iterator[Limit]:
-        op, scope, c0 = self.op, self.scope, dtype_of(self.op.src).c0
-        for name, value, kind in zip(Window._fields, self.window, _LIMITED_AS, strict=False):
-            yield Limit(name, value, WINDOW_LIMITS[kind], lowest=int(kind != "padding"))
-        first_line, lines = scope[op.first_line], scope[op.lines]
-        yield Limit("first_line", first_line, MAX_FIRST_LINE, multiple=self.chip.arch.im2col_line_multiple)
-        yield Limit("lines", lines, MAX_FIELD // ROWS * ROWS)
-        yield Limit("first_k", scope[op.first_k], MAX_FIRST_K, multiple=c0)
-        yield Limit("depth", scope[op.depth], MAX_FIELD, multiple=c0)
-        yield Limit("a count of channels", self.channels, MAX_FIELD)
-        yield Limit("out_width", self.window.out_width, MAX_FIELD, lowest=1)
-        # The instruction takes no output size. It works that out from the image and its four paddings.
-        window = self.window._replace(out_width=_positive(self.window.out_width))
-        right, bottom = window.right_overhang, window.bottom_overhang(first_line + lines)
-        yield Limit("padding at the right", where(right > 0, right, 0), WINDOW_LIMITS["padding"])
-        yield Limit("padding at the bottom", where(bottom > 0, bottom, 0), WINDOW_LIMITS["padding"])
-        left_out = where(right < 0, -right // _positive(window.stride_w), 0)
-        yield Limit("a count of filters that fit a row after out_width", left_out, 0)
+    @property
+    def expansion(self) -> Expansion:
+        """Registers hold the image's size and the padding value, and on 3510 the destination's stride."""
+        return Expansion(register_writes=2 if self.chip.arch.l0a_layout is Layout.ZZ else 3)
 
 
 def _positive(divisor: Lanes) -> Lanes:

@@ -147,7 +147,7 @@ def test_convolution_load(row, example, memory, Bench, fractals, random):
         ("2201", 7, 8, 6, []),
         ("3510", 7, 8, 6, ["first_line"]),
         ("2201", 32768, 6000, 6, ["first_line"]),
-        ("2201", 0, 8, 5, ["a count of filters that fit a row after out_width"]),
+        ("2201", 0, 8, 5, ["a count of outputs past out_width"]),
         ("2201", 0, 8, 262, ["padding at the right"]),
         ("2201", 1600, 8, 6, ["padding at the bottom"]),
     ],
