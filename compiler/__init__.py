@@ -16,6 +16,7 @@ from ..dialects.spec.problem import Problem
 from ..dialects.spec.schedule import Schedule
 from ..runtime.checks import CheckError, Fault, Finding
 from .api import compile, explain, select
+from .backends.export import Export
 from .driver.embedding import LowerMatmulsPass, cost, passes
 from .driver.library import KernelLibrary, Tiling
 from .driver.program import Program
@@ -36,6 +37,7 @@ __all__ = [
     "Conv2d",
     "CubelineError",
     "Decision",
+    "Export",
     "Fault",
     "Finding",
     "InputError",

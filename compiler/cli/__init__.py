@@ -11,6 +11,7 @@ COMMANDS = {
     "run": "compile, run on given or seeded inputs, compare with NumPy, and report",
     "profile": "simulate cycles, without data",
     "compile": "print the IR, after any pass",
+    "export": "write an Ascend C project, to build with CANN and time on a card",
     "check": "find races, hangs and overflows, without data",
     "dump": "print a buffer as a matrix, at a chosen instruction",
     "select": "show the schedule, and why it was chosen",

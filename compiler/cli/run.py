@@ -28,11 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    parser.add_argument("-o", "--output", metavar="FILE", help="save the result as .npy, or several as .npz")
+
+
+def add_inputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--inputs", nargs="+", metavar="FILE", help=".npy files in order, or one .npz (default: random)"
     )
     parser.add_argument("--seed", type=int, default=0, help="of the random inputs")
-    parser.add_argument("-o", "--output", metavar="FILE", help="save the result as .npy, or several as .npz")
 
 
 def inputs_of(program: Program, arguments: argparse.Namespace, *, with_reference: bool = False) -> list[Array]:

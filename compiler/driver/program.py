@@ -2,6 +2,8 @@
 
 import functools
 from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,7 @@ from ...runtime.checks import CheckError, Finding
 from ...runtime.timing.memory import Cache
 from ...runtime.values import POISON
 from ...runtime.values.dump import Probe
+from ..backends.export import Export, export
 from ..reports.cycles import KernelReport
 from ..reports.report import Report
 from .arrays import as_array, packed, require_room_for_bias
@@ -65,6 +68,11 @@ class Program:
         if not generic:
             SpecializePass().apply(context, module)
         return module
+
+    @property
+    def argument_names(self) -> list[str]:
+        """As the IR has them."""
+        return [argument.name_hint or f"arg{number}" for number, argument in enumerate(self._entry.args)]
 
     @property
     def schedule(self) -> Schedule:
@@ -195,6 +203,22 @@ class Program:
             )
             recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
         return Report(self.chip, cache, tuple(kernels))
+
+    def export(
+        self,
+        directory: str | PathLike[str],
+        *arrays: ArrayLike,
+        shapes: Shapes | None = None,
+        generic: bool = False,
+        check: bool = True,
+        force: bool = False,
+    ) -> Export:
+        """Writes an Ascend C project, with `arrays` or else seeded inputs, and the result that they should give.
+
+        With `generic`, sizes are launch arguments. A kernel that fails `check` raises a `CheckError`.
+        Without `force`, it refuses to replace a file that is not an earlier export's, or that was edited since.
+        """
+        return export(self, Path(directory), arrays, shapes=shapes, generic=generic, check=check, force=force)
 
 
 def _as_shapes(shapes: Shapes) -> list[tuple[int, ...]]:

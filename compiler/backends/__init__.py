@@ -1,0 +1,1 @@
+"""Lowered IR, written out as source for a real toolchain."""

@@ -1,0 +1,174 @@
+"""What a rule writes with: the C++ of each value so far, and the statements of the open block."""
+
+from collections.abc import Callable, Generator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import numpy as np
+from xdsl.dialects.builtin import i1
+from xdsl.ir import Block, Operation, SSAValue
+
+from ....dialects.errors import KernelError, UnsupportedError
+from ....dialects.machine import CoreKind, Memory
+from ....dialects.support.instruction import Instruction
+from ....dialects.support.location import located, name_of
+from ....runtime.launch import Launch
+from ....runtime.trace.lanes import Scope
+from .expressions import Expr, Value, call, expr
+from .names import Names
+from .pointers import Pointer
+from .statements import Define, Nest, Statement
+
+Op = TypeVar("Op", bound=Operation)
+Rule = Callable[[Op, "Writer"], None]
+RULES: dict[type[Operation], Rule[Any]] = {}
+
+
+def rule(*kinds: type[Op]) -> Callable[[Rule[Op]], Rule[Op]]:
+    """Registers a function that writes these ops."""
+
+    def register(function: Rule[Op]) -> Rule[Op]:
+        RULES.update(dict.fromkeys(kinds, function))
+        return function
+
+    return register
+
+
+class Writer:
+    def __init__(self, launch: Launch, names: Names, parameters: Mapping[str, Expr], is_traced: bool) -> None:
+        """With `is_traced`, the launch's trace tells what values each instruction's operands take."""
+        self.launch, self.names, self.parameters = launch, names, parameters
+        self.arch = launch.chip.arch
+        self.workspace = expr("workspace")
+        self.body: list[Statement] = []
+        self.counters: list[Statement] = []
+        """The open section's, which it declares at its start."""
+        self.cores = dict.fromkeys(CoreKind, 0)
+        """How many of each kind run."""
+        self.written: list[Operation] = []
+        self._values: dict[SSAValue, Expr] = {}
+        self._pointers: dict[SSAValue, Pointer] = {}
+        self._defined: set[Expr] = set()
+        self._scopes = {site.op: site.scope for site in launch.trace.sites} if is_traced else None
+
+    def write(self, block: Block) -> None:
+        for op in block.ops:
+            if type(op) not in RULES:
+                raise UnsupportedError(located(op, f"Ascend C has no counterpart of {name_of(op)}"))
+            is_never_run = self._scopes is not None and isinstance(op, Instruction) and op not in self._scopes
+            if not is_never_run:
+                self.written.append(op)
+                RULES[type(op)](op, self)
+
+    # Values
+
+    def __getitem__(self, value: SSAValue) -> Expr:
+        if value not in self._values:
+            raise UnsupportedError(located(self.written[-1], "only integers can be computed, chosen or carried"))
+        known, scope = self._values[value], self._scopes and self._scopes.get(self.written[-1])
+        if not scope:
+            return known
+        low, high = int(np.min(scope[value])), int(np.max(scope[value]))
+        return expr(low) if low == high else known.within(low, high)
+
+    def at_launch(self, value: SSAValue) -> int:
+        """A value from outside the sections, at the launch's own parameters."""
+        return int(Scope(self.launch.kernel.body.block, None, 1, self.launch.parameters)[value])
+
+    def optional(self, value: SSAValue | None, default: int = 0) -> Expr:
+        return expr(default) if value is None else self[value]
+
+    def pointer(self, value: SSAValue) -> Pointer:
+        return self._pointers[value]
+
+    def tensor(self, value: SSAValue) -> Expr:
+        return self._pointers[value].tensor
+
+    def define(self, result: SSAValue, value: Expr) -> None:
+        self._values[result] = value
+        if value.constant is None and value.origin.operands:
+            self._offer(result, value.origin, "const bool" if result.type == i1 else "const int64_t")
+
+    def define_pointer(self, result: SSAValue, pointer: Pointer) -> None:
+        self._pointers[result] = pointer
+        self._offer(result, pointer.tensor, "const auto")
+
+    def _offer(self, result: SSAValue, value: Expr, c_type: str) -> None:
+        if value not in self._defined:
+            self._defined.add(value)
+            value.name = value.name or result.name_hint
+            self.body.append(Define(value, c_type, _role_of(result)))
+
+    def variable(self, name: str, initial: Value, *, is_const: bool = False) -> Expr:
+        """An integer that is evaluated here, and only here."""
+        variable = Expr("{}", (expr(initial),), name=name)
+        self._defined.add(variable)
+        self.body.append(Define(variable, "const int64_t" if is_const else "int64_t"))
+        return variable
+
+    def field(self, value: Value, bits: int) -> Expr:
+        """For an unsigned field of an instruction. C++ would cut a wider value short, so that stops the kernel."""
+        number = expr(value)
+        if number.low >= 0 and number.high < 2**bits:
+            return number
+        if number.constant is not None and self._scopes is not None:
+            op = self.written[-1]
+            raise KernelError(located(op, f"{op.name} needs {number.constant:,} in a field of {bits} bits"))
+        return call(f"fit<{bits}>", number)
+
+    def room(self, memory: Memory) -> int:
+        """The bytes that buffers may take. In GM that is the workspace that the host allocates."""
+        return self.launch.workspace_bytes if memory is Memory.GM else self.launch.chip.capacity[memory]
+
+    # Statements
+
+    def line(self, form: str, *operands: Value) -> None:
+        self.body.append(Expr(form, tuple(map(expr, operands))))
+
+    def call(self, function: str, *arguments: Value) -> None:
+        self.body.append(call(function, *arguments))
+
+    def require(self, condition: Expr) -> None:
+        if condition.constant != 1:
+            self.call("trap_unless", condition)
+
+    @contextmanager
+    def into(self, body: list[Statement]) -> Generator[None]:
+        outer, self.body = self.body, body
+        yield
+        self.body = outer
+
+    @contextmanager
+    def nest(self, head: str | None = None, *operands: Value) -> Generator[Nest]:
+        nest = Nest(None if head is None else Expr(head, tuple(map(expr, operands))))
+        self.body.append(nest)
+        with self.into(nest.body):
+            yield nest
+
+    def branch(self, condition: Expr, then: Callable[[], None], otherwise: Callable[[], None] = lambda: None) -> None:
+        if condition.constant is not None:
+            return then() if condition.constant else otherwise()
+        with self.nest("if ({})", condition) as nest:
+            then()
+        with self.into(nest.otherwise):
+            otherwise()
+
+    @contextmanager
+    def params(self, declaration: Expr, **fields: Value | None) -> Generator[str]:
+        """A block with a struct named `params`, for one whose constructor leaves fields out. None keeps a default."""
+        with self.nest():
+            self.body.append(declaration)
+            for name, value in fields.items():
+                if value is not None:
+                    self.line(f"params.{name} = {{}}", value)
+            yield "params"
+
+
+def _role_of(value: SSAValue) -> str:
+    """What an instruction that takes this value calls it."""
+    for user in (use.operation for use in value.uses):
+        if isinstance(user, Instruction):
+            for name, _ in user.get_irdl_definition().operands:
+                if getattr(user, name) is value:
+                    return name
+    return "t"

@@ -1,0 +1,130 @@
+"""`Program.export`: checks a program, simulates it, and writes it out as a project."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...dialects.errors import LimitError
+from ...dialects.machine import Chip
+from ...dialects.spec.storage import Bytes
+from ...runtime.checks import CheckError, Finding
+from ..driver.arrays import random_array
+from ..driver.plan import Plan, Step
+from ..driver.reference import tolerance
+from ..reports.report import Report
+from .directory import write_files
+from .sample import Sample
+
+MAX_SIMULATED_INSTRUCTIONS = 2**20
+"""Past this, checking and timing a compiled program would take more than seconds, and an export skips both."""
+MAX_SAMPLE_BYTES = 32 * 2**20
+"""Of all a program's buffers. Past this, an export makes no inputs of its own."""
+_SIMULATOR_TOLERANCE = 2**-6
+"""For a hand-written kernel, whose roundings are unknown: that of bf16."""
+
+Shapes = Sequence[Sequence[int]]
+
+
+class Exportable(Protocol):
+    """What an export needs of a `Program`."""
+
+    @property
+    def chip(self) -> Chip: ...
+    @property
+    def argument_names(self) -> list[str]: ...
+    def plan(self, shapes: Shapes | None = None) -> Plan: ...
+    def check(self, *, shapes: Shapes | None = None) -> list[Finding]: ...
+    def profile(self, cache: str = "cold", *, shapes: Shapes | None = None) -> Report: ...
+    def load(self, arrays: Sequence[ArrayLike]) -> tuple[Plan, list[Bytes]]: ...
+    def reference(self, *arrays: ArrayLike) -> Any: ...
+    def run(self, *arrays: ArrayLike) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Export:
+    """What `Program.export` wrote."""
+
+    directory: Path
+    files: tuple[str, ...]
+    bounds: tuple[str, ...]
+    """Of each size that is a launch argument."""
+    time_us: float | None
+    """Simulated, with a cold L2."""
+    warnings: tuple[str, ...]
+    """What the export had to leave out. The project's README and source repeat them."""
+
+
+def export(
+    program: Exportable,
+    directory: Path,
+    arrays: Sequence[ArrayLike],
+    *,
+    shapes: Shapes | None,
+    generic: bool,
+    check: bool,
+    force: bool,
+) -> Export:
+    from .ascendc import Project, host_of, identifier  # Other commands start sooner without it.
+
+    if arrays:
+        shapes = [tensor.storage.shape for tensor in program.load(arrays)[0].arguments]
+    plan, warnings = program.plan(shapes), list[str]()
+    is_sound = False
+    if not _is_quick_to_simulate(plan):
+        warnings.append("NOT CHECKED for races and hangs, nor simulated: it is too large to do so quickly.")
+    elif findings := program.check(shapes=shapes):
+        if check:
+            raise CheckError(findings)
+        faults = ", ".join(dict.fromkeys(finding.fault for finding in findings))
+        warnings.append(f"FAULTY: cubeline check finds faults in it ({faults}). It may hang a card or give garbage.")
+    else:
+        is_sound = True
+
+    name = identifier(directory.resolve().name)
+    host = host_of(plan, name, program.argument_names, generic=generic, is_traced=is_sound)
+    if generic and not host.open.sizes:
+        warnings.append("The program keeps one shape: only the sizes of a single compiled matmul can be left open.")
+    cold, warm = (program.profile(cache, shapes=shapes) if is_sound else None for cache in ("cold", "warm"))
+    sample = _sample(program, plan, arrays, is_sound)
+    if sample is None and sum(plan.sizes) > MAX_SAMPLE_BYTES:
+        warnings.append("It has no inputs and expected result, which would be large. Ask for them with --data.")
+
+    files = Project(name, program.chip, host, cold, warm, sample, warnings).files()
+    write_files(directory, files, force=force)
+    return Export(directory, tuple(files), tuple(map(str, host.open.sizes)), cold and cold.time_us, tuple(warnings))
+
+
+def _is_quick_to_simulate(plan: Plan) -> bool:
+    """A hand-written kernel is worth any wait, since nothing else vouches for it."""
+    with suppress(LimitError):
+        return any(step.schedule is None for step in plan.steps) or (
+            sum(map(_instructions, plan.steps)) <= MAX_SIMULATED_INSTRUCTIONS
+        )
+    return False
+
+
+def _instructions(step: Step) -> int:
+    return step.launch.trace.size
+
+
+def _sample(program: Exportable, plan: Plan, arrays: Sequence[ArrayLike], is_sound: bool) -> Sample | None:
+    if not arrays:
+        if sum(plan.sizes) > MAX_SAMPLE_BYTES:
+            return None
+        random = np.random.default_rng(0)
+        arrays = [random_array(tensor.storage, random) for tensor in plan.arguments]
+    expected, source, limit = program.reference(*arrays), "NumPy", tolerance(plan)
+    if expected is None:
+        if not is_sound:
+            return None
+        is_float = any(result.storage.dtype.is_float for result in plan.results)
+        expected, source, limit = program.run(*arrays), "the simulator", _SIMULATOR_TOLERANCE if is_float else 0.0
+    results = [expected] if len(plan.results) == 1 else expected
+    buffers = program.load(arrays)[1]
+    inputs = [buffers[tensor.buffer] for tensor in plan.arguments]
+    return Sample(inputs, [x.storage.pack(y) for x, y in zip(plan.results, results, strict=True)], source, limit)
