@@ -78,15 +78,12 @@ def load_im2col(op: cube.LoadIm2colOp, code: Writer) -> None:
     """The instruction derives the output's size from the padding, so the far sides get the least that gives it."""
     dtype, w = dtype_of(op.src), Window(*(code[value] for value in op.window))
     first_line, lines, first_k, depth = (code[value] for value in (op.first_line, op.lines, op.first_k, op.depth))
-    out_height = ceil_div(first_line + lines, w.out_width)
-    right = (w.out_width - 1) * w.stride_w + (w.filter_w - 1) * w.dilation_w + 1 - w.pad_left - w.width
-    bottom = (out_height - 1) * w.stride_h + (w.filter_h - 1) * w.dilation_h + 1 - w.pad_top - w.height
-    padding = w.pad_left, maximum(right, 0), w.pad_top, maximum(bottom, 0)
+    padding = w.pad_left, maximum(w.right_overhang, 0), w.pad_top, maximum(w.bottom_overhang(first_line + lines), 0)
     fields = {
         **{f"padList[{side}]": code.field(size, 8) for side, size in enumerate(padding)},
         "l1H": code.field(w.height, 15),
         "l1W": code.field(w.width, 15),
-        "channelSize": code.field(ceil_div(first_k + depth, w.filter_h * w.filter_w * dtype.c0) * dtype.c0, 16),
+        "channelSize": code.field(ceil_div(first_k + depth, w.taps * dtype.c0) * dtype.c0, 16),
         "mStartPt": code.field(first_line, 15),
         "mExtension": code.field(round_up(lines, FRACTAL_ROWS), 16),
         "kStartPt": code.field(first_k, 16),

@@ -1,0 +1,105 @@
+"""Exported source, built unchanged for the CPU stand-in, gives the right values."""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cubeline.compiler import Matmul, compile
+from cubeline.dialects.cube import Cube
+from cubeline.dialects.dma import Dma
+from cubeline.dialects.sync import Sync
+from cubeline.dialects.vector import Vector
+from hypothesis import HealthCheck, Phase, given, note, settings
+
+from ..properties.cases import SHAPES_PER_KERNEL, families
+from . import export_cases as cases
+from .export_cases import TARGETS, assert_same, exact_arrays, needs_compiler, run_exported, run_host, side_by_side
+
+pytestmark = needs_compiler
+RANDOM_CASES = int(os.environ.get("CUBELINE_EXPORT_CASES", "0"))
+"""CI runs some. `make test` has no time for them."""
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def assert_exports_rightly(program, directory, expected_by, tolerance=0.0, **options):
+    arrays = exact_arrays(program)
+    program.export(directory, *arrays, **options)
+    assert_same(run_exported(directory, program.plan(), arrays), expected_by(*arrays), tolerance)
+
+
+@pytest.mark.parametrize("arch", TARGETS)
+def test_the_fixed_set_has_every_op_and_gives_the_right_values(arch, tmp_path):
+    """Hand-written kernels have no reference but the simulator, which shares nothing with the stand-in."""
+    compiled, by_hand = cases.compiled_program(arch), cases.hand_written_program(arch)
+    assert_exports_rightly(compiled, tmp_path / "compiled", compiled.reference)
+    assert_exports_rightly(by_hand, tmp_path / "by_hand", by_hand.run, tolerance=1e-5)
+
+    sites = [site for program in (compiled, by_hand) for step in program.plan().steps for site in step.launch.trace.sites]
+    lowered = {op.name for dialect in (Cube, Dma, Sync, Vector) for op in dialect.operations if hasattr(op, "pipe")}
+    assert lowered - {site.op.name for site in sites} == {"cube.load_mx" if arch == "2201" else "cube.load_sparse"}
+
+
+def test_a_generic_kernel_takes_smaller_sizes_and_refuses_larger(tmp_path):
+    form = {"layout_b": "col", "layout_c": "col", "bias": True}
+    compile(Matmul(70, 50, 300, **form), l1=(32, 32, 64), split_k=2).export(tmp_path / "kernel", generic=True)
+    smaller = compile(Matmul(33, 50, 65, **form), policy="catlass")
+    arrays = exact_arrays(smaller)
+    results = run_exported(tmp_path / "kernel", smaller.plan(), arrays, "--m=33", "--k=65")
+    assert_same(results, smaller.reference(*arrays))
+    assert "k is from 65 to 300" in run_host(tmp_path / "kernel", "--k=64").stderr
+
+
+def test_the_host_program_compares_and_times_a_program_with_constants_and_odd_results(tmp_path):
+    weights = np.random.default_rng(0).integers(-2, 3, (32, 32)).astype(float).tolist()
+    text = f"""func.func @main(%x: tensor<20x32xf16>)
+        -> (tensor<20x32xf16>, tensor<20x32xf16>, tensor<20x8xf16, #tile.storage<stride = 32>>, tensor<20x32xf16>) {{
+      %w = arith.constant dense<{weights}> : tensor<32x32xf16>
+      %h = tile.matmul %x, %w : tensor<20x32xf16>, tensor<32x32xf16> -> tensor<20x32xf16>
+      %y = tile.matmul %h, %w : tensor<20x32xf16>, tensor<32x32xf16> -> tensor<20x32xf16>
+      %part = tile.columns %h start(8) : tensor<20x32xf16> to tensor<20x8xf16, #tile.storage<stride = 32>>
+      func.return %y, %x, %part, %y
+        : tensor<20x32xf16>, tensor<20x32xf16>, tensor<20x8xf16, #tile.storage<stride = 32>>, tensor<20x32xf16>
+    }}"""
+    program = compile(text)
+    program.export(tmp_path)
+    done = run_host(tmp_path, "--repeats=1")
+    assert done.returncode == 0, done.stderr
+    assert "The result matches NumPy" in done.stdout
+    assert re.search(rf"Measured: .* warm L2\nSimulated: {program.profile('warm').time_us:.2f} us", done.stdout)
+
+    expected = np.fromfile(tmp_path / "expected2.bin", np.float16)
+    expected[32 * 19 + 7] += 64
+    expected.tofile(tmp_path / "expected2.bin")
+    done = run_host(tmp_path, "--repeats=1")
+    assert (done.returncode, "DIFFERS" in done.stdout) == (1, True)
+
+
+def test_names_that_mean_something_in_cpp_do_no_harm(tmp_path):
+    text = (EXAMPLES / "hand_written.mlir").read_text()
+    names = {"a": "stream", "b": "int", "c": "workspace", "core": "GetBlockIdx", "row": "half", "depth": "min_of"}
+    names |= {"start": "a.b$c", "turn": "errno", "half": "int64_t", "sums": "params", "a1": "PIPE_M", "b1": "pipe_m"}
+    text = re.sub(r"%(\w+)", lambda match: "%" + names.get(match[1], match[1]), text)
+    program = compile(text.replace("@kernel", r'@"x*/\n#error \"%s\\"'))
+    assert_exports_rightly(program, tmp_path / 'main "); #', program.reference)
+
+
+@pytest.mark.skipif(not RANDOM_CASES, reason="CUBELINE_EXPORT_CASES says how many to try")
+@pytest.mark.parametrize("generic", [False, True])
+def test_random_kernels_are_exact(generic, tmp_path_factory):
+    @settings(
+        max_examples=RANDOM_CASES // SHAPES_PER_KERNEL // (5 if generic else 1) or 1,
+        derandomize=True,
+        phases=[Phase.generate],
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(families())
+    def is_exact(family):
+        note(family)
+        program = side_by_side(case.compile() for case in family)
+        assert_exports_rightly(program, tmp_path_factory.mktemp("random") / "k", program.reference, generic=generic)
+
+    is_exact()
