@@ -61,7 +61,11 @@ def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
     schedule, workspace = decision.schedule, f"{step.launch.workspace_bytes:,} bytes"
     rows = {name: spelled(value) for name, value in asdict(schedule).items()}
     key = schedule.tiling_key
-    rows["tiling_key"] = "none: CATLASS has no such kernel" if key is None else str(TilingKey.unpack(key))
+    rows["tiling_key"] = (
+        "none: not one of CATLASS's kernels; `cubeline export` writes it as Ascend C"
+        if key is None
+        else str(TilingKey.unpack(key))
+    )
     if decision.workspace_bytes is not None:
         workspace = f"{decision.workspace_bytes:,} bytes by CATLASS's formula; the kernel uses {workspace}"
     lines = [f"{step.problem} on {step.launch.chip.name}"]

@@ -152,7 +152,9 @@ def in_ub(dtype, count, work):
 def transposing(dtype, side, repeats):
     fields = f"src_pitch(%c{side * repeats}) src_repeat_stride(%c{side}) dst_pitch(%c{side})"
     work = f"vector.trans %u to %v repeats(%c{repeats}) {fields} dst_repeat_stride(%c{side * side}) : PTR to PTR"
-    return in_ub(dtype, side * side * repeats, work if repeats > 1 else re.sub(r"(repeat_stride)\(\w*%c\d+", r"\1(%c0", work))
+    return in_ub(
+        dtype, side * side * repeats, work if repeats > 1 else re.sub(r"(repeat_stride)\(\w*%c\d+", r"\1(%c0", work)
+    )
 
 
 ARITHMETIC = """

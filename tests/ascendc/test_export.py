@@ -11,9 +11,10 @@ from cubeline.dialects.cube import Cube
 from cubeline.dialects.dma import Dma
 from cubeline.dialects.sync import Sync
 from cubeline.dialects.vector import Vector
-from hypothesis import HealthCheck, Phase, given, note, settings
+from hypothesis import given, settings
 
 from ..properties.cases import SHAPES_PER_KERNEL, families
+from ..properties.test_properties import SEEDED
 from . import export_cases as cases
 from .export_cases import TARGETS, assert_same, exact_arrays, needs_compiler, run_exported, run_host, side_by_side
 
@@ -36,7 +37,9 @@ def test_the_fixed_set_has_every_op_and_gives_the_right_values(arch, tmp_path):
     assert_exports_rightly(compiled, tmp_path / "compiled", compiled.reference)
     assert_exports_rightly(by_hand, tmp_path / "by_hand", by_hand.run, tolerance=1e-5)
 
-    sites = [site for program in (compiled, by_hand) for step in program.plan().steps for site in step.launch.trace.sites]
+    sites = [
+        site for program in (compiled, by_hand) for step in program.plan().steps for site in step.launch.trace.sites
+    ]
     lowered = {op.name for dialect in (Cube, Dma, Sync, Vector) for op in dialect.operations if hasattr(op, "pipe")}
     assert lowered - {site.op.name for site in sites} == {"cube.load_mx" if arch == "2201" else "cube.load_sparse"}
 
@@ -85,21 +88,15 @@ def test_names_that_mean_something_in_cpp_do_no_harm(tmp_path):
     assert_exports_rightly(program, tmp_path / 'main "); #', program.reference)
 
 
-@pytest.mark.skipif(not RANDOM_CASES, reason="CUBELINE_EXPORT_CASES says how many to try")
-@pytest.mark.parametrize("generic", [False, True])
-def test_random_kernels_are_exact(generic, tmp_path_factory):
-    @settings(
-        max_examples=RANDOM_CASES // SHAPES_PER_KERNEL // (5 if generic else 1) or 1,
-        derandomize=True,
-        phases=[Phase.generate],
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
-    @given(families())
-    def is_exact(family):
-        note(family)
-        program = side_by_side(case.compile() for case in family)
-        assert_exports_rightly(program, tmp_path_factory.mktemp("random") / "k", program.reference, generic=generic)
+def random_families():
+    """The property tests' own cases. They are drawn first, so that one failure does not hide the others."""
+    drawn = []
+    if RANDOM_CASES:
+        settings(SEEDED, max_examples=RANDOM_CASES // SHAPES_PER_KERNEL)(given(families())(lambda x: drawn.append(x)))()
+    return list(enumerate(drawn))
 
-    is_exact()
+
+@pytest.mark.parametrize(("number", "family"), random_families())
+def test_random_kernels_are_exact(number, family, tmp_path):
+    program = side_by_side(case.compile() for case in family)
+    assert_exports_rightly(program, tmp_path / "kernel", program.reference, generic=number % 5 == 4)

@@ -37,7 +37,9 @@ def assert_is_caught(directory, complaint):
         pytest.param(in_phases, "SetFlag<0, PIPE_FIX>", "SetFlag<0, PIPE_MTE3>", "(?i)hang", id="a missing pipe"),
         pytest.param(selection, "VECCALC, 32768,", "VECCALC, 188416,", "DIFFERS|Select|reserve", id="Select's scratch"),
         pytest.param(selection, "CMPMODE::GE, 128)", "CMPMODE::GE, 112)", "DIFFERS|Compare", id="a part of a repeat"),
-        pytest.param(one_square, "false, 1, 0, 0)", "false, 1, 16, 1)", "DIFFERS|TransData", id="strides of one repeat"),
+        pytest.param(
+            one_square, "false, 1, 0, 0)", "false, 1, 16, 1)", "DIFFERS|TransData", id="strides of one repeat"
+        ),
     ],
 )
 def test_a_broken_rule_is_caught(program, right, wrong, complaint, tmp_path):

@@ -24,7 +24,9 @@ TWO_RESULTS = """func.func @main(%x: tensor<2x32xf16>) -> (tensor<2x32xf16>, ten
 }"""
 
 
-@pytest.mark.parametrize("source", [Matmul(40, 50, 64, dtype="i8", layout_a="nz", layout_b="col"), TWO_RESULTS], ids=["generic", "constants"])
+@pytest.mark.parametrize(
+    "source", [Matmul(40, 50, 64, dtype="i8", layout_a="nz", layout_b="col"), TWO_RESULTS], ids=["generic", "constants"]
+)
 def test_the_host_side_compiles(source, tmp_path):
     compile(source).export(tmp_path, generic=True)
     launches = (tmp_path / "launch.asc").read_text()
@@ -33,5 +35,7 @@ def test_the_host_side_compiles(source, tmp_path):
     torch = Path(importlib.util.find_spec("torch").origin).with_name("include")
     headers = [f"-isystem{path}" for path in (npu, npu / "third_party/acl/inc", torch)]
     command = ["g++", "-std=c++20", "-fsyntax-only", "-Wall", "-Werror", *headers]
-    done = subprocess.run([*command, "main.cpp", "launch.cpp", "torch_op.cpp"], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [*command, "main.cpp", "launch.cpp", "torch_op.cpp"], cwd=tmp_path, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr[-3000:]

@@ -9,8 +9,10 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from ....dialects.machine import Chip, DType, Layout
+from ....dialects import vector
+from ....dialects.machine import Chip, DType, Layout, Memory
 from ....dialects.spec.storage import Storage
+from ....dialects.support.instruction import Move, memory_of
 from ...driver.plan import Step
 from ...reports import words
 from ...reports.report import Report
@@ -20,6 +22,7 @@ from .names import plain_text
 from .pointers import C_TYPES
 from .statements import wrapped
 
+UB = Memory.UB
 _TORCH_TYPES = {
     "f16": "kHalf",
     "bf16": "kBFloat16",
@@ -42,10 +45,23 @@ class Project:
     sample: Sample | None
     warnings: Sequence[str]
 
+    @property
+    def options(self) -> dict[str, str]:
+        """For Huawei's compiler, each with its reason."""
+        options = {"--cce-auto-sync=off": "The kernels place every flag themselves, and more would only add time."}
+        launches = [call.step.launch for call in self.host.calls]
+        ops = [op for launch in launches for op in launch.kernel.walk()]
+        if any(isinstance(op, Move) and (memory_of(op.src), memory_of(op.dst)) == (UB, Memory.L1) for op in ops):
+            options["-DENABLE_CV_COMM_VIA_SSBUF=true"] = "Without it, a copy from UB to L1 goes through GM."
+        takes_scratch = any(x.peak_bytes.get(UB, 0) > self.chip.usable(UB, is_mixed=False) for x in launches)
+        if takes_scratch and not any(isinstance(op, vector.SelectOp) for op in ops):
+            options["--cce-disable-asc-reserved-ubuf"] = "A kernel uses the top of UB, which only Select would need."
+        return options
+
     def files(self) -> dict[str, bytes]:
         templates = _templates()
         files = {
-            name.removesuffix(".jinja"): templates.get_template(name).render(vars(self)).encode()
+            name.removesuffix(".jinja"): templates.get_template(name).render(vars(self), options=self.options).encode()
             for name in templates.list_templates(["jinja"])
         }
         if self.host.constants:

@@ -8,6 +8,7 @@ import numpy as np
 from xdsl.dialects.builtin import i1
 from xdsl.ir import Block, Operation, SSAValue
 
+from ....dialects import cube, vector
 from ....dialects.errors import KernelError, UnsupportedError
 from ....dialects.machine import CoreKind, Memory
 from ....dialects.support.instruction import Instruction
@@ -46,6 +47,7 @@ class Writer:
         self.cores = dict.fromkeys(CoreKind, 0)
         """How many of each kind run."""
         self.written: list[Operation] = []
+        self._kinds = {type(op) for op in launch.kernel.walk()}
         self._values: dict[SSAValue, Expr] = {}
         self._pointers: dict[SSAValue, Pointer] = {}
         self._defined: set[Expr] = set()
@@ -119,6 +121,11 @@ class Writer:
     def room(self, memory: Memory) -> int:
         """The bytes that buffers may take. In GM that is the workspace that the host allocates."""
         return self.launch.workspace_bytes if memory is Memory.GM else self.launch.chip.capacity[memory]
+
+    def usable(self, memory: Memory) -> int:
+        """Of those, the bytes below what Ascend C reserves in this kernel."""
+        is_mixed = {cube.CubeCoresOp, vector.VectorCoresOp} <= self._kinds
+        return self.launch.chip.usable(memory, is_mixed=is_mixed, selects=vector.SelectOp in self._kinds)
 
     # Statements
 

@@ -43,7 +43,11 @@ def random_expression(rng, depth):
     """With its value at each point."""
     if depth == 0 or rng.random() < 0.15:
         constant = rng.choice(CONSTANTS)
-        leaves = [(X, [x for x, _ in POINTS]), (Y, [y for _, y in POINTS]), (e.expr(constant), [constant] * len(POINTS))]
+        leaves = [
+            (X, [x for x, _ in POINTS]),
+            (Y, [y for _, y in POINTS]),
+            (e.expr(constant), [constant] * len(POINTS)),
+        ]
         return rng.choice(leaves)
     (left, lefts), (right, rights) = random_expression(rng, depth - 1), random_expression(rng, rng.randrange(depth))
     build, compute = rng.choice(OPERATIONS)

@@ -4,10 +4,10 @@ from xdsl.ir import SSAValue
 
 from .....dialects import dma
 from .....dialects.errors import InputError
-from .....dialects.machine import BLOCK_BYTES, Memory, ceil_div
-from .....dialects.support.instruction import dtype_of, memory_of
+from .....dialects.machine import BLOCK_BYTES, I8, I32, U8, DType, Memory, ceil_div
+from .....dialects.support.instruction import Move, dtype_of, memory_of
 from .....dialects.support.location import located
-from ..expressions import Expr, call, compare, select
+from ..expressions import Expr, call, compare, minimum, select
 from ..pointers import C_TYPES, POSITIONS, Pointer
 from ..statements import Define
 from ..writer import Writer, rule
@@ -22,6 +22,8 @@ def alloc(op: dma.AllocOp, code: Writer) -> None:
     code.require(compare(address + size, "<=", code.room(memory)))
     if memory is Memory.GM:
         return code.define_pointer(op.result, Pointer.in_gm(dtype, code.workspace + address))
+    if address.high < (usable := code.usable(memory)):  # A buffer may reach into a reserve that it never touches.
+        size = minimum(size, usable - address)
     elements = size if dtype.bits < 4 else dtype.elements(size)
     position = f"TPosition::{POSITIONS.get(memory)}"
     code.define_pointer(
@@ -51,20 +53,19 @@ def at(op: dma.AtOp, code: Writer) -> None:
     code.define_pointer(op.result, code.pointer(op.base).moved(code[op.offset]))
 
 
-def _copied(pointer: SSAValue, code: Writer) -> Expr:
-    """Copies know only some of the types of a byte or less, and count those in bytes."""
-    dtype = dtype_of(pointer)
-    return code.pointer(pointer).viewed_as(_copied_type(pointer)) if dtype.bits <= 8 else code.tensor(pointer)
+def _carrier(dtype: DType) -> DType:
+    """What a copy moves it as. Copies know only some of the types of a byte or less, and not all know 64 bits."""
+    return I32 if dtype.bits > 32 else dtype if dtype.bits > 8 or dtype == I8 else U8
 
 
-def _copied_type(pointer: SSAValue) -> str:
-    dtype = dtype_of(pointer)
-    return C_TYPES[dtype.name] if dtype.bits > 8 or dtype.name == "i8" else "uint8_t"
+def _ends(op: Move, code: Writer) -> tuple[Expr, Expr]:
+    c_type = C_TYPES[_carrier(dtype_of(op.src)).name]
+    return code.pointer(op.dst).viewed_as(c_type), code.pointer(op.src).viewed_as(c_type)
 
 
 @rule(dma.CopyOp)
 def copy(op: dma.CopyOp, code: Writer) -> None:
-    dtype, bursts, ends = dtype_of(op.src), code[op.bursts], (_copied(op.dst, code), _copied(op.src, code))
+    dtype, bursts, ends = dtype_of(op.src), code[op.bursts], _ends(op, code)
     length, is_padded = dtype.bytes(code[op.length]), {memory_of(op.src), memory_of(op.dst)} == {Memory.GM, Memory.UB}
 
     def gap(pointer: SSAValue, stride: SSAValue) -> Expr:
@@ -83,17 +84,14 @@ def copy(op: dma.CopyOp, code: Writer) -> None:
         runs = call("DataCopyParams", code.field(bursts, 12), code.field(length // BLOCK_BYTES, 16), *gaps)
         return code.call("DataCopy", *ends, runs)
     runs = call("DataCopyExtParams", code.field(bursts, 12), code.field(length, 21), *gaps, 0)
-    filler = [call(f"DataCopyPadExtParams<{_copied_type(op.src)}>")] if memory_of(op.dst) is Memory.UB else []
+    filler = [call(f"DataCopyPadExtParams<{C_TYPES[_carrier(dtype).name]}>")] if memory_of(op.dst) is Memory.UB else []
     code.call("DataCopyPad", *ends, runs, *filler)
 
 
 @rule(dma.Nd2NzOp)
 def nd2nz(op: dma.Nd2NzOp, code: Writer) -> None:
-    dtype, length, src_stride = dtype_of(op.src), code[op.length], code[op.src_stride]
-    if dtype.bits < 8:
-        length, src_stride = dtype.bytes(length), dtype.bytes(src_stride)
-    lines, length, src_stride, dst_stride = (
-        code.field(value, 16) for value in (code[op.lines], length, src_stride, code[op.dst_stride])
-    )
+    dtype, carrier = dtype_of(op.src), _carrier(dtype_of(op.src))
+    length, src_stride = (code.field(carrier.elements(dtype.bytes(code[x])), 16) for x in (op.length, op.src_stride))
+    lines, dst_stride = code.field(code[op.lines], 16), code.field(code[op.dst_stride], 16)
     matrix = call("Nd2NzParams", 1, lines, length, 0, src_stride, dst_stride, 1, 0)
-    code.call("DataCopy", _copied(op.dst, code), _copied(op.src, code), matrix)
+    code.call("DataCopy", *_ends(op, code), matrix)
