@@ -14,7 +14,10 @@ from cubeline.compiler import Schedule, compile
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUN_HERE = ["README.md", *(f"docs/{name}.md" for name in ("catlass", "embedding", "search", "usage", "walkthrough"))]
+RUN_HERE = [
+    "README.md",
+    *(f"docs/{name}.md" for name in ("catlass", "embedding", "export", "search", "usage", "walkthrough")),
+]
 """The other pages' examples need fixtures, and run beside their features' tests."""
 
 

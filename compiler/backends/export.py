@@ -1,7 +1,7 @@
 """`Program.export`: checks a program, simulates it, and writes it out as a project."""
 
+import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ...dialects.errors import LimitError
 from ...dialects.machine import Chip
+from ...dialects.spec.schedule import Engine
 from ...dialects.spec.storage import Bytes
 from ...runtime.checks import CheckError, Finding
 from ..driver.arrays import random_array
@@ -20,7 +21,7 @@ from ..reports.report import Report
 from .directory import write_files
 from .sample import Sample
 
-MAX_SIMULATED_INSTRUCTIONS = 2**20
+MAX_SIMULATED_INSTRUCTIONS = 2**22
 """Past this, checking and timing a compiled program would take more than seconds, and an export skips both."""
 MAX_SAMPLE_BYTES = 32 * 2**20
 """Of all a program's buffers. Past this, an export makes no inputs of its own."""
@@ -101,15 +102,22 @@ def export(
 
 def _is_quick_to_simulate(plan: Plan) -> bool:
     """A hand-written kernel is worth any wait, since nothing else vouches for it."""
-    with suppress(LimitError):
-        return any(step.schedule is None for step in plan.steps) or (
-            sum(map(_instructions, plan.steps)) <= MAX_SIMULATED_INSTRUCTIONS
-        )
-    return False
+    if any(step.schedule is None for step in plan.steps):
+        return True
+    if sum(map(_fewest_instructions, plan.steps)) > MAX_SIMULATED_INSTRUCTIONS:
+        return False  # Even to count them would take seconds.
+    try:
+        return sum(step.launch.trace.size for step in plan.steps) <= MAX_SIMULATED_INSTRUCTIONS
+    except LimitError:
+        return False
 
 
-def _instructions(step: Step) -> int:
-    return step.launch.trace.size
+def _fewest_instructions(step: Step) -> int:
+    """Each Mmad comes with a load, and with two flags that are each set and waited for."""
+    problem, schedule = step.problem, step.schedule
+    if problem is None or schedule is None or schedule.engine is not Engine.CUBE:
+        return 0
+    return 6 * problem.batch * problem.m * problem.n * problem.k // math.prod(schedule.l0)
 
 
 def _sample(program: Exportable, plan: Plan, arrays: Sequence[ArrayLike], is_sound: bool) -> Sample | None:

@@ -102,11 +102,11 @@ class Expr:
         if divisor.low <= 0:
             low, high = (0, self.high) if self.low >= 0 and divisor.low == 0 else (LOWEST, HIGHEST)
             return _ranged("floor_div({}, {})", (self, divisor), low, high)
-        low, high = _corners(operator.floordiv, self, divisor)
+        low, high = _corners(int.__floordiv__, self, divisor)
         if divisor.constant and (simpler := self._divided_by(divisor.constant)):
             return expr(low) if low == high else simpler.within(low, high)
         if self.low >= 0:
-            return _infix(self, "/", divisor, Binds.PRODUCT, operator.floordiv)
+            return _infix(self, "/", divisor, Binds.PRODUCT, int.__floordiv__)
         return _ranged("floor_div({}, {})", (self, divisor), low, high)
 
     def _divided_by(self, divisor: int) -> "Expr | None":

@@ -19,14 +19,15 @@ ceil_div fit floor_div global keep_infinities load_tile low_words max_of min_of 
 transpose_squares trap_unless
 """
 _RESERVED = frozenset(f"{_KEYWORDS} {_OF_THE_TOOLCHAIN} {_OF_THE_HELPERS}".split())
-_LIKE_A_TYPE_OR_MACRO = re.compile(r".*_t|(sa|si|sigev|st)_.*")
+_LIKE_A_MACRO_OR_NUMBER = re.compile(r"(sa|si|sigev|st)_|\d|$")
 
 
 def identifier(name: str) -> str:
     """In lower case, which keeps it clear of Ascend C's names and of nearly all macros."""
     word = "_".join(re.findall(r"[a-z0-9]+", name[:_LONGEST].lower()))
-    is_usable = word[:1].isalpha() and word not in _RESERVED and not _LIKE_A_TYPE_OR_MACRO.fullmatch(word)
-    return word if is_usable else f"v_{word}_" if word else "v"
+    if _LIKE_A_MACRO_OR_NUMBER.match(word):
+        word = f"v{word}"
+    return f"{word}_" if word in _RESERVED or word.endswith("_t") else word
 
 
 def plain_text(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import cast
 
 import jinja2
 import numpy as np
@@ -82,7 +83,7 @@ def _templates() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     functions = plain_text, wrapped, c_type, described, layout_of, torch_type, values_of, words.duration
-    environment.filters.update({function.__name__: function for function in functions})
+    cast(dict[str, object], environment.filters).update({function.__name__: function for function in functions})
     return environment
 
 

@@ -14,7 +14,7 @@ from ....dialects.machine import CoreKind, Memory
 from ....dialects.support.instruction import Instruction
 from ....dialects.support.location import located, name_of
 from ....runtime.launch import Launch
-from ....runtime.trace.lanes import Scope
+from ....runtime.trace.lanes import Array, Scope
 from .expressions import Expr, Value, call, expr
 from .names import Names
 from .pointers import Pointer
@@ -51,7 +51,9 @@ class Writer:
         self._values: dict[SSAValue, Expr] = {}
         self._pointers: dict[SSAValue, Pointer] = {}
         self._defined: set[Expr] = set()
-        self._scopes = {site.op: site.scope for site in launch.trace.sites} if is_traced else None
+        self._scopes: dict[Operation, Scope] | None = None
+        if is_traced:
+            self._scopes = {site.op: site.scope for site in launch.trace.sites}
 
     def write(self, block: Block) -> None:
         for op in block.ops:
@@ -67,10 +69,11 @@ class Writer:
     def __getitem__(self, value: SSAValue) -> Expr:
         if value not in self._values:
             raise UnsupportedError(located(self.written[-1], "only integers can be computed, chosen or carried"))
-        known, scope = self._values[value], self._scopes and self._scopes.get(self.written[-1])
-        if not scope:
+        known = self._values[value]
+        if self._scopes is None or self.written[-1] not in self._scopes:
             return known
-        low, high = int(np.min(scope[value])), int(np.max(scope[value]))
+        taken: Array = np.asarray(self._scopes[self.written[-1]][value])
+        low, high = int(taken.min()), int(taken.max())
         return expr(low) if low == high else known.within(low, high)
 
     def at_launch(self, value: SSAValue) -> int:

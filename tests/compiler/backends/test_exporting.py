@@ -112,6 +112,9 @@ def test_a_file_in_place_of_the_directory_gets_a_message(tmp_path, capsys):
     assert "cannot write" in capsys.readouterr().err
 
 
-def test_the_docs_list_the_same_open_questions_as_a_project():
-    questions = (ROOT / "compiler/backends/ascendc/assets/questions.md").read_text(encoding="utf-8")
-    assert questions in (ROOT / "docs/export.md").read_text(encoding="utf-8")
+def test_the_docs_quote_a_real_kernel_and_the_open_questions_of_its_readme(tmp_path):
+    compile(EXAMPLE).export(tmp_path)
+    page = (ROOT / "docs/export.md").read_text(encoding="utf-8")
+    excerpt = re.search(r"(?s)```cpp\n(.*?)```", page)[1]
+    assert excerpt in re.sub(r"(?m)^ +", "", (tmp_path / "kernels.asc").read_text())
+    assert (tmp_path / "README.md").read_text().partition("## Open questions")[2] in page

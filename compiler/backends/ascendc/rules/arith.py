@@ -19,7 +19,7 @@ _BINARY: dict[type[Operation], Callable[[Expr, Expr], Expr]] = {
     arith.AddiOp: operator.add,
     arith.SubiOp: operator.sub,
     arith.MuliOp: operator.mul,
-    arith.FloorDivSIOp: operator.floordiv,
+    arith.FloorDivSIOp: lambda x, y: x // y,
     arith.DivSIOp: quotient,
     arith.DivUIOp: quotient,
     arith.CeilDivSIOp: lambda x, y: ceil_div(x, y) if y.low > 0 else 0 - (0 - x) // y,
@@ -62,7 +62,7 @@ def binary(op: Operation, code: Writer) -> None:
 @rule(arith.ConstantOp)
 def constant(op: arith.ConstantOp, code: Writer) -> None:
     if isinstance(op.value, IntegerAttr):
-        value = cast(IntegerAttr, op.value).value.data
+        value = op.value.value.data
         code.define(op.result, expr(bool(value) if op.result.type == i1 else value))
 
 
