@@ -9,8 +9,8 @@ from ..expressions import Expr, call, compare, maximum
 from ..pointers import C_TYPES
 from ..writer import Writer, rule
 
-_TABLE_UNITS = {"2201": {Memory.BT: 64, Memory.FB: 128}, "3510": {Memory.BT: 32, Memory.FB: 64}}
-"""Bytes to a unit of `blockLen`."""
+_TABLE_UNITS = {"2201": {Memory.BT: 64, Memory.FB: 128}, "3510": {Memory.BT: 32, Memory.FB: 128}}
+"""Bytes to a unit of `blockLen`. For 3510's Fixpipe buffer the page says 64, but the header doubles the count."""
 
 
 def _padded(op: TileLoad, code: Writer) -> tuple[Expr, Expr]:
