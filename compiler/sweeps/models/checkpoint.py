@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 from ....dialects.errors import InputError, UnsupportedError
 from .config import USE_A_TABLE, Config, table
-from .families import Family, families
+from .families import Family, families, wrappers
 
 _NESTS = ("thinker_config", "text_config", "llm_config", "language_config")
 _ALWAYS_SAVED = ("hidden_size", "num_hidden_layers", "num_attention_heads", "vocab_size")
@@ -65,27 +64,35 @@ class Checkpoint:
         """Where the outer model's type implies a family, transformers does not look at the inner one's."""
         if self.get("is_encoder_decoder"):
             raise UnsupportedError(f"this is an encoder-decoder model, not a decoder; {USE_A_TABLE}")
-        types = [str(level.get("model_type") or "") for level in self._levels]
-        if types[0].endswith("_assistant"):  # It nests a known family, and adds layers between it and another model.
-            raise UnsupportedError(f"the draft model {types[0]} is not supported; {USE_A_TABLE}")
-        if known := [each for each in types if each in families()]:
-            return families()[known[0]]
-        if not types[-1]:
+        types = [str(level.get("model_type") or "").strip().lower() for level in self._levels]
+        for name, nest in zip(types, self._path, strict=False):
+            if name in families():
+                return families()[name]
+            if name and name not in wrappers():  # Its own code may give a known family other layers.
+                raise UnsupportedError(
+                    f"the model type {name!r} is not supported. If its {nest} is wholly of a supported family, "
+                    f"remove the outer model_type; or {USE_A_TABLE}"
+                )
+        name = types[-1]
+        if name in families():
+            return families()[name]
+        if name in wrappers():
+            raise InputError(f"text_config is missing, and {name} needs it")
+        if not name:
             where = "".join(f"{key}." for key in self._path)
             raise InputError(f"{where}model_type is missing; a model's config.json has it, as in 'llama'")
-        nearest = "".join(f" (the nearest name is {name})" for name in get_close_matches(types[-1], families(), 1, 0.8))
         raise UnsupportedError(
-            f"the model type {types[-1]!r} is not supported{nearest}. "
-            f"Set model_type to a supported family that has the same layers, or {USE_A_TABLE}"
+            f"the model type {name!r} is not supported. If a supported family has the same layers, "
+            f"set model_type to that; or {USE_A_TABLE}"
         )
 
 
 def _foreign_keys(family: Family, entries: Mapping[str, Any]) -> list[str]:
-    """Those that give away a checkpoint with code of its own, which borrows a family's name but not its layers."""
-    has_experts = any("experts" in part for part in family.each_layer)
-    pattern = "^mamba|^ssm_" if has_experts else "^mamba|^ssm_|expert"
+    """Experts in a dense family give away a checkpoint whose own code has other layers."""
+    if any("experts" in part for part in family.each_layer):
+        return []
 
     def names(key: str) -> list[str]:
         return [key, *table(entries, key)] if isinstance(entries[key], Mapping) else [key]
 
-    return [key for key in entries if any(re.search(pattern, str(name)) for name in names(key))]
+    return [key for key in entries if any("expert" in str(name) for name in names(key))]

@@ -24,9 +24,10 @@ class Family(NamedTuple):
 @cache
 def families() -> Mapping[str, Family]:
     """By `model_type`."""
-    text = (resources.files(str(__package__)) / "assets" / "families.toml").read_text(encoding="utf-8")
+    tables = _catalogue()
+    del tables["wrappers"]
     found: dict[str, Family] = {}
-    for name, table in tomllib.loads(text).items():
+    for name, table in tables.items():
         names = [name, *table.pop("also", [])]
         base = found[table.pop("like")] if "like" in table else Family(name, (), (), {}, {}, ())
         each_layer, once = tuple(table.pop("each_layer", base.each_layer)), tuple(table.pop("once", base.once))
@@ -37,3 +38,13 @@ def families() -> Mapping[str, Family]:
             names, Family(name, each_layer, once, {**base.settings, **read, **own}, defaults, refused)
         )
     return found
+
+
+@cache
+def wrappers() -> frozenset[str]:
+    """The multimodal models that hold a language model of any family."""
+    return frozenset(_catalogue()["wrappers"])
+
+
+def _catalogue() -> dict[str, Any]:
+    return tomllib.loads((resources.files(str(__package__)) / "assets" / "families.toml").read_text(encoding="utf-8"))

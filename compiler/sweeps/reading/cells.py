@@ -17,7 +17,7 @@ _OTHER_DTYPE_NAMES = {"half": "f16", "float": "f32", "single": "f32", "fp8": "f8
 _ANY_DTYPE = re.compile(
     r"(torch\.|np\.|numpy\.|dt_|acl_|cuda_r_)?"
     r"((mx|nv)?(b?f|fp|b?float|[th]f|hifloat|hif|u?int|[ius]|complex)(4|8|16|32|64)(_?e\dm\d\w*|_r|_t)?"
-    r"|w\d+a\d+\w*|a\d+w\d+|e\dm\d|(16|32|64)b?f|half|float|single|double)"
+    r"|w\d+a\d+\w*|a\d+w\d+|e\dm\d|(16|32|64)b?f|half|float|single|double|int|[hsd]gemm)"
 )
 """Those that no chip has too."""
 _LAYOUT_NAMES = {

@@ -1,7 +1,7 @@
 """What each column of a table of shapes holds. One that describes the matmul is used, or the table is refused."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 
 from ....dialects.errors import InputError
@@ -41,29 +41,29 @@ _HEADING_WORDS = {
     "a layout": re.compile(r"layouts?|trans(posed?)?[abc]?|(row|col|column)?major|t[ab]|ld[abcd]|adj|.*转置.*"),
     "a batch": re.compile(r"(n|num)?batch(es|ed|size|count)?|bsz?|groups?|experts|批.*"),
 }
-_MEASUREMENT_WORDS = {"us", "ms", "ns", "s", "time", "latency", "tflops", "gflops", "speedup", "error", "id", "name"}
+_OTHER_SUBJECTS = re.compile(r"[mnu]?s|time|latency|[tg]flops|speedup|error|id|name")
+"""Words that show a column to be a measurement or a label, as in `batch_time_us`."""
 _ACCUMULATOR = re.compile(r"acc|compute")
 _ACCUMULATOR_TYPE = re.compile(r"(torch\.)?(f|fp|float|i|s|int)32(_r)?|float", re.IGNORECASE)
 _REPEATED = {"a type": ("dtype", "dtype_b", "operand_c"), "a layout": (), "a batch": ("batch",)}
 """The columns that another may merely repeat."""
-_SAYS_NOTHING = {
-    "a type": {"0", "false", "no"},
-    "a layout": {"0", "false", "no"},
-    "a batch": {"1", "1.0", "false", "no"},
-}
+_ON, _OFF = {"1", "true", "yes"}, {"0", "false", "no"}
+_SAYS_NOTHING = {"a type": _OFF, "a layout": _OFF, "a batch": _OFF | {"1", "1.0"}}
 
 
 def columns_of(table: Table, rows: Sequence[Sequence[str]]) -> dict[str, int]:
     """Each used column's position. A few headings mean different things, which their cells tell apart."""
     columns, keys = dict(table.columns), [key_of(heading) for heading in table.headings]
     cells = [[row[position] for row in rows] for position in range(len(keys))]
-    if "dtype" in columns and keys[columns["dtype"]] == "type" and not any(map(is_dtype, cells[columns["dtype"]])):
+    if "dtype" in columns and keys[columns["dtype"]] == "type" and not any(map(_may_be_dtype, cells[columns["dtype"]])):
         del columns["dtype"]  # The kind of op, or of layer.
     # CUTLASS's profiler heads a column with an operand's name, and fills it as in `f32:column`. Its result is D.
-    for key, operand in zip("abcd", "abcc", strict=True):
-        if key in keys and any(map(_is_operand, cells[keys.index(key)])):
-            columns = {name: position for name, position in columns.items() if position != keys.index(key)}
-            columns[f"operand_{operand}"] = keys.index(key)
+    operands = {key: keys.index(key) for key in "abcd" if key in keys}
+    if any(_is_operand(cell) for position in operands.values() for cell in cells[position]):
+        for key, position in operands.items():
+            if not all(cell[:1].isdigit() or is_blank(cell) for cell in cells[position]):
+                columns = {name: other for name, other in columns.items() if other != position}
+                columns[f"operand_{'c' if key == 'd' else key}"] = position
 
     unread: list[str] = []
     for position, heading in enumerate(table.headings):
@@ -72,10 +72,15 @@ def columns_of(table: Table, rows: Sequence[Sequence[str]]) -> dict[str, int]:
             unread.append(f"{heading!r} gives {what}")
     if unread:
         raise InputError(
-            f"the column {', and '.join(unread)} that cannot be applied as it stands. Head it as one of "
-            "dtype, dtype_b, out_dtype, layout_a, layout_b, layout_c, stride_a, stride_b and batch, or remove it"
+            f"some columns describe the matmul in a way that cannot be applied: {'; '.join(unread)}. Remove them, or "
+            "head them as dtype, dtype_b, out_dtype, layout_a, layout_b, layout_c, stride_a, stride_b or batch"
         )
     return columns
+
+
+def _may_be_dtype(text: str) -> bool:
+    """A misspelt one too, which is then reported."""
+    return is_dtype(text) or bool(re.fullmatch(r"[a-z]{1,5}\d+", text.lower()))
 
 
 def _is_operand(text: str) -> bool:
@@ -88,17 +93,20 @@ def _described(heading: str, cells: Sequence[str]) -> str | None:
     words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
     if _ACCUMULATOR.search(heading.lower()) and all(map(_ACCUMULATOR_TYPE.fullmatch, values)):
         return None  # As every kernel here accumulates.
-    if not values or _MEASUREMENT_WORDS.intersection(words):
+    if not values or {"pad", "padding"}.intersection(words):  # A schedule may pad to a layout.
         return None
-    if all(is_dtype(re.split(r"[:;,/ ]", value)[0]) for value in values):
+    is_other_subject = any(map(_OTHER_SUBJECTS.fullmatch, words))
+    switches_a_type_on = any(map(is_dtype, words)) and values <= _ON | _OFF and values & _ON and not is_other_subject
+    if switches_a_type_on or _are(is_dtype, values):
         return "a type"
-    if all(is_layout(re.split(r"[:;,/]", value)[0]) for value in values):
+    if _are(is_layout, values):
         return "a layout"
-    if (
-        any(map(is_dtype, words))
-        and values & {"1", "true", "yes"}
-        and values <= {"0", "1", "true", "false", "yes", "no"}
-    ):
-        return "a type"
+    if is_other_subject:
+        return None
     named = (what for what, pattern in _HEADING_WORDS.items() if any(map(pattern.fullmatch, words)))
     return next((what for what in named if values - _SAYS_NOTHING[what]), None)
+
+
+def _are(is_one: Callable[[str], bool], values: set[str]) -> bool:
+    """One cell is just that, or each starts so, as `f16:row` and `row/col` do."""
+    return any(map(is_one, values)) or all(is_one(re.split(r"[:;,/ ]", value)[0]) for value in values)

@@ -17,7 +17,8 @@ _TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum", "average", "åˆè®
 _DELIMITERS = ",;\t| "
 _HEADER_WITHIN = 100
 """Lines."""
-_COMMENT = re.compile(r"#|//|(--|%|;)(\s|$)")
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]$|N/A$)|//|(--|%|;)(\s|$)")
+"""Not a spreadsheet's error, such as #DIV/0!."""
 _NUMBER_SIGN = re.compile(r"#\d")
 _OUR_RESULTS = {"cubeutilization", "totalus", "predictedus"}
 """Headings of the CSV that a sweep writes, in which every row is a layer whatever its name."""
@@ -85,7 +86,8 @@ class Table:
                 f"line {headers[0].line} looks like a header, but the row below it has another number of cells; "
                 "if a heading or a cell holds spaces, part the cells with commas"
             )
-        nearest = max(readings, key=lambda each: len(each.columns), default=None)
+        begun = [each for each in readings if any(needed & each.columns.keys() for needed in each.form.required)]
+        nearest = max(begun, key=lambda each: len(each.columns), default=None)
         if nearest and len(nearest.columns) > 1:
             lacking = " and ".join(sorted(nearest.form.lacking(nearest.columns)))
             raise InputError(f"line {nearest.line} heads {nearest.form.name}, but has no column for {lacking}")
@@ -102,7 +104,7 @@ class Table:
         """Each row's line, and a cell for each heading. The workload is told of the rows that are left out."""
         width = len(self.headings)
         for line, cells in self._parsed(workload):
-            if not any(cell.strip("-=:") for cell in cells):  # A blank row, or a rule.
+            if not any(cell.strip("-=:+`") for cell in cells):  # A blank row, a rule, or a Markdown fence.
                 continue
             if reason := self._why_no_data(line, cells):
                 workload.skipped[reason] += 1

@@ -15,7 +15,7 @@ import pytest
 from cubeline.compiler import CubelineError
 from cubeline.compiler.sweeps.models.checkpoint import Checkpoint
 from cubeline.compiler.sweeps.models.decoder import linears
-from cubeline.compiler.sweeps.models.families import families
+from cubeline.compiler.sweeps.models.families import families, wrappers
 
 transformers = pytest.importorskip("transformers")
 torch = pytest.importorskip("torch")
@@ -23,7 +23,7 @@ torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.filterwarnings("ignore")
 TRIALS = int(os.environ.get("CUBELINE_MODEL_TRIALS", "5"))
 FAMILIES = sorted({family.name for family in families().values()})
-WRAPPERS = sorted(set(families()) - set(FAMILIES) - {"kimi_k2", "gpt-sw3"})
+HOLDERS = sorted(set(families()) - set(FAMILIES) - {"kimi_k2", "gpt-sw3"})
 
 FUSED = [
     {"q_proj", "q_gate_proj", "k_proj", "v_proj"},
@@ -59,8 +59,8 @@ def built(entries):
         with torch.device("meta"):
             if type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
                 return transformers.AutoModelForCausalLM.from_config(config)
-            if wrappers := [name for name in WRAPPERS if families()[name].name == family]:  # Only they have a head.
-                config = transformers.AutoConfig.for_model(wrappers[-1], text_config=copy.deepcopy(entries))
+            if holders := [name for name in HOLDERS if families()[name].name == family]:  # Only they have a head.
+                config = transformers.AutoConfig.for_model(holders[-1], text_config=copy.deepcopy(entries))
             is_causal = type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
             kind = transformers.AutoModelForCausalLM if is_causal else transformers.AutoModelForImageTextToText
             return kind.from_config(config)
@@ -73,7 +73,8 @@ def weights_of(model):
     """Each weight that is multiplied, with its module's path and its own name."""
     modules = dict(model.named_modules())
     language = {path: module for path, module in modules.items() if re.search("language_model|text_model", path)}
-    for path, module in (language | {"lm_head": model.get_output_embeddings()} if language else modules).items():
+    heads = {path: module for path, module in modules.items() if path == "lm_head"}
+    for path, module in (language | heads if language else modules).items():
         is_lookup = isinstance(module, torch.nn.Embedding | torch.nn.Conv1d) or "Norm" in type(module).__name__
         if is_lookup or re.search("image_|visual|vision|audio|img_temporal", path):
             continue
@@ -136,6 +137,9 @@ WITHOUT_DEFAULTS = {
     "nemotron": {"num_key_value_heads": 8},
 }
 """What a model needs, and its class has no default for."""
+SIGLIP = {"model_type": "siglip_vision_model", "num_hidden_layers": 1}
+OTHER_TOWERS = {"aya_vision": SIGLIP, "fast_vlm": SIGLIP, "perception_lm": SIGLIP | {"model_args": {"embed_dim": 768}}}
+"""For the wrappers whose own vision tower needs timm, or cannot be built with its defaults."""
 
 
 def saved(family):
@@ -271,10 +275,21 @@ def test_random_configurations(family):
     pytest.fail(f"only {compared} configurations could be compared")
 
 
-@pytest.mark.parametrize("wrapper", WRAPPERS)
+@pytest.mark.parametrize("wrapper", HOLDERS)
 def test_a_multimodal_model_holds_the_family_that_lists_it(wrapper):
     config = transformers.AutoConfig.for_model(wrapper)
     assert config.get_text_config().model_type == families()[wrapper].name
     assert expanded(json.loads(config.to_json_string())) == expanded(
         json.loads(config.get_text_config().to_json_string())
     )
+
+
+@pytest.mark.parametrize("wrapper", sorted(wrappers()))
+def test_a_wrapper_leaves_its_language_model_as_it_is(wrapper):
+    config = transformers.AutoConfig.for_model(wrapper)
+    if wrapper in OTHER_TOWERS:
+        config.vision_config = transformers.AutoConfig.for_model(**OTHER_TOWERS[wrapper])
+    kinds = (transformers.AutoModelForMultimodalLM, transformers.AutoModelForSeq2SeqLM)
+    with torch.device("meta"):
+        model = next(kind for kind in kinds if type(config) in kind._model_mapping).from_config(config)
+    assert expanded(json.loads(config.to_json_string())) == expected(model)
