@@ -62,12 +62,11 @@ def _is_sparse(config: Config, layer: int) -> bool:
         return bool(flag)
     if (numbers := config.listed("moe_layers")) is not None:
         return layer in numbers
-    is_past_the_end = config.option("moe_layer_end_index") not in (None, -1) and layer > config.count(
-        "moe_layer_end_index"
-    )
+    has_end = config.option("moe_layer_end_index") not in (None, -1)
+    if has_end and layer > config.count("moe_layer_end_index"):
+        return False
     return (
         config.option("num_experts") != 0
-        and not is_past_the_end
         and layer >= config.count("first_k_dense_replace")
         and layer not in (config.listed("mlp_only_layers") or [])
         and layer % (config.count("moe_layer_freq") or 1) == 0
