@@ -20,6 +20,7 @@ from ..driver.parsing import parse, read_source
 from ..driver.program import Program
 from ..driver.selection import DEFAULT_POLICY, POLICIES, suited_to
 from ..problems.conv2d import Conv2d
+from ..problems.description import Description
 from ..problems.matmul import Matmul
 
 _TIMES = re.compile(r"[xX×*]")
@@ -85,9 +86,9 @@ def add_shapes(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--shapes", nargs="+", type=_sizes, metavar="SHAPE", help=text)
 
 
-def program_of(arguments: argparse.Namespace) -> Program:
+def program_of(arguments: argparse.Namespace, source: Description | ModuleOp | None = None) -> Program:
     policy = suited_to(arguments.cache, arguments.policy)
-    return compile(source_of(arguments), arguments.target, policy, **pins_of(arguments))
+    return compile(source or source_of(arguments), arguments.target, policy, **pins_of(arguments))
 
 
 def pins_of(arguments: argparse.Namespace) -> dict[str, Any]:

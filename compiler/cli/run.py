@@ -1,7 +1,6 @@
 """`cubeline run`."""
 
 import argparse
-import math
 import sys
 import zipfile
 from pathlib import Path
@@ -9,14 +8,15 @@ from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.errors import InputError
 from ..driver.arrays import random_array
+from ..driver.comparison import compare
 from ..driver.program import Program
-from ..driver.reference import relative_error, tolerance
 from ..reports.files import replacing
 from . import profile
-from .options import program_of
+from .options import program_of, source_of
 
 Array = NDArray[Any]
 
@@ -24,6 +24,7 @@ Array = NDArray[Any]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     profile.add_shared_arguments(parser)
     add_data(parser)
+    parser.add_argument("--expected", metavar="FILE", help="also compare with this .npy, or .npz of several results")
     parser.add_argument("--no-check", dest="check", action="store_false", help="run even a kernel that has faults")
 
 
@@ -50,42 +51,61 @@ def inputs_of(program: Program, arguments: argparse.Namespace, *, with_reference
 
 
 def run(arguments: argparse.Namespace) -> int:
-    program = program_of(arguments)
+    if arguments.expected and not arguments.inputs:
+        raise InputError("--expected needs the --inputs that gave that result")
+    source = source_of(arguments)
+    program, is_imported = program_of(arguments, source), _is_imported(source)
     arrays = inputs_of(program, arguments, with_reference=True)
-    results, expected = _listed(program.run(*arrays, check=arguments.check)), program.reference(*arrays)
-    shapes = [array.shape for array in arrays]
-    comparison: dict[str, object] | None = None
-    verdict, matches = "Not compared with NumPy: a launch does not say what it `computes`.", True
-    if expected is not None:
-        error = max(map(relative_error, results, _listed(expected)), default=0.0)
-        limit = tolerance(program.plan(shapes))
-        matches = error <= limit
-        comparison = {"matches": matches, "error": error if math.isfinite(error) else None, "tolerance": limit}
-        figure = (
-            f": the largest error is {error:.1e} of the largest value (tolerance {limit:.1e})" if error else " exactly"
-        )
-        verdict = f"The result {'matches' if matches else 'DIFFERS from'} NumPy{figure}."
+    given = _read(arguments.expected, "expected") if arguments.expected else None
+    if not all(np.can_cast(array.dtype, np.float64) for array in given or ()):
+        raise InputError(f"{arguments.expected} does not hold real numbers; save bf16 and fp8 as f32")
+    results, reference = _listed(program.run(*arrays, check=arguments.check)), program.reference(*arrays)
+    with_numpy = None if reference is None else compare(program, arrays, results, _listed(reference))
+    with_given = None if given is None else compare(program, arrays, results, given)
+
+    if with_numpy:
+        lines = [with_numpy.describe("NumPy on the imported tile ops" if is_imported else "NumPy")]
+    else:
+        lines = ["Not compared with NumPy: a launch does not say what it `computes`."]
+    if with_given:
+        lines.append(with_given.describe(arguments.expected))
+    elif is_imported:
+        lines.append("The import itself was not checked: for that, give the framework's result with --expected.")
+    matches = all(comparison.matches for comparison in (with_numpy, with_given) if comparison)
     if not arguments.json or not matches:
-        print(verdict, file=sys.stdout if matches else sys.stderr)
+        print("\n".join(lines), file=sys.stdout if matches else sys.stderr)
     if arguments.output:
         save(arguments.output, results)
-    profile.show(program.profile(arguments.cache, shapes=shapes), arguments, numpy=comparison)
+    profile.show(
+        program.profile(arguments.cache, shapes=[array.shape for array in arrays]),
+        arguments,
+        numpy=with_numpy and with_numpy.as_dict() | {"after_import": is_imported},
+        expected=with_given and with_given.as_dict(),
+    )
     return 0 if matches else 1
+
+
+def _is_imported(source: object) -> bool:
+    if not isinstance(source, ModuleOp):
+        return False
+    from ...passes.importing.functions import foreign_functions  # It is large, and a shape does not need it.
+
+    return bool(foreign_functions(source))
 
 
 def _listed(results: Array | tuple[Array, ...]) -> list[Array]:
     return list(results) if isinstance(results, tuple) else [results]
 
 
-def _read(path: str) -> list[Array]:
-    """An archive's arrays are `arg0`, `arg1`, ... if it has those, and else all of them in order."""
+def _read(path: str, name: str = "arg") -> list[Array]:
+    """An archive's arrays are `name`, or `name0`, `name1`, ... if it has those, and else all of them in order."""
     try:
         loaded = np.load(path)
         if isinstance(loaded, np.ndarray):
             return [cast(Array, loaded)]
         with loaded:
-            numbered = [f"arg{number}" for number in range(len(loaded.files)) if f"arg{number}" in loaded]
-            return [loaded[name] for name in numbered or loaded.files]
+            keys = [name, *(f"{name}{number}" for number in range(len(loaded.files)))]
+            return [loaded[key] for key in [key for key in keys if key in loaded] or loaded.files]
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except (ValueError, EOFError, MemoryError, zipfile.BadZipFile):

@@ -166,7 +166,10 @@ class Program:
         raise InputError(f"no instruction runs at line {line}")
 
     def reference(self, *arrays: ArrayLike) -> Any:
-        """What `run` should give, by NumPy alone; or None if a hand-written kernel does not say what it computes."""
+        """What `run` should give, by NumPy alone; or None if a hand-written kernel does not say what it computes.
+
+        For linalg or StableHLO it evaluates the `tile` ops that the import made, so it does not check the import.
+        """
         results = reference_results(*self.load(arrays, with_reference=True))
         return None if results is None else _one_or_tuple(results)
 

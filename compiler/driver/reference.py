@@ -1,4 +1,7 @@
-"""What a program should give, by NumPy alone. It shares no arithmetic with the passes or the runtime."""
+"""What a program's `tile` ops should give, by NumPy alone.
+
+It shares no arithmetic with the passes or the runtime. It starts after the import, and so cannot vouch for that.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -43,18 +46,21 @@ _FUNCTIONS: dict[str, Callable[..., Values]] = {
 }
 _TOLERANCES = {32: 1e-4, 16: 2**-6, 8: 2**-2}
 """Of a float result, as a share of its largest value, by its bits. f16, the finest of its size, has its own."""
+_SUM_ERROR, _HF32_SUM_ERROR = 1e-5, 2**-9
+"""Of a float sum, as a share of the largest in its matrix."""
 
 
-def reference_results(plan: Plan, buffers: list[Bytes]) -> list[Values] | None:
+def reference_results(plan: Plan, buffers: list[Bytes], lean: int = 0) -> list[Values] | None:
+    """With a `lean` of 1 or −1, every float sum is as far off as another order of summation could take it."""
     for step in plan.steps:
         if step.problem is None:
             return None
         operands = [tensor.array_in(buffers) for tensor in step.operands]
-        buffers[step.buffers[-1]] = step.problem.c.pack(evaluate(step.problem, operands))
+        buffers[step.buffers[-1]] = step.problem.c.pack(evaluate(step.problem, operands, lean))
     return [result.array_in(buffers) for result in plan.results]
 
 
-def evaluate(problem: Problem, operands: Sequence[Values]) -> Values:
+def evaluate(problem: Problem, operands: Sequence[Values], lean: int = 0) -> Values:
     """`operands` are as `problem.operands` lists them. Without K, only the inputs are needed."""
     given = zip(operands[len(operands) - len(problem.inputs) :], problem.inputs, strict=True)
     inputs = [array.reshape(storage.batch, storage.rows, storage.cols) for array, storage in given]
@@ -62,9 +68,11 @@ def evaluate(problem: Problem, operands: Sequence[Values]) -> Values:
     types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
     with np.errstate(all="ignore"):
         total = _product(problem, operands) if problem.k else np.zeros(())
-        values[ACC] = (total if problem.accumulator.is_float else total.astype(np.int64)).astype(
-            problem.accumulator.numpy
-        )
+        if lean and problem.accumulator.is_float:
+            share = _HF32_SUM_ERROR if problem.mode is Mode.HF32 else _SUM_ERROR
+            total = total + lean * share * np.abs(total[np.isfinite(total)]).max(initial=0)
+        exact = total if problem.accumulator.is_float else total.astype(np.int64)  # From which a cast wraps.
+        values[ACC] = exact.astype(problem.accumulator.numpy)
         for number, step in enumerate(problem.epilogue.steps):
             dtype = types[f"t{number}"]
             args = [values[arg] if isinstance(arg, str) else np.asarray(arg) for arg in step.args]

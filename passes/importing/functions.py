@@ -21,7 +21,7 @@ _HOST_OPS = (ComputeOp, ReinterpretOp, ColumnsOp, LaunchOp)
 
 
 def import_functions(module: ModuleOp) -> None:
-    foreign = [op for op in module.walk() if isinstance(op, func.FuncOp) and _is_foreign(op)]
+    foreign = foreign_functions(module)
     entries = [function for function in foreign if function.sym_visibility != StringAttr("private")] or foreign[:1]
     # All are read before any is rewritten, since one may call another.
     for function in list(map(_Function, entries)):
@@ -33,6 +33,10 @@ def import_functions(module: ModuleOp) -> None:
         if name_of(op).startswith(FRONTENDS):
             with blaming(op):
                 raise UnsupportedError("cubeline compiles this op only inside a func.func")
+
+
+def foreign_functions(module: ModuleOp) -> list[func.FuncOp]:
+    return [op for op in module.walk() if isinstance(op, func.FuncOp) and _is_foreign(op)]
 
 
 def _is_foreign(function: func.FuncOp) -> bool:
