@@ -123,9 +123,9 @@ def _check_size(place: str, what: str, size: int, limit: int) -> None:
 
 
 def _unpacked(tensor: Any, data: bytes) -> bytes:
-    """MLIR writes a hexadecimal constant of i1 with eight elements to a byte."""
+    """Older MLIR writes a hexadecimal constant of i1 with eight elements to a byte. A single byte is repeated."""
     count = math.prod(tensor.get_shape())
-    if tensor.element_type != i1 or len(data) != math.ceil(count / 8):
+    if tensor.element_type != i1 or len(data) == 1 or len(data) != math.ceil(count / 8):
         return data
     return np.unpackbits(np.frombuffer(data, np.uint8), count=count, bitorder="little").tobytes()
 

@@ -12,6 +12,7 @@ from xdsl.ir import Attribute, Block, Dialect, Operation, Region, SSAValue, Type
 from xdsl.irdl import traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
+from xdsl.utils.hints import isa
 from xdsl.utils.type import get_element_type_or_self
 
 from .verbatim import verbatim
@@ -122,7 +123,7 @@ class BodyOp(Operation):
             body = cls._body_of(*payload, [get_element_type_or_self(operand.type) for operand in (*ins, *outs)])
         else:
             body = parser.parse_region(parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_argument))
-        results = [out.type for out in outs if isinstance(out.type, TensorType)]
+        results = [out.type for out in outs if isa(out.type, TensorType)]
         return cls.create(
             operands=[*ins, *outs], result_types=results, properties=properties, attributes=attributes, regions=[body]
         )

@@ -121,17 +121,19 @@ def _product_groupings(
         return [axis for axis in dict.fromkeys((*leading, *members)) if axis in members]
 
     for order in (axes, sorted_as((*a, *b), axes), sorted_as((*b, *a), axes)):
-        for rows, cols in _rows_and_columns(order, a, b):
-            for outer_rows in range(max(len(rows), 1)):
-                for outer_cols in range(max(len(cols), 1)):
-                    m, n = rows[outer_rows:], cols[outer_cols:]
-                    batch = [axis for axis in order if axis not in (*m, *n)]
-                    yield from (Grouping(batch, m, n, sorted_as(factor, summed)) for factor in (a, b))
+        rows, cols = _rows_and_columns(order, a, b)
+        for outer_rows in range(max(len(rows), 1)):
+            for outer_cols in range(max(len(cols), 1)):
+                m, n = rows[outer_rows:], cols[outer_cols:]
+                batch = [axis for axis in order if axis not in (*m, *n)]
+                yield from (Grouping(batch, m, n, sorted_as(factor, summed)) for factor in (a, b))
 
 
-def _rows_and_columns(order: Sequence[Axis], a: Sequence[Axis], b: Sequence[Axis]) -> Iterator[Groups]:
-    """An axis of neither factor, as a weight of one repeated value leaves, may be a row or a column."""
-    free = [axis for axis in order if axis not in (*a, *b)]
-    for cut in reversed(range(len(free) + 1)):
-        of_b = [*b, *free[cut:]]
-        yield [axis for axis in order if axis not in of_b], [axis for axis in order if axis in of_b and axis not in a]
+def _rows_and_columns(order: Sequence[Axis], a: Sequence[Axis], b: Sequence[Axis]) -> Groups:
+    """An axis of neither factor is a row, unless B has no columns, as a weight of one repeated value has not."""
+    cols = [axis for axis in order if axis in b and axis not in a]
+    if not cols:
+        free = [axis for axis in order if axis not in (*a, *b)]
+        has_rows = any(axis in a and axis not in b for axis in order)
+        cols = free if has_rows else free[-1:]
+    return [axis for axis in order if axis not in (*b, *cols)], cols

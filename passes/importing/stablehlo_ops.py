@@ -106,7 +106,7 @@ def _convolution_layouts(text: str) -> list[str]:
     """From `[b, 0, 1, f]x[0, 1, i, o]->[b, 0, 1, f]`, or from the `raw` form that gives each dimension's place."""
     if "raw" in text:
         places = _dimension_lists(text)
-        orders = [[place for role in roles for place in places[role]] for roles in _RAW_ROLES]
+        orders = [[*(places[x] or [0]), *(places[y] or [0]), *places[spatial]] for x, y, spatial in _RAW_ROLES]
     else:
         spelt = [re.findall(r"\w+", dims) for dims in re.findall(r"\[([^]]*)]", text)]
         orders = [

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...dialects.machine import I8, DType
-from .arithmetic import absolute, by_name, invert, maximum, minimum, sub
+from .arithmetic import OPERATIONS, absolute, by_name, invert, maximum, minimum, sub
 from .graph import Node, cast
 
 
@@ -27,7 +27,7 @@ _LOGIC: dict[str, Callable[..., Node]] = {
     "or ori add maximum maxui min minsi min_signed": maximum,
     "xor xori addi subi": _differ,
     "not": invert,
-    "convert uitofp extui": lambda x: x,
+    "convert uitofp extui": OPERATIONS["copy"],
     "sitofp extsi": signed,
 }
 LOGIC = by_name(_LOGIC)

@@ -33,3 +33,21 @@ func.func @in_place(%a: memref<8x8xf32>, %c: memref<8x8xf32>) {
   linalg.matmul ins(%a, %a : memref<8x8xf32>, memref<8x8xf32>) outs(%c : memref<8x8xf32>)
   return
 }
+
+// What does not fuse into the product stays: work on a result that is stored anyway, a plain sum, and a last view.
+// CHECK-LABEL: func.func @unfused
+// CHECK-NEXT:    stablehlo.iota
+// CHECK:         %[[P:.*]] = tile.matmul
+// CHECK-NEXT:    math.exp %[[P]]
+// CHECK:         "linalg.reduce"(%[[P]]
+// CHECK:         linalg.transpose ins(%[[P]]
+// CHECK-NOT:     tile.
+func.func @unfused(%x: tensor<8x8xf32>, %zeros: tensor<8xf32>) -> (tensor<8x8xf32>, tensor<8xf32>, tensor<8x8xf32>) {
+  %too_large_to_fold = stablehlo.iota dim = 0 : tensor<400000000xi32>
+  %ones = arith.constant dense<1.0> : tensor<8x8xf32>
+  %p = stablehlo.dot %x, %ones : (tensor<8x8xf32>, tensor<8x8xf32>) -> tensor<8x8xf32>
+  %e = math.exp %p : tensor<8x8xf32>
+  %s = linalg.reduce { arith.addf } ins(%p : tensor<8x8xf32>) outs(%zeros : tensor<8xf32>) dimensions = [1]
+  %t = linalg.transpose ins(%p : tensor<8x8xf32>) outs(%x : tensor<8x8xf32>) permutation = [1, 0]
+  return %e, %s, %t : tensor<8x8xf32>, tensor<8xf32>, tensor<8x8xf32>
+}

@@ -62,3 +62,23 @@ func.func @wrong_result(%x: tensor<8x4xf32>) -> tensor<8x4xf16> {
   %y = stablehlo.transpose %x, dims = [1, 0] : (tensor<8x4xf32>) -> tensor<8x4xf16>
   return %y : tensor<8x4xf16>
 }
+
+// -----
+
+func.func private @copy(%a: memref<8xf32>, %b: memref<8xf32>) {
+  memref.copy %a, %b : memref<8xf32> to memref<8xf32>
+  return
+}
+func.func @aliases(%a: memref<8xf32>) {
+  // CHECK: func.call: cubeline cannot follow a memref that a call takes twice
+  call @copy(%a, %a) : (memref<8xf32>, memref<8xf32>) -> ()
+  return
+}
+
+// -----
+
+func.func @no_custom_syntax(%a: memref<8xf32>) {
+  // CHECK: memref.rank: cubeline cannot compile this op
+  %rank = memref.rank %a : memref<8xf32>
+  return
+}
