@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from ...dialects.errors import UnsupportedError
-from ...dialects.machine import F16, F32, I32, DType
+from ...dialects.machine import F16, F32, I8, I32, DType
 from .graph import Constant, Map, Node, cast, constant, holds, is_exact, narrowed, scalar_of, step
 
 Operand = Node | float
@@ -214,12 +214,20 @@ def _log1p(x: Node) -> Node:
     return select(greater(x, 1), logarithm, corrected)
 
 
+def _unsigned(x: Node) -> Node:
+    """The bits of an i8, read without a sign."""
+    if x.dtype != I8:
+        raise UnsupportedError(f"cubeline reads only i8 as unsigned, not {x.dtype}")
+    return add(x, mul(cast(greater(0, x), I32), 2**I8.bits))
+
+
 def _sign(x: Node) -> Node:
     return select(greater(x, 0), constant(1, x.dtype), select(greater(0, x), constant(-1, x.dtype), x))
 
 
 _UNARY: dict[str, Callable[[Node], Node]] = {
     "convert copy extf truncf extsi trunci sitofp fptosi index_cast": lambda x: x,
+    "extui uitofp": _unsigned,
     "negf negate": negate,
     "abs absf absi": absolute,
     "sign": _sign,

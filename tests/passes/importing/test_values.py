@@ -199,6 +199,13 @@ def test_round_and_trunc(imported, op, expected):
     assert imported(on_floats(f"math.{op} %x"))(x).tolist() == expected
 
 
+@pytest.mark.parametrize(("op", "element"), [("extui", "i32"), ("uitofp", "f16")])
+def test_a_byte_is_widened_without_its_sign(imported, op, element):
+    kind = f"tensor<4x{element}>"
+    program = imported(function("%x: tensor<4xi8>", kind, f"%r = arith.{op} %x : tensor<4xi8> to {kind}"))
+    assert program(np.int8([-128, -1, 0, 127])).tolist() == [128, 255, 0, 127]
+
+
 def test_another_rounding_mode_is_refused(imported):
     body = "%r = arith.truncf %x toward_zero : tensor<4xf32> to tensor<4xf16>"
     with pytest.raises(UnsupportedError, match=r"arith\.truncf: cubeline rounds only to nearest even"):
