@@ -13,7 +13,7 @@ from xdsl.traits import Pure
 
 from .machine import BLOCK_BYTES, DType, Memory, Number, round_up
 from .support.attributes import CountAttr
-from .support.instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_same_dtype
+from .support.instruction import MOVE, Transfer, dtype_of, memory_of, require, require_memory, require_same_dtype
 from .support.limits import MAX_FIELD, Limit, Values
 from .support.syntax import INDEX, KeywordOp, operation
 
@@ -124,7 +124,7 @@ def buffer_of(pointer: SSAValue) -> SSAValue:
 
 
 @operation(*MOVE)
-class CopyOp(Move):
+class CopyOp(Transfer):
     """DataCopy and DataCopyPad: `bursts` runs of `length` elements, each a stride after the start of the last.
 
     Between GM and UB a run has any length, and in UB filler follows it up to the end of its 32-byte block.
@@ -168,7 +168,7 @@ class CopyOp(Move):
 
 
 @operation(*MOVE)
-class Nd2NzOp(Move):
+class Nd2NzOp(Transfer):
     """Reads `lines` lines of `length` elements, and writes them as fractals with `dst_stride` lines to a panel.
 
     It fills each line up to 32 bytes with zeros.

@@ -12,7 +12,7 @@ from ..machine import BLOCK_BYTES, F32, FRACTAL_ROWS, HIF8, SCALE, Memory
 from ..machine.codes import FIXPIPE_PARAMETER
 from ..machine.quantisation import UNSCALED_MODES
 from ..spec.geometry import MAX_MMAD_EXTENT
-from ..support.instruction import MOVE, Move, dtype_of, memory_of, require, require_memory, require_pointer
+from ..support.instruction import MOVE, Transfer, dtype_of, memory_of, require, require_memory, require_pointer
 from ..support.limits import MAX_FIELD, MAX_SIGNED_FIELD, Limit, Values
 from ..support.syntax import INDEX, SEGMENTS, operation
 from .mmad import unit_flag_limit
@@ -35,7 +35,7 @@ class HalvesAttr(EnumAttribute[Halves], SpacedOpaqueSyntaxAttribute):
 
 
 @operation(*MOVE)
-class FixpipeOp(Move):
+class FixpipeOp(Transfer):
     """Scales `rows` by `cols` of L0C, applies `relu`, converts them, and writes them to GM, L1 or UB.
 
     - It writes rows; or columns, with `dn`; or with `nz` fractals that are 16 wide, but 32 for 8-bit types and 8 with

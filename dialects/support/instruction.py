@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import cast
 
-from xdsl.dialects.builtin import MemRefType, StringAttr
+from xdsl.dialects.builtin import MemRefType, StringAttr, UnitAttr
 from xdsl.ir import Block, Operation, SSAValue
-from xdsl.irdl import operand_def, region_def, traits_def
+from xdsl.irdl import operand_def, opt_prop_def, region_def, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
 from xdsl.traits import NoTerminator
@@ -195,3 +195,17 @@ class Move(Instruction, ABC):
     @property
     def writes(self) -> tuple[SSAValue, ...]:
         return (self.dst,)
+
+
+class Transfer(Move, ABC):
+    """A move that may have one end in GM.
+
+    With `bypass_l2` that end is a tensor under `SetL2CacheHint(CACHE_MODE_DISABLE)`: L2 keeps no copy of what is moved.
+    """
+
+    bypass_l2 = opt_prop_def(UnitAttr)
+
+    def verify_(self) -> None:
+        super().verify_()
+        touches_gm = Memory.GM in (memory_of(self.src), memory_of(self.dst))
+        require(touches_gm or not self.bypass_l2, "bypass_l2 is for a transfer to or from GM")

@@ -130,6 +130,16 @@ func.func @kernel(%n: index, %x: memref<?xf16, "l1">, %y: memref<?xf16, "l1">) {
 
 // -----
 
+// CHECK: bypass_l2 is for a transfer to or from GM
+func.func @kernel(%n: index, %x: memref<?xf16, "ub">, %y: memref<?xf16, "ub">) {
+  vector.cores %core of %n {
+    dma.copy %x to %y bursts(%n) length(%n) src_stride(%n) dst_stride(%n) bypass_l2 : memref<?xf16, "ub"> to memref<?xf16, "ub">
+  }
+  return
+}
+
+// -----
+
 // CHECK: transposes only 16-bit types, not f32
 func.func @kernel(%n: index, %x: memref<?xf32, "l1">, %y: memref<?xf32, "l0b">) {
   cube.cores %core of %n {
