@@ -39,7 +39,16 @@ class Case:
     model: Callable[[Chip], Mapping[str, float]]
 
     def predicted(self, settings: Settings) -> Mapping[str, float]:
-        return self.model(self.chip.replace(**settings))
+        return self.model(self.chip_with(settings))
+
+    def chip_with(self, settings: Settings) -> Chip:
+        return self.chip.replace(**fields_for(self.chip, settings))
+
+
+def fields_for(chip: Chip, settings: Settings) -> dict[str, float]:
+    """The settings that are fields of this chip. One named `SOC.field` is for that SoC alone, and comes first."""
+    found = {name: settings.get(f"{chip.soc}.{name}", settings.get(name)) for name in chip.settings}
+    return {name: round(x) if name.endswith("_bytes") else x for name, x in found.items() if x is not None}
 
 
 @dataclass(frozen=True)

@@ -57,12 +57,16 @@ def _run(row: Row, chip: Chip) -> dict[str, float]:
         "stagger": int("staggered" in pattern),
     }
     chip = chip.replace(l2_bytes=chip.l2_bytes // scale)
-    profile = Launch(_kernel(row["path"]), parameters, chip, (Storage((rows // scale, cols), F16),), 0).profile()
+    profile = Launch(
+        _kernel(row["path"], is_shared), parameters, chip, (Storage((rows // scale, cols), F16),), 0
+    ).profile()
     return {"time": profile.launch_us + scale * profile.cycles / chip.clock_mhz}
 
 
 @cache
-def _kernel(path: str) -> func.FuncOp:
+def _kernel(path: str, bypasses_l2: bool) -> func.FuncOp:
+    """The benchmark turns L2 off where every core reads the whole matrix."""
+    kind, memory, read = _PATHS[path]
     text = Template(Path(__file__).with_name("copy.mlir").read_text(encoding="utf-8"))
-    module = parse(text.substitute(dict(zip(("kind", "memory", "read"), _PATHS[path], strict=True))))
+    module = parse(text.substitute(kind=kind, memory=memory, read=read + " bypass_l2" * bypasses_l2))
     return cast(func.FuncOp, module.body.block.first_op)

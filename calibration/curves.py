@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from cubeline.dialects.machine import F16, Chip, Memory
+from cubeline.dialects.machine import Chip, Memory
 from cubeline.dialects.machine.transfers import TransferKind, transfer_cost
 
-from .cases import Case, Row, chip_of, read_table
+from .cases import Case, chip_of, read_table
 
 _CURVES = {
     ("910b1", "GM_TO_L1"): TransferKind.L1_READ,
@@ -35,10 +35,6 @@ def curve_cases(data: Path) -> Iterator[Case]:
         model = partial(_load_pair, int(row["mte1_ideal_cycles"]))
         yield Case("devkit_steps", row["source"], chip_of(row["chip"]), measured, model)
     yield from _empty_kernels(data)
-    for row in read_table(data / "instructions/devkit_multicore_copy_fp16.csv"):
-        if "same order" in row["pattern"]:
-            measured = {"time": float(row["mte2_us"])}
-            yield Case("devkit_turns", row["path"], chip_of(row["chip"]), measured, partial(_in_step, row))
 
 
 def _empty_kernels(data: Path) -> Iterator[Case]:
@@ -71,15 +67,5 @@ def _alone(kind: TransferKind, size: int, chip: Chip) -> dict[str, float]:
     return {"time": cycles / chip.clock_mhz}
 
 
-def _in_step(row: Row, chip: Chip) -> dict[str, float]:
-    """If the cores keep in step, the benchmark is one turn after another."""
-    rows, cols, tile_rows, tile_cols = (
-        int(row[f"{of}_{axis}"]) for of in ("tensor", "tile") for axis in ("rows", "cols")
-    )
-    turn = transfer_cost(chip.timing, TransferKind.UB_READ, tile_rows, F16.bytes(tile_cols), F16.bytes(cols), 0)
-    turns = int(row["cores"]) * rows * cols // (tile_rows * tile_cols)
-    return {"time": turns * float(turn.turn_cycles) / chip.clock_mhz}
-
-
 def _empty(blocks: int, chip: Chip) -> dict[str, float]:
-    return {"time": chip.timing.launch_time_us(0, blocks)}
+    return {"time": float(chip.timing.launch_time_us(0, blocks))}

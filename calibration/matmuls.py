@@ -1,23 +1,22 @@
-"""Measured matmuls, and the schedule that we compile for each."""
+"""Measured matmuls whose schedule is known, and the pins that give it."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 from typing import Any
 
 from cubeline.compiler import Matmul, compile
+from cubeline.compiler.driver.selection import Policy
 from cubeline.dialects.machine import Chip, CoreKind, Pipe, ceil_div
 
 from .cases import Case, LeftOut, Row, chip_of, read_table
 
 _NO_PADDING = ("none",) * 3
-_DTYPES = {"fp16": "f16", "bf16": "bf16", "fp32": "f32", "int8": "i8"}
+DTYPES = {"fp16": "f16", "bf16": "bf16", "fp32": "f32", "int8": "i8"}
 _PIPE_COLUMNS = {"mac_us": Pipe.M, "mte1_us": Pipe.MTE1, "mte2_us": Pipe.MTE2}
-_VENDOR_SOURCES = "msinsight_llm msinsight_fp32 msprof_analyze cann_bench_quant deepgemm_950dt pto_plots_950pr".split()  # noqa: SIM905
-_MAX_PRODUCTS = 2**39
-EVENT_TIMED_MIN_US, _HOST_TIMED_MIN_US = 40, 600
+LIBRARY_SOURCES = "msinsight_llm msinsight_fp32 msprof_analyze cann_bench_quant deepgemm_950dt pto_plots_950pr".split()  # noqa: SIM905
 
 _INEXPRESSIBLE = {
     "chosen by the tiling API|large L1 transfers|l2_split|split_k/": "its L1 tiles are not stated",
@@ -40,9 +39,10 @@ class Kernel:
     """How many times over the measured kernel does the work of `problem`."""
     has_launch: bool = True
     has_pipes: bool = False
+    policy: str | Policy = "catlass"
 
     def __call__(self, chip: Chip) -> dict[str, float]:
-        (kernel,) = compile(self.problem, chip, "catlass", **self.pins).profile(self.cache).kernels
+        (kernel,) = compile(self.problem, chip, self.policy, **self.pins).profile(self.cache).kernels
         profile, us_per_cycle = kernel.profile, self.repeats / chip.clock_mhz
         times = {"time": profile.launch_us * self.has_launch + profile.cycles * us_per_cycle}
         for pipe in _PIPE_COLUMNS.values() if self.has_pipes else ():
@@ -54,7 +54,7 @@ class Kernel:
 
     @property
     def products(self) -> int:
-        return _products(self.problem)
+        return products_of(self.problem)
 
     def shortened(self, times: int) -> "Kernel":
         """With a share of K, and the same strides. It keeps the pipes' balance, and is quick enough to fit to."""
@@ -66,14 +66,14 @@ class Kernel:
 def scheduled_cases(data: Path) -> Iterator[Case | LeftOut]:
     """The rows of kernels.csv whose source states the schedule."""
     for row in read_table(data / "kernels.csv"):
-        if row["source"] in _VENDOR_SOURCES:
+        if row["source"] in LIBRARY_SOURCES:
             continue
         if reason := _why_left_out(row):
             yield LeftOut(row["source"], reason)
             continue
         columns = _PIPE_COLUMNS | {"scalar_us": Pipe.S} if row["source"] == "devkit_samples" else {}
         pipes = {pipe.value: float(row[column]) for column, pipe in columns.items()}
-        kernel = Kernel(_problem(row), _pins(row), has_launch=bool(row["duration_us"]), has_pipes=bool(pipes))
+        kernel = Kernel(problem_of(row), _pins(row), has_launch=bool(row["duration_us"]), has_pipes=bool(pipes))
         if row["block_dim"] == "1":
             kernel = _one_block_row(kernel)
         chip = chip_of("910B3" if row["block_dim"] == "20" else row["chip"])
@@ -86,24 +86,25 @@ def smallest_case() -> Case:
     return Case("cann_bench", "64x64x64", chip_of("910B2"), {"time": 1.91}, Kernel(Matmul(64, 64, 64)))
 
 
-def vendor_cases(data: Path) -> Iterator[Case]:
-    """Kernels of unknown tiling, for which the catlass policy's tiles stand in. Repeated rows give their median."""
-    for row in read_table(data / "vendor_sweep.csv"):
-        sizes = (int(row[name]) for name in "mnk")
-        problem = Matmul(*sizes, dtype=row["dtype"], layout_a=row["layout_a"], layout_b=row["layout_b"])
-        if (time := float(row["duration_us"])) >= EVENT_TIMED_MIN_US and _products(problem) <= _MAX_PRODUCTS // 2:
-            kernel = Kernel(problem, {"pad": _NO_PADDING}, row["cache"])
-            name = "{m}x{n}x{k} {cache}".format(**row)
-            yield Case("vendor_sweep", name, chip_of(row["target"]), {"time": time}, kernel)
-    times: dict[tuple[str, str, Matmul], list[float]] = {}
-    for row in read_table(data / "kernels.csv"):
-        is_host_timed = "HOST" in row["schedule"] and float(row["duration_us"]) < _HOST_TIMED_MIN_US
-        if row["source"] in _VENDOR_SOURCES and row["dtype_a"] in _DTYPES and not is_host_timed:
-            times.setdefault((row["source"], row["chip"], _problem(row)), []).append(float(row["duration_us"]))
-    for (source, label, problem), measured in times.items():
-        if _products(problem) <= _MAX_PRODUCTS:
-            name = f"{problem.m}x{problem.n}x{problem.k} {problem.dtype} {problem.layout_a},{problem.layout_b}"
-            yield Case(source, name, chip_of(label), {"time": median(measured)}, Kernel(problem, {"pad": _NO_PADDING}))
+def decode_case() -> Case:
+    """DeepGEMM-Ascend's only decode figure for the 950DT. Its tiles are not stated, so N is shared evenly."""
+    pins = {"l1": (16, 80, 512), "split_k": 1, "stream_k": False, "pad": _NO_PADDING}
+    kernel = Kernel(Matmul(1, 2112, 7168, dtype="bf16", layout_b="col"), pins)
+    return Case("deepgemm_decode", "1x2112x7168", chip_of("950DT"), {"time": 11.1}, kernel)
+
+
+def split_k_cases(data: Path) -> Iterator[Case]:
+    """CATLASS's int8 kernel with K whole and split. Its examples launch every core, whatever the blocks."""
+    for row in read_table(data / "mechanisms.csv"):
+        if row["source"] == "catlass_52":
+            problem = Matmul(
+                *(int(row[x]) for x in "mnk"), dtype="i8", out_dtype="bf16", layout_b="col", scale=row["scale"]
+            )
+            stated, chip = _stated(row), chip_of(row["chip"])
+            pins = {level: _sizes(stated[level]) for level in ("l1", "l0")}
+            pins |= {"split_k": int(stated["split_k"]), "stream_k": False, "pad": _NO_PADDING, "cores": chip.cube_cores}
+            name = "{pair} split_k/{variant}".format(**row)
+            yield Case(row["source"], name, chip, {"time": float(row["duration_us"])}, Kernel(problem, pins))
 
 
 def tiling_cases(data: Path) -> Iterator[Case]:
@@ -127,7 +128,7 @@ def _name(row: Row) -> str:
 
 
 def _why_left_out(row: Row) -> str | None:
-    if row["dtype_a"] not in _DTYPES:
+    if row["dtype_a"] not in DTYPES:
         return "its MX scales' staging is not stated"
     if "ASWT" in row["schedule"] and _blocks(row, 256, 256) % chip_of(row["chip"]).cube_cores:
         return "ASWT splits the tiles of a partial last round, which our schedules do not"
@@ -143,17 +144,17 @@ def _blocks(row: Row, height: int, width: int) -> int:
     return ceil_div(int(row["m"]), height) * ceil_div(int(row["n"]), width)
 
 
-def _products(problem: Matmul) -> int:
+def products_of(problem: Matmul) -> int:
     return (problem.batch or 1) * problem.m * problem.n * problem.k
 
 
-def _problem(row: Row) -> Matmul:
+def problem_of(row: Row) -> Matmul:
     """An unstated layout is taken as row-major, and an unstated result as f32, as in asc-devkit's other samples."""
     is_quantised = row["dtype_a"] == "int8"
     return Matmul(
         *(int(row[name]) for name in "mnk"),
-        dtype=_DTYPES[row["dtype_a"]],
-        out_dtype=_DTYPES.get(row["dtype_c"], "f32" if row["source"] == "devkit_guide" else "f16"),
+        dtype=DTYPES[row["dtype_a"]],
+        out_dtype=DTYPES.get(row["dtype_c"], "f32" if row["source"] == "devkit_guide" else "f16"),
         layout_a=row["layout_a"] or "row",
         layout_b=row["layout_b"] or "row",
         batch=int(row["batch"]) if row["batch"] != "1" else None,
@@ -161,9 +162,12 @@ def _problem(row: Row) -> Matmul:
     )
 
 
+def _stated(row: Row) -> dict[str, str]:
+    return dict(re.findall(r"(\w+)=([^;]+)", row["schedule"]))
+
+
 def _pins(row: Row) -> dict[str, Any]:
-    text = row["schedule"]
-    stated = dict(re.findall(r"(\w+)=([^;]+)", text))
+    text, stated = row["schedule"], _stated(row)
     pins: dict[str, Any] = {
         "split_k": 1,
         "stream_k": False,
@@ -198,5 +202,5 @@ def _one_block_row(kernel: Kernel) -> Kernel:
     """One core alone takes millions of steps. Nearly all hit L2, and a few blocks stand for them."""
     m, n, _ = kernel.pins["l0"]
     problem = replace(kernel.problem, m=m, n=2 * n)
-    repeats = _products(kernel.problem) / _products(problem)
+    repeats = products_of(kernel.problem) / products_of(problem)
     return replace(kernel, problem=problem, pins=kernel.pins | {"region": (1, 2)}, cache="warm", repeats=repeats)

@@ -16,7 +16,10 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUN_HERE = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("catlass", "embedding", "export", "search", "usage", "walkthrough")),
+    *(
+        f"docs/{name}.md"
+        for name in ("catlass", "embedding", "export", "search", "timing", "usage", "vendor", "walkthrough")
+    ),
 ]
 """The other pages' examples need fixtures, and run beside their features' tests."""
 

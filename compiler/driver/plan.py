@@ -168,7 +168,8 @@ class _Planner:
         schedule = decision.schedule
         result = self.plan.new_tensor(problem.result)
         tensors = (*(operands[position] for position in bind(problem, schedule).operands), result)
-        self.plan.steps.append(Step(launch_of(problem, schedule, chip), tensors, tuple(operands), problem, decision))
+        launch = launch_of(problem, schedule, decision.timed_on or chip)
+        self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, decision))
         return result
 
     def _launch(self, op: host.LaunchOp, operands: list[Tensor]) -> list[Tensor]:

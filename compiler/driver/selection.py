@@ -33,6 +33,7 @@ POLICIES = {
     "search-warm": ("search", "decide_warm"),
     "search-catlass": ("search", "decide_within_catlass"),
     "catlass": ("catlass", "decide"),
+    "vendor": ("vendor", "decide"),
 }
 """Each policy's package and function, which is imported when it is first used."""
 DEFAULT_POLICY = "search"

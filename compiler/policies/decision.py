@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...dialects.machine import Chip
 from ...dialects.spec.schedule import Schedule
 
 Pins = Mapping[str, Any]
@@ -34,3 +35,5 @@ class Decision:
     """CATLASS's choice, which is among them."""
     is_warm: bool = False
     """Whether their times are with the operands in L2."""
+    timed_on: Chip | None = None
+    """The target with another library's overheads added, if the schedule stands in for that library's kernel."""

@@ -15,8 +15,8 @@ from .rows import UNFINISHED, Outcome, Row, Variant
 from .workload import Layer, Workload
 
 _T = TypeVar("_T")
-_LIKE_THE_VENDOR = "catlass, unpadded"
-"""The vendor's kernels tile much as CATLASS does, but their times leave no room for its conversions."""
+_LIKE_THE_VENDOR = "vendor"
+"""The policy that predicts a measured time."""
 
 
 class _Cell(NamedTuple):
@@ -75,14 +75,12 @@ class Grid:
         chip, names = self._chips[variant.target], [variant.policy] if variant.policy else self._policies
         jobs = {name: Job(problem, chip, self._policies[name], self._cache) for name in names}
         if self._is_measured:
-            jobs[_LIKE_THE_VENDOR] = Job(problem, chip, "catlass", self._cache, is_unpadded=True)
+            jobs[_LIKE_THE_VENDOR] = Job(problem, chip, _LIKE_THE_VENDOR, self._cache)
         return _Cell(variant, problem, jobs)
 
     def _row(self, layer: Layer, cell: _Cell) -> Row:
         outcomes = {name: self._outcomes.get(job, UNFINISHED) for name, job in cell.jobs.items()}
         predicted = outcomes.get(_LIKE_THE_VENDOR, Outcome())
-        if predicted.error not in (None, UNFINISHED.error):  # Some problems cannot go without a conversion.
-            del outcomes[_LIKE_THE_VENDOR]
         # A failure comes before any time: without that policy's answer, the best is not known.
         policy, best = min(
             outcomes.items(),

@@ -10,7 +10,6 @@ from importlib import import_module
 from ...dialects.errors import CubelineError
 from ...dialects.machine import Chip
 from ...dialects.spec.problem import Problem
-from ...dialects.spec.schedule import NO_PADDING
 from ..api import compile
 from ..driver.selection import Policy, suited_to
 from ..problems.matmul import Matmul
@@ -37,7 +36,6 @@ class Job:
     chip: Chip
     policy: str | Policy
     cache: str
-    is_unpadded: bool = False
     problem: Problem = field(init=False)
 
     def __post_init__(self) -> None:
@@ -49,13 +47,12 @@ class Job:
 
     @property
     def is_quick(self) -> bool:
-        return self.policy == "catlass" and self.size <= _SMALL
+        return self.policy in ("catlass", "vendor") and self.size <= _SMALL
 
     def run(self) -> Outcome:
-        pins = {"pad": NO_PADDING} if self.is_unpadded else {}
         try:
             # A new Matmul has this process's element types, where an unpickled one has copies.
-            program = compile(replace(self.matmul), self.chip, suited_to(self.cache, self.policy), **pins)
+            program = compile(replace(self.matmul), self.chip, suited_to(self.cache, self.policy))
             report = program.profile(self.cache)
             schedule = program.schedule if report.kernels else None
             return Outcome(report.cycles, report.time_us, report.cube_utilization, schedule)

@@ -51,7 +51,7 @@ def remarks(sweep: Ranking) -> list[str]:
     found += workload.notes
     if workload.is_measured:
         found += [
-            "Times are per call: measured is the file's mean, predicted is the catlass policy without padding.",
+            "Times are per call: measured is the file's mean, predicted is the vendor policy's.",
             "To gain is calls × (measured − best found). It includes the model's error, which predicted shows.",
         ]
     ranks: dict[str, list[str]] = {}

@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from ..errors import TargetError
 from .architecture import ARCHITECTURES, Architecture
-from .timing import Timing
+from .timing import Parameter, Status, Timing
 from .units import VECTOR_CORES_PER_CUBE, Memory
 
 DEFAULT_TARGET = "910B2"
@@ -94,6 +94,22 @@ class Chip:
     @cached_property
     def timing(self) -> Timing:
         return Timing(**{parameter.name: self.settings[parameter.name] for parameter in fields(Timing)})
+
+    @cached_property
+    def parameters(self) -> Mapping[str, Parameter]:
+        """Each field of `timing`, with how it is known and its plausible range."""
+        entries, given = _read_bundled(self.arch.name), dict(self.overrides)
+        parameters: dict[str, Parameter] = {}
+        for name, value in vars(self.timing).items():
+            entry = entries[name]
+            if name in given:
+                parameters[name] = Parameter(value, entry["unit"], Status.GIVEN, self.name, (value, value))
+            else:
+                low, high = entry.get("range", (value, value))
+                parameters[name] = Parameter(
+                    value, entry["unit"], Status(entry["status"]), entry["source"], (low, high)
+                )
+        return parameters
 
     def replace(self, /, **overrides: object) -> "Chip":
         """This chip with other values in some fields, such as `cube_cores=20`."""

@@ -1,6 +1,34 @@
 """The parameters of the cycle model. Each target file gives their values, units and sources."""
 
 from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .units import VECTOR_CORES_PER_CUBE
+
+
+class Status(StrEnum):
+    """How a parameter's value is known."""
+
+    DOCUMENTED = "documented"
+    FITTED = "fitted"
+    GUESSED = "guessed"
+    GIVEN = "given"
+    """By the user, in a target file or with `Chip.replace`."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """One field of `Timing`, and how far to trust it."""
+
+    value: float
+    unit: str
+    status: Status
+    source: str
+    range: tuple[float, float]
+    """Where the true value plausibly lies. Both ends are `value` unless it is guessed, or its sources disagree."""
 
 
 @dataclass(frozen=True)
@@ -12,12 +40,18 @@ class Timing:
     """Added for each cube core launched, or each two vector cores."""
     mixed_launch_us: float
     """Added for a kernel that uses both kinds of core."""
+    one_block_mixed_launch_us: float
+    """The most that this comes to on one cube core and its vector cores, as no others fetch the same instructions."""
 
     queue_depth: float
     """Entries in each pipe's issue queue."""
     issue_cycles: float
     """Scalar time to prepare and issue an instruction that does work."""
     flag_issue_cycles: float
+    index_cycles: float
+    """Scalar time for one operation of index arithmetic, or one turn of a loop."""
+    division_cycles: float
+    """Likewise for a division or remainder, unless by a constant power of two."""
     mmad_gap_cycles: float
     """What each Mmad holds its pipe for, beyond the published formula."""
     load_gap_cycles: float
@@ -43,6 +77,10 @@ class Timing:
     """The boundary on which a line of a transfer must start to run at full speed."""
     request_cycles: float
     """What ND2NZ and Fixpipe spend on each request to L2, beyond moving its bytes."""
+    partial_read_cycles: float
+    """What ND2NZ spends on each sector of a line that starts or ends inside a sector."""
+    partial_write_cycles: float
+    """Added for each sector that a plain copy writes only in part, which L2 must merge with what it held."""
     ragged_read_cycles: float
     """What ND2NZ spends on each sector of a line that starts inside a 32-byte block."""
     ragged_write_cycles: float
@@ -64,13 +102,20 @@ class Timing:
     l2_write_bytes_per_cycle: float
     same_address_cycles: float
     """L2 serves the readers of one tile in turn. This is a turn's length, for each 512 bytes of each line."""
+    bypass_line_bytes: float
+    """A line that bypasses L2 takes HBM's bandwidth for at least this much, as L2 keeps nothing for its neighbours."""
+    conflict_stride_bytes: float
+    """Lines that lie a multiple of this apart start in the same bank of L2."""
+    conflict_cycles: float
+    """The shortest time for each line that is read at such a stride."""
     hbm_efficiency: float
     """The share of the nominal HBM bandwidth that transfers can reach."""
     overfetch_share: float
     """Of the unused bytes in the aligned blocks that a line straddles, the share that costs bandwidth."""
 
-    def launch_time_us(self, cube_cores: float, vector_cores: float) -> float:
-        is_mixed = cube_cores > 0 and vector_cores > 0
-        return (
-            self.launch_us + self.core_launch_us * max(cube_cores, vector_cores / 2) + self.mixed_launch_us * is_mixed
-        )
+    def launch_time_us(self, cube_cores: ArrayLike, vector_cores: ArrayLike) -> NDArray[np.float64]:
+        """For one launch, or for arrays of them."""
+        blocks = np.maximum(cube_cores, np.divide(vector_cores, VECTOR_CORES_PER_CUBE))
+        alone_us = min(self.mixed_launch_us, self.one_block_mixed_launch_us)
+        mixed_us = np.where(blocks > 1, self.mixed_launch_us, alone_us) * (np.minimum(cube_cores, vector_cores) > 0)
+        return self.launch_us + self.core_launch_us * blocks + mixed_us

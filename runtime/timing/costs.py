@@ -1,8 +1,9 @@
-"""How long each instruction holds its pipe, and how much later its result can be used."""
+"""How long each instruction takes to issue, how long it holds its pipe, and how much later its result can be used."""
 
 from ...dialects.machine import Memory, Pipe
 from ..trace import Site, Trace
 from ..trace.lanes import Array, Lanes, total
+from ..trace.scalar import scalar_work
 from .memory import MemorySystem
 
 
@@ -37,7 +38,15 @@ def issue_cycles(trace: Trace) -> Array:
             call.instructions * timing.issue_cycles + (call.register_writes + call.barriers) * timing.flag_issue_cycles
         )
 
-    return trace.column(cycles, float)
+    indexing = index_cycles(trace)
+    return trace.column(lambda site: indexing[site] + cycles(site), float)
+
+
+def index_cycles(trace: Trace) -> dict[Site, float]:
+    """The scalar unit's time for the index arithmetic of one run of each site."""
+    timing, work = trace.chip.timing, scalar_work(trace)
+    cycles = work.operations * timing.index_cycles + work.divisions * timing.division_cycles
+    return dict(zip(trace.sites, cycles.tolist(), strict=True))
 
 
 def starts_with_barrier(site: Site) -> bool:

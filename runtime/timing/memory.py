@@ -20,9 +20,9 @@ _CHUNK = 4096
 _SATURATED = 0.75
 """Above this load, a slow read is put down to HBM's bandwidth and not to its core. It changes no time."""
 
-Request = tuple[int, int, int, bool, float, float, float, float, float]
-"""Its entry in `Traffic`, tile, writer, whether it writes, the cycles that it takes of L2 and of HBM, and its
-`TransferCost`'s miss, load and turn cycles."""
+Request = tuple[int, int, int, bool, bool, float, float, float, float, float]
+"""Its entry in `Traffic`, tile, writer, whether it writes, whether it bypasses L2, the cycles that it takes of L2 and
+of HBM, and its `TransferCost`'s miss, load and turn cycles."""
 
 
 @dataclass(frozen=True)
@@ -134,37 +134,46 @@ class MemorySystem:
         l2_rate = np.where(is_write, timing.l2_write_bytes_per_cycle * chip.cube_cores, self.l2_rate)
         shared = cost.l2_bytes[shape] / l2_rate, cost.hbm_bytes[shape] / chip.hbm_bytes_per_cycle
         own = cost.miss_cycles[shape], cost.load_cycles[shape], cost.turn_cycles[shape]
-        columns = entry, tile, traffic.tiles.writer[tile], is_write, *shared, *own
+        columns = entry, tile, traffic.tiles.writer[tile], is_write, traffic.bypasses_l2[entry], *shared, *own
         return zip(*(column.tolist() for column in columns), strict=True)
 
     def serve(self, request: Request, start: float, busy: float, latency: float) -> tuple[float, float]:
         """When the transfer frees its pipe, and when its data has arrived.
 
         A core can ask a little late, as it reaches its pipes' transfers in program order. So waits count from `now`.
+        This runs for every transfer, so it spells out `max`.
         """
-        entry, tile, writer, is_write, l2_cycles, hbm_cycles, miss_cycles, load_cycles, turn_cycles = request
+        entry, tile, writer, is_write, bypasses, l2_cycles, hbm_cycles, miss_cycles, load_cycles, turn_cycles = request
         if start > self._now:
             self._now = start
         now, filled_at, limit = self._now, self._filled_at, Limit.PORT
         if (wait := (self._l2_writes if is_write else self._l2_reads).take(now, l2_cycles)) > busy:
             busy, limit = wait, Limit.L2
 
-        if is_write:
+        if is_write and bypasses:
+            if (wait := self._hbm.take(now, hbm_cycles)) > busy:
+                busy, limit = wait, Limit.HBM
+            self._write_through(tile)
+        elif is_write:
             write_backs = self._admit(tile) if filled_at.pop(tile, None) is None else 0
             if write_backs and (wait := self._hbm.take(now, write_backs)) > busy:
                 busy, limit = wait, Limit.HBM
             filled_at[tile], self._dirty[tile] = -np.inf, hbm_cycles
         else:
-            turn_end = self._turn_ends[tile] = max(self._turn_ends[tile], now) + turn_cycles
+            turn_end = self._turn_ends[tile]
+            turn_end = self._turn_ends[tile] = (turn_end if turn_end > now else now) + turn_cycles
             if turn_end - now > busy:
                 busy, limit = turn_end - now, Limit.SAME_ADDRESS
-            if (held := tile if tile in filled_at else writer) in filled_at:
+            held = tile if tile in filled_at else writer
+            # A read that bypasses L2 is served from there only if HBM's copy is out of date.
+            if held in (self._dirty if bypasses else filled_at):
                 filled_at.move_to_end(held)
                 if (wait := filled_at[held] - now) > busy:
                     busy, limit = wait, Limit.MISS
-                latency += max(wait + self.timing.miss_latency - busy, 0)
+                if (late := wait + self.timing.miss_latency - busy) > 0:
+                    latency += late
             else:
-                work = hbm_cycles + self._admit(tile)
+                work = hbm_cycles if bypasses else hbm_cycles + self._admit(tile)
                 load = self._load.during(now, work, miss_cycles, load_cycles)
                 if (wait := miss_cycles + load * load_cycles) > busy:
                     busy, limit = wait, Limit.HBM if load > _SATURATED else Limit.MISS
@@ -172,11 +181,19 @@ class MemorySystem:
                     busy, limit = wait, Limit.HBM
                 self._load.add(now, busy, work)
                 self.fetched_bytes += self._sizes[tile]
-                filled_at[tile] = now + busy
+                if not bypasses:
+                    filled_at[tile] = now + busy
                 latency += self.timing.miss_latency
 
         self.limits[entry] = limit
         return start + busy, start + busy + latency
+
+    def _write_through(self, tile: int) -> None:
+        """The tile goes straight to HBM, and L2 gives up any copy of it."""
+        self.written_back_bytes += self._sizes[tile]
+        self._dirty.pop(tile, None)
+        if self._filled_at.pop(tile, None) is not None:
+            self._room += self._sizes[tile]
 
     def _admit(self, tile: int) -> float:
         """Makes room for a tile. Gives the cycles of HBM that go to writing others back."""

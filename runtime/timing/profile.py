@@ -65,7 +65,8 @@ class Profile:
 
     @property
     def launch_us(self) -> float:
-        return self.chip.timing.launch_time_us(self.trace.launched(CoreKind.CUBE), self.trace.launched(CoreKind.VECTOR))
+        cores = self.trace.launched(CoreKind.CUBE), self.trace.launched(CoreKind.VECTOR)
+        return float(self.chip.timing.launch_time_us(*cores))
 
     @property
     def time_us(self) -> float:

@@ -10,6 +10,7 @@ from xdsl.ir import BlockArgument, SSAValue
 from ...dialects import cube, dma
 from ...dialects.machine import Memory
 from ...dialects.machine.transfers import CACHE_LINE_BYTES, TransferCost, TransferKind, transfer_cost
+from ...dialects.support.instruction import Transfer
 from ..trace import Site, Trace
 from ..trace.lanes import Array
 from ..trace.wiring import NOTHING
@@ -23,6 +24,10 @@ def kind_of(site: Site) -> TransferKind:
         return TransferKind.FIXPIPE
     kinds = {Memory.GM: TransferKind.UB_WRITE, Memory.UB: TransferKind.UB_READ}
     return kinds.get(site.effect.accesses[0].memory, TransferKind.L1_READ)
+
+
+def _bypasses_l2(site: Site) -> bool:
+    return isinstance(site.op, Transfer) and site.op.bypass_l2 is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +69,7 @@ class Traffic:
             if site.gm_access:
                 self.spans[site] = slice(count, count := count + site.scope.size)
                 self.buffers.setdefault(site.gm_access.buffer, len(self.buffers))
-        table = np.empty((6, count), np.int64)
+        table = np.empty((7, count), np.int64)
         self.entry_of_row = np.empty(trace.size, np.int32)
         for site, span in self.spans.items():
             access = site.gm_access
@@ -72,12 +77,13 @@ class Traffic:
             *outer, length = access.shape
             place = self.buffers[access.buffer], site.scope[access.pointer]
             shape = math.prod(outer), access.dtype.bytes(length), access.dtype.bytes(access.strides[0])
-            for column, value in zip(table, (*place, *shape, kind_of(site)), strict=True):
+            for column, value in zip(table, (*place, *shape, kind_of(site), _bypasses_l2(site)), strict=True):
                 column[span] = value
             self.entry_of_row[site.rows] = np.arange(span.start, span.stop)
-        buffer, address, lines, length, stride, kind = table
+        buffer, address, lines, length, stride, kind, bypasses_l2 = table
         self.size: Array = lines * length
         self.is_write: Array = kind >= TransferKind.UB_WRITE
+        self.bypasses_l2: Array = bypasses_l2 > 0
 
         is_dense = (stride == length) | (lines == 1)
         first, self.tile = _distinct(buffer, address, self.size, np.where(is_dense, 0, length))
@@ -85,7 +91,7 @@ class Traffic:
         end = address + (lines - 1) * stride + length
         self.tiles = Tiles(buffer[first], address[first], self.size[first], end[first], is_written)
 
-        shapes = kind, lines, length, stride, address % CACHE_LINE_BYTES
+        shapes = kind, lines, length, stride, address % CACHE_LINE_BYTES, self.bypasses_l2
         first, self.shape = _distinct(*shapes)
         self.cost: TransferCost = transfer_cost(trace.chip.timing, *(column[first] for column in shapes))
         """For each distinct `shape`."""

@@ -64,7 +64,7 @@ def in_lanes(value: Lanes, lanes: Array | slice) -> Lanes:
     return cast(Array, value)[lanes] if isinstance(value, np.ndarray) else value
 
 
-def _collapsed(value: Lanes) -> Lanes:
+def collapsed(value: Lanes) -> Lanes:
     """Most tiles are not at an edge, and all that follows from an int is free."""
     if isinstance(value, np.ndarray):
         lanes = cast(Array, value)
@@ -86,7 +86,7 @@ def _quotient(left: Lanes, right: Lanes) -> Lanes:
     return (left - _remainder(left, right)) // right
 
 
-_DIVISIONS: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
+DIVISIONS: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
     arith.FloorDivSIOp: lambda x, y: x // y,
     arith.DivUIOp: lambda x, y: x // y,
     arith.DivSIOp: _quotient,
@@ -96,7 +96,7 @@ _DIVISIONS: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
     arith.RemUIOp: operator.mod,
 }
 _ARITHMETIC: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
-    **_DIVISIONS,
+    **DIVISIONS,
     arith.AddiOp: operator.add,
     arith.SubiOp: operator.sub,
     arith.MuliOp: operator.mul,
@@ -106,7 +106,7 @@ _ARITHMETIC: dict[type[Operation], Callable[[Lanes, Lanes], Lanes]] = {
     arith.ShLIOp: lambda x, y: x << y,
     arith.ShRSIOp: lambda x, y: x >> y,
     arith.ShRUIOp: lambda x, y: x >> y,
-    arith.MinSIOp: lambda left, right: _collapsed(minimum(left, right)),
+    arith.MinSIOp: lambda left, right: collapsed(minimum(left, right)),
     arith.MinUIOp: minimum,
     arith.MaxSIOp: maximum,
     arith.MaxUIOp: maximum,
@@ -121,7 +121,7 @@ _UNSIGNED = (
     arith.MaxUIOp,
     arith.ExtUIOp,
 )
-_PARTIAL = frozenset((*_DIVISIONS, *_SHIFTS, *_UNSIGNED, arith.CmpiOp))
+_PARTIAL = frozenset((*DIVISIONS, *_SHIFTS, *_UNSIGNED, arith.CmpiOp))
 _FIRST_UNSIGNED_PREDICATE = 6
 _STEPS_PER_ITERATION = 8
 _LONG = 2**16
@@ -135,7 +135,7 @@ SCALAR_OPS = frozenset((*_ARITHMETIC, *_OWN_RULES))
 
 
 def _require_defined(op: Operation, operands: list[Lanes]) -> None:
-    if type(op) in _DIVISIONS and any_lane(operands[1] == 0):
+    if type(op) in DIVISIONS and any_lane(operands[1] == 0):
         divisor = op.operands[1].owner
         cause = f", as the launch has {divisor.parameter.data} = 0" if isinstance(divisor, tile.ParamOp) else ""
         raise KernelError(located(op, f"division by zero{cause}"))
@@ -207,7 +207,7 @@ class Scope:
                 trips = ((self[op.cond] != 0) == (block.parent is op.true_region)) + 0
             else:
                 trips = max(self[cast(CoresOp, op).count], 0)
-            self._children[block] = Scope(block, self, _collapsed(trips), self.parameters)
+            self._children[block] = Scope(block, self, collapsed(trips), self.parameters)
         return self._children[block]
 
     def __getitem__(self, wanted: SSAValue) -> Lanes:
@@ -324,7 +324,7 @@ class Scope:
         for iteration in range(trips.max(initial=0)):
             running = trips > iteration
             lanes = body.first_lanes[running] + iteration
-            step = Scope(block, self, _collapsed(running + 0), self.parameters)
+            step = Scope(block, self, collapsed(running + 0), self.parameters)
             step.is_one_iteration = True
             step.values = {value: every[lanes] for value, every in turns.items()}
             step.values[block.args[0]] = step.lift(self[loop.lb] + iteration * self[loop.step])

@@ -14,8 +14,10 @@ from cubeline.dialects.machine import chip_named
 pytest.importorskip("scipy")
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
+from calibration.cases import Case
 from calibration.copies import copy_cases
-from calibration.fit import STAGES, Stage, fit_stage
+from calibration.fit import STAGES
+from calibration.solver import Fit
 
 COPIES = "chip,path,cores,tensor_rows,tensor_cols,tile_rows,tile_cols,pattern,duration_us"
 
@@ -34,7 +36,21 @@ def test_a_stage_recovers_hidden_parameters(tmp_path):
     times = [case.predicted(hidden)["time"] for case in write_copies(tmp_path, dict.fromkeys(widths, 1))]
     cases = write_copies(tmp_path, dict(zip(widths, times, strict=True)))
     start = {name: chip_named("910B2").settings[name] for name in hidden}
-    assert fit_stage(Stage(" ".join(hidden), ""), cases, start) == pytest.approx(hidden, rel=0.1)
+    assert Fit(list(hidden), cases, start).solve() == pytest.approx(hidden, rel=0.1)
+
+
+def test_a_source_left_out_has_no_say():
+    def case(source, time, *names):
+        return Case(
+            source, "", chip_named("910B2"), {"time": time}, lambda chip: {"time": sum(map(chip.settings.get, names))}
+        )
+
+    cases = [case("a", 2, "launch_us"), case("b", 3, "launch_us"), case("c", 7, "launch_us", "mixed_launch_us")]
+    found = Fit(
+        ["launch_us", "mixed_launch_us"], cases, {"launch_us": 2.5, "mixed_launch_us": 4.5}
+    ).without_each_source()
+    assert (found["a"]["launch_us"], found["b"]["launch_us"]) == pytest.approx((3, 2), rel=0.03)
+    assert found["c"]["mixed_launch_us"] == 0
 
 
 def test_a_missing_table_is_named(tmp_path):
@@ -46,4 +62,5 @@ def test_a_missing_table_is_named(tmp_path):
 def test_the_parameters_marked_fitted_are_those_that_the_script_fits(arch):
     entries = tomllib.loads((files("cubeline.dialects.machine") / f"targets/{arch}.toml").read_text(encoding="utf-8"))
     marked = {name for name, entry in entries.items() if isinstance(entry, dict) and entry["status"] == "fitted"}
-    assert marked == {name for stage in STAGES if arch in stage.architectures for name in stage.parameters.split()}
+    staged = {name for stage in STAGES if arch in stage.architectures for name in stage.parameters.split()}
+    assert marked == staged & entries.keys()

@@ -9,7 +9,7 @@ from collections import defaultdict, deque
 import numpy as np
 from cubeline.dialects import cube, sync
 from cubeline.dialects.machine import FRACTAL_BYTES, CoreKind, Memory, Pipe
-from cubeline.runtime.timing.costs import busy_cycles, latency_of
+from cubeline.runtime.timing.costs import busy_cycles, index_cycles, latency_of
 from cubeline.runtime.timing.memory import COARSEN, MemorySystem
 from cubeline.runtime.trace.lanes import in_lane
 
@@ -20,7 +20,7 @@ AT_ONCE = -1.0
 class PlainScheduler:
     def __init__(self, trace, cache):
         self.trace, self.timing, self.memory = trace, trace.chip.timing, MemorySystem(trace, cache)
-        self.busy = busy_cycles(trace, self.memory)
+        self.busy, self.indexing = busy_cycles(trace, self.memory), index_cycles(trace)
         self.signals = defaultdict(list)
         """When each core set each cross-core flag."""
         self.starts = {}
@@ -50,6 +50,7 @@ class PlainScheduler:
             site, lane = self.trace.site_and_lane(row)
             op, pipe, queue = site.op, site.pipe, queues[site.pipe]
             numbers = [in_lane(site.scope[x], lane) for x in op.operands] if site.effect is None else []
+            clock += self.indexing[site]
             call = site.effect.expansion if site.effect else None
             clock += in_lane(call.instructions, lane) * self.timing.issue_cycles if call else 0
             clock += (call.register_writes + call.barriers if call else 1) * self.timing.flag_issue_cycles

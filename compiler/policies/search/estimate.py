@@ -13,8 +13,8 @@ from .space import Candidates, Column, Space
 from .traffic import Stretch, conversions_of, reads_of
 from .work import Work
 
-_ISSUED_PER_SLICE = 3, 4
-"""Instructions that do work, and flags, for one Mmad."""
+_ISSUED_PER_SLICE = 3, 4, 14
+"""Instructions that do work, flags, and operations of index arithmetic, for one Mmad."""
 _PASSES = {"erf": 36, "tanh": 20}
 """About how many vector instructions these steps become."""
 _TIE_BREAK = 0.001
@@ -27,7 +27,7 @@ def estimate_us(space: Space, candidates: Candidates, is_warm: bool) -> Column:
     c, timing = candidates, space.chip.timing
     work = Work(space.problem, space.chip, candidates, is_warm)
     is_handed_off, is_mixed = space.is_handed_off(c), space.is_mixed(c)
-    launch_us = timing.launch_us + timing.core_launch_us * c.cores + timing.mixed_launch_us * is_mixed
+    launch_us = timing.launch_time_us(c.cores, VECTOR_CORES_PER_CUBE * c.cores * is_mixed)
     time_us = launch_us + _cycles(work, is_handed_off) / space.chip.clock_mhz
     return time_us * (1 + _TIE_BREAK * (np.log2(work.steps) + c.stages.sum(axis=1)))
 
@@ -83,7 +83,7 @@ def _compute(work: Work) -> tuple[Column, Column, Column]:
     barrier = timing.mmad_latency * (fractals < SMALL_MMAD_FRACTALS)
     mmad = fractals * depth / k_per_cycle(work.problem, work.chip) + timing.mmad_gap_cycles + barrier
     round_trip = (loads + timing.load_latency + mmad + timing.mmad_latency) / work.c.stages[:, 1]
-    issue = np.dot(_ISSUED_PER_SLICE, (timing.issue_cycles, timing.flag_issue_cycles))
+    issue = np.dot(_ISSUED_PER_SLICE, (timing.issue_cycles, timing.flag_issue_cycles, timing.index_cycles))
     return loads, mmad, np.maximum(np.maximum(loads, mmad), np.maximum(round_trip, issue)) * slices
 
 

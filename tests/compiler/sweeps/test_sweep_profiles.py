@@ -144,7 +144,7 @@ def test_a_profile_is_ranked_by_time_to_gain():
     forward, backward = result.rows
     assert (forward.layer.count, forward.layer.measured_us, backward.layer.measured_us) == (2, 31.0, 45.25)
     problem = Matmul(256, 512, 128, dtype="bf16", layout_b="col")
-    assert forward.predicted_us == compile(problem, "910B3", "catlass", pad=("none",) * 3).profile().time_us
+    assert forward.predicted_us == compile(problem, "910B3", "vendor").profile().time_us
     assert forward.time_us <= forward.predicted_us
     assert forward.gain_us == 2 * (31.0 - forward.time_us) > backward.gain_us
     assert result.workload.skipped == {"not a matmul": 2, "FlashAttentionScore is not a plain matmul": 1}

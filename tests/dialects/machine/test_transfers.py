@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from cubeline.dialects.machine import chip_named
@@ -8,7 +10,7 @@ A2, PR = (chip_named(soc).timing for soc in ("910B2", "950PR"))
 
 def requests_per_line(soc, length, stride, address):
     """Read off a chip on which only requests take time."""
-    free = {"l1_read_bytes_per_cycle": 1e12, "nd2nz_cycles": 0, "ragged_read_cycles": 0}
+    free = {"l1_read_bytes_per_cycle": 1e12, "nd2nz_cycles": 0, "ragged_read_cycles": 0, "partial_read_cycles": 0}
     timing = chip_named(soc).replace(request_cycles=1, **free).timing
     return float(transfer_cost(timing, TransferKind.ND2NZ, 64, length, stride, address).cycles) / 64
 
@@ -42,6 +44,28 @@ def test_worse_alignment_and_shorter_lines_cost_more(kind):
     assert (np.diff(by_stride.hbm_bytes) >= 0).all()
     lengths = np.array([512, 256, 128, 64, 32])
     assert (np.diff(transfer_cost(A2, kind, 2**16 // lengths, lengths, 8192, 0).cycles) > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("length", "stride", "address", "sectors_read", "sectors_written"),
+    [(256, 4096, 128, 0, 0), (192, 4096, 0, 2, 1), (320, 4096, 96, 4, 2), (32, 4096, 32, 1, 1), (96, 96, 0, 0, 0)],
+)
+def test_a_line_pays_for_partial_sectors(length, stride, address, sectors_read, sectors_written):
+    def extra(kind, name):
+        timings = (replace(A2, nd2nz_cycles=0, **{name: cycles}) for cycles in (0, 1))
+        free, costly = (transfer_cost(timing, kind, 64, length, stride, address).cycles for timing in timings)
+        return (costly - free) / 64
+
+    assert extra(TransferKind.ND2NZ, "partial_read_cycles") == pytest.approx(sectors_read)
+    assert extra(TransferKind.UB_WRITE, "partial_write_cycles") == pytest.approx(sectors_written)
+    assert extra(TransferKind.FIXPIPE, "partial_write_cycles") == 0
+
+
+def test_a_conflicting_stride_slows_short_lines_and_not_panels_of_fractals():
+    lines = transfer_cost(A2, TransferKind.ND2NZ, 128, 512, [16384, 32768, 65536, 33280], 0).cycles
+    assert lines[0] == lines[3] < lines[1] == lines[2] == 128 * A2.conflict_cycles
+    panels = transfer_cost(A2, TransferKind.L1_READ, 8, 16384, [32768, 33280], 0).cycles
+    assert panels[0] == panels[1]
 
 
 def test_bursts_that_follow_each_other_are_one_run():

@@ -26,9 +26,9 @@ def test_a_cold_input_crosses_hbm_once_and_a_warm_one_never():
 
 
 def test_all_cores_together_reach_the_measured_share_of_hbm():
-    # asc-devkit measures 1.31 to 1.34 TB/s for ND2NZ of 512-byte lines.
+    # With ND2NZ of 512-byte lines, asc-devkit measures 1.31 to 1.34 TB/s and the vendor's matmul reaches 1.39.
     decode = profile(Matmul(32, 6144, 8192, layout_b="col"), **TILES)
-    assert decode.hbm_bytes / decode.time_us == pytest.approx(1.31e6, rel=0.15)
+    assert decode.hbm_bytes / decode.time_us == pytest.approx(1.37e6, rel=0.05)
     assert decode.bottleneck.startswith("HBM bandwidth is the bottleneck")
 
 
@@ -109,6 +109,21 @@ def test_a_launch_costs_more_with_more_cores_and_with_both_kinds():
     one, many = (profile(Matmul(128, 6144, 64), cores=cores, **TILES) for cores in (1, 24))
     mixed = profile(Matmul(128, 6144, 64), cores=24, pad=("nz", "none", "none"), **TILES)
     assert one.launch_us < many.launch_us < mixed.launch_us
+
+
+def test_only_a_mixed_kernel_on_many_cores_pays_a_long_launch():
+    # vTriton's mixed kernel on one block takes 3.6 µs in all, and CATLASS's shortest on 20 blocks takes 18.
+    problem = Matmul(128, 256, 128, dtype="i8", out_dtype="bf16", scale="token_channel")
+    one, many = (profile(problem, cores=cores) for cores in (1, 20))
+    assert one.launch_us < 3.6
+    assert 8 < many.launch_us < 18
+
+
+def test_the_950dt_decodes_near_its_measured_time():
+    # DeepGEMM-Ascend measures 11.1 µs.
+    decode = Matmul(1, 2112, 7168, dtype="bf16", layout_b="col")
+    found = profile(decode, chip_named("950DT"), l1=(16, 80, 512), split_k=1, stream_k=False)
+    assert found.time_us == pytest.approx(11.1, rel=0.1)
 
 
 def test_the_smallest_matmul_takes_about_two_microseconds():
