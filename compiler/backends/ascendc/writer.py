@@ -11,7 +11,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from ....dialects import cube, vector
 from ....dialects.errors import KernelError, UnsupportedError
 from ....dialects.machine import CoreKind, Memory
-from ....dialects.support.instruction import Instruction
+from ....dialects.support.instruction import Instruction, Transfer, memory_of
 from ....dialects.support.location import located, name_of
 from ....runtime.launch import Launch
 from ....runtime.trace.lanes import Array, Scope
@@ -88,6 +88,12 @@ class Writer:
 
     def tensor(self, value: SSAValue) -> Expr:
         return self._pointers[value].tensor
+
+    def hinted(self, op: Transfer, dst: Expr, src: Expr) -> tuple[Expr, Expr]:
+        """The two tensors of a transfer, with its cache hint on the one in GM."""
+        if not op.bypass_l2:
+            return dst, src
+        return (call("bypassing_l2", dst), src) if memory_of(op.dst) is Memory.GM else (dst, call("bypassing_l2", src))
 
     def define(self, result: SSAValue, value: Expr) -> None:
         self._values[result] = value

@@ -40,6 +40,14 @@ def test_the_source_has_the_problem_the_time_and_the_names_of_the_ir(tmp_path):
     assert "--cce-auto-sync=off" in (tmp_path / "CMakeLists.txt").read_text()
 
 
+def test_the_cache_hint_is_put_on_the_tensor_in_gm(tmp_path):
+    compile(re.sub(r"((?:dma.nd2nz|cube.fixpipe) .*\))", r"\1 bypass_l2", EXAMPLE)).export(tmp_path)
+    source = (tmp_path / "kernels.asc").read_text()
+    assert len(re.findall(r"DataCopy\([^,]*, bypassing_l2\(", source)) == 2
+    assert re.search(r"Fixpipe.*\(bypassing_l2\(", source)
+    assert "SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE)" in (tmp_path / "kernel_helpers.h").read_text()
+
+
 def test_a_kernel_with_findings_is_exported_only_on_request_and_says_so(tmp_path):
     program = compile(EXAMPLE.replace("sync.wait M to FIX event(%c0)", ""))
     with pytest.raises(CheckError):

@@ -83,4 +83,4 @@ def fixpipe(op: cube.FixpipeOp, code: Writer) -> None:
         if op.scales:
             code.call("SetFixPipeConfig<uint64_t>", code.tensor(op.scales))
         function = f"Fixpipe<{C_TYPES[dtype.name]}, {C_TYPES[dtype_of(op.src).name]}, {config}>"
-        code.call(function, code.tensor(op.dst), code.tensor(op.src), params)
+        code.call(function, *code.hinted(op, code.tensor(op.dst), code.tensor(op.src)), params)

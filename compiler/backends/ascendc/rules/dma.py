@@ -5,7 +5,7 @@ from xdsl.ir import SSAValue
 from .....dialects import dma
 from .....dialects.errors import InputError
 from .....dialects.machine import BLOCK_BYTES, I8, I32, U8, DType, Memory, ceil_div
-from .....dialects.support.instruction import Move, dtype_of, memory_of
+from .....dialects.support.instruction import Transfer, dtype_of, memory_of
 from .....dialects.support.location import located
 from ..expressions import Expr, call, compare, minimum, select
 from ..pointers import C_TYPES, POSITIONS, Pointer
@@ -58,9 +58,9 @@ def _carrier(dtype: DType) -> DType:
     return I32 if dtype.bits > 32 else dtype if dtype.bits > 8 or dtype == I8 else U8
 
 
-def _ends(op: Move, code: Writer) -> tuple[Expr, Expr]:
+def _ends(op: Transfer, code: Writer) -> tuple[Expr, Expr]:
     c_type = C_TYPES[_carrier(dtype_of(op.src)).name]
-    return code.pointer(op.dst).viewed_as(c_type), code.pointer(op.src).viewed_as(c_type)
+    return code.hinted(op, code.pointer(op.dst).viewed_as(c_type), code.pointer(op.src).viewed_as(c_type))
 
 
 @rule(dma.CopyOp)
