@@ -193,6 +193,8 @@ class Nd2NzOp(Transfer):
         length, src_stride = value(self.length), value(self.src_stride)
         if dtype.bits < 8:  # The instruction counts these as bytes.
             length, src_stride = dtype.bytes(length), dtype.bytes(src_stride)
+        elif dtype.bits == 64:  # It has no such form, and moves each as two words.
+            length, src_stride = 2 * length, 2 * src_stride
         yield Limit("lines", value(self.lines), _MAX_ND2NZ_LINES)
         yield Limit("length", length, MAX_FIELD)
         yield Limit("src_stride", src_stride, MAX_FIELD, lowest=1)

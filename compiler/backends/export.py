@@ -87,7 +87,7 @@ def export(
         is_sound = True
 
     name = identifier(directory.resolve().name)
-    host = host_of(plan, name, program.argument_names, generic=generic, is_traced=is_sound)
+    host = host_of(plan, name, program.argument_names, generic=generic, is_checked=is_sound)
     if generic and not host.open.sizes:
         warnings.append("The program keeps one shape: only the sizes of a single compiled matmul can be left open.")
     cold, warm = (program.profile(cache, shapes=shapes) if is_sound else None for cache in ("cold", "warm"))

@@ -153,7 +153,7 @@ class FixpipeOp(Transfer):
     def _destination_limits(self, value: Values) -> Iterator[Limit]:
         dtype, stride = dtype_of(self.dst), value(self.dst_stride)
         writes = (value(self.rows) > 0) & (value(self.cols) > 0)
-        yield Limit("dst_stride", stride, 2**32 - 1)
+        yield Limit("dst_stride", stride, (2**32 - 1) // (self.fractal_width if self.nz else 1))
         yield Limit("dst_stride", stride, lowest=1, when=writes, because="even one line needs a stride")
         if memory_of(self.dst) is Memory.GM:
             if self.nz or self.dn:

@@ -243,6 +243,13 @@ def on_cube(load_b, store, result="32x32xf32"):
     return ["32x32xf16", "32x32xf16"], result, body
 
 
+def beside_an_idle_cube_core(kernel):
+    """With as many cores of each kind and an `all` flag, a card must start one vector core for each cube core."""
+    operands, result, body = kernel
+    meeting = "sync.cross_set all flag(%c0) after(MTE3) sync.cross_wait all flag(%c0)"
+    return operands, result, body.replace("flag(MTE2, V)", f"flag(MTE2, V) {meeting}") + " cube.cores %idle of %c1 { }"
+
+
 _FRACTALS = "cube.load_2d %b1 to %b0 fractals(%c4) src_stride(%c1) dst_stride(%c1)"
 _SQUARES = "cube.load_transpose %b1 to %b0 squares(%c4) src_stride(%c1) dst_stride(%c1) dst_fractal_stride(%c1)"
 _SCALE = 0x3F000000 | 1 << 46  # 0.5, to a signed type.
@@ -251,7 +258,7 @@ _HAND_WRITTEN = [
     in_ub("f16", 128, SELECTION),
     in_ub("bf16", 128, BROADCAST),
     transposing("f16", 16, 1),
-    transposing("f32", 16, 2),
+    beside_an_idle_cube_core(transposing("f32", 16, 2)),
     transposing("i8", 32, 2),
     SCALAR_CODE,
     on_cube(_SQUARES, "cube.fixpipe %sums to %y SUMS nz channel_split relu : f32@l0c to f32@gm"),
@@ -261,9 +268,24 @@ _THROUGH_L1 = """%out = dma.alloc %c1024 address(%c4096) slots(1) : f16@l1
     cube.fixpipe %sums to %out SUMS nz : f32@l0c to f16@l1
     flag(FIX, MTE3)
     copy(%out, %y, %c1024, f16@l1, f16@gm)"""
+_THROUGH_UB = (
+    ["32x32xf16", "32x32xf16"],
+    "32x32xf32",
+    "%shared = dma.alloc %c1024 address(%c0) slots(1) : f32@ub "
+    + on_cube(
+        _SQUARES,
+        """cube.fixpipe %sums to %shared SUMS second : f32@l0c to f32@ub
+        sync.cross_set partners flag(%c0) after(FIX)""",
+    )[2]
+    + """ vector.cores %own of %c2 {
+      %is_second = arith.cmpi eq, %own, %c1 : index
+      sync.cross_wait partners flag(%c0)
+      scf.if %is_second { copy(%shared, %y, %c1024, f32@ub, f32@gm) }
+    }""",
+)
 HAND_WRITTEN = {
     "2201": [*_HAND_WRITTEN, on_cube(f"{_FRACTALS} transpose", _THROUGH_L1, "32x32xf16")],
-    "3510": [*_HAND_WRITTEN, on_cube(_FRACTALS, "cube.fixpipe %sums to %y SUMS dn : f32@l0c to f32@gm")],
+    "3510": [*_HAND_WRITTEN, on_cube(_FRACTALS, "cube.fixpipe %sums to %y SUMS dn : f32@l0c to f32@gm"), _THROUGH_UB],
 }
 
 

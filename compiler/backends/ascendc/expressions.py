@@ -1,6 +1,6 @@
 """C++ expressions that fold their constants and know the range of their values.
 
-The range decides where a cheaper form is right, such as `/` for a floor division, and where a field needs a guard.
+The range decides where a cheaper form is right, such as `/` for a floor division, and which fields need a guard.
 """
 
 import math
@@ -42,6 +42,10 @@ class Expr:
     @property
     def constant(self) -> int | None:
         return self.low if self.low == self.high else None
+
+    @property
+    def is_truth(self) -> bool:
+        return self.low >= 0 and self.high <= 1
 
     @property
     def origin(self) -> "Expr":

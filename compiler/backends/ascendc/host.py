@@ -1,13 +1,14 @@
 """A plan, as the host sees it: the kernels' functions, where each buffer lies, and the launches in order."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ....dialects.dma import slot_alignment
 from ....dialects.machine import Memory, round_up
+from ....runtime.trace.limits import MAX_INDEX
 from ...driver.plan import Plan, Step, Tensor
 from .expressions import Expr, expr
-from .kernel import Kernel, kernel_of
+from .kernel import Bounds, Kernel, kernel_of
 from .names import Names
 from .sizes import OpenSizes, open_sizes
 from .statements import text_of
@@ -68,8 +69,8 @@ class Host:
         return ", ".join(["void* stream", *(f"uint8_t* {name}" for name in self.pointers), "const Sizes& sizes"])
 
 
-def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bool, is_traced: bool) -> Host:
-    """With `is_traced`, kernels that are not generic are tailored to their launches."""
+def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bool, is_checked: bool) -> Host:
+    """`is_checked` says that the checks have passed every launch."""
     host = Host(open_sizes(plan) if generic else OpenSizes())
     names = Names("are_within_bounds", "constants", "launch", "sizes", "stream", "workspace")
     result_names = ["result"] * len(plan.results)
@@ -80,8 +81,8 @@ def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bo
     host.workspace_bytes += max((step.launch.workspace_bytes for step in plan.steps), default=0)
 
     for number, step in enumerate(plan.steps):
-        free = _free_parameters(step, host.open) if generic else ()
-        kernel = kernel_of(step.launch, free, is_traced=is_traced and not generic)
+        free = _free_parameters(step, host.open) if generic else {}
+        kernel = kernel_of(step.launch, free, is_checked=is_checked and not generic)
         if not kernel.blocks:
             continue
         if kernel not in host.kernels:
@@ -125,8 +126,9 @@ def _place_buffers(host: Host, plan: Plan) -> dict[int, Expr]:
     return places
 
 
-def _free_parameters(step: Step, open: OpenSizes) -> Collection[str]:
+def _free_parameters(step: Step, opened: OpenSizes) -> dict[str, Bounds]:
     """A schedule's parameters stay folded in, since they decide the buffers."""
-    if open.sizes:
-        return open.parameters
-    return step.launch.parameters.keys() - (step.schedule.parameters if step.schedule else ())
+    if opened.sizes:
+        return {name: (value.low, value.high) for name, value in opened.parameters.items()}
+    folded = step.schedule.parameters if step.schedule else {}
+    return {name: (min(value, 0), MAX_INDEX) for name, value in step.launch.parameters.items() if name not in folded}

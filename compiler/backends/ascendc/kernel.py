@@ -1,6 +1,6 @@
 """One lowered kernel, as one Ascend C function."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ....dialects import sync, tile
@@ -9,7 +9,6 @@ from ....dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, ceil_div
 from ....dialects.support.instruction import dtype_of
 from ....dialects.support.location import located
 from ....runtime.launch import Launch
-from ....runtime.trace.limits import MAX_INDEX
 from . import rules
 from .expressions import Expr, expr
 from .names import Names
@@ -19,6 +18,8 @@ from .writer import Writer
 
 __all__ = ["Kernel", "kernel_of", "rules"]
 
+Bounds = tuple[int, int]
+"""The lowest and highest value."""
 CUBE, VECTOR = CoreKind.CUBE, CoreKind.VECTOR
 
 
@@ -33,19 +34,19 @@ class Kernel:
     blocks: int
 
 
-def kernel_of(launch: Launch, free: Collection[str] = (), *, is_traced: bool = False) -> Kernel:
-    """The parameters in `free` become arguments. `is_traced` tailors it to the launch, so it needs none to be free."""
+def kernel_of(launch: Launch, free: Mapping[str, Bounds], *, is_checked: bool = False) -> Kernel:
+    """The parameters in `free` become arguments. With none, `is_checked` may say that the launch has no findings."""
     names, function = Names("workspace"), launch.kernel
     pointers = [names.new(f"{(x.name_hint or 'arg').removesuffix('_gm')}_ptr") for x in function.args]
     used = {op.parameter.data for op in function.walk() if isinstance(op, tile.ParamOp)}
     sizes = {name: names.new(name) for name in launch.parameters if name in free and name in used}
     parameters = {name: expr(value) for name, value in launch.parameters.items()}
-    parameters |= {
-        name: Expr(text, low=min(launch.parameters[name], 0), high=MAX_INDEX) for name, text in sizes.items()
-    }
+    parameters |= {name: Expr(text).within(*free[name]) for name, text in sizes.items()}
 
-    writer = Writer(launch, names, parameters, is_traced)
+    writer = Writer(launch, names, parameters, is_checked)
     writer.call("InitSocState")
+    for name, text in sizes.items():
+        writer.call("fit", text, *free[name])
     saturation = writer.variable("outer_overflow_mode", "keep_infinities()", is_const=True)
     for argument, name in zip(function.args, pointers, strict=True):
         writer.define_pointer(argument, Pointer.in_gm(dtype_of(argument), expr(name)))
@@ -62,7 +63,10 @@ def kernel_of(launch: Launch, free: Collection[str] = (), *, is_traced: bool = F
 def _kind_and_blocks(writer: Writer) -> tuple[str, int]:
     """A block is one core, or in a kernel of both kinds a cube core with its vector cores."""
     cores, flags = writer.cores, [op for op in writer.written if isinstance(op, sync.CrossCoreOp)]
-    if not (cores[CUBE] and cores[VECTOR]) and all(op.group.data is sync.Group.ALL for op in flags):
+    has_partners = any(op.group.data is not sync.Group.ALL for op in flags)
+    if not has_partners and flags and cores[CUBE] == cores[VECTOR]:
+        return "__schedmode__(1) __global__ __mix__(1, 1)", cores[CUBE]
+    if not has_partners and not (cores[CUBE] and cores[VECTOR]):
         kind = VECTOR if cores[VECTOR] else CUBE
         ratio = "0, 1" if kind is VECTOR else "1, 0"
         return f"__schedmode__(1) __global__ __mix__({ratio})" if flags else f"__global__ __{kind}__", cores[kind]

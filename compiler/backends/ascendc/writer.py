@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,13 +10,14 @@ from xdsl.dialects.builtin import i1
 from xdsl.ir import Block, Operation, SSAValue
 
 from ....dialects import cube, vector
-from ....dialects.errors import KernelError, UnsupportedError
+from ....dialects.errors import UnsupportedError
 from ....dialects.machine import CoreKind, Memory
 from ....dialects.support.instruction import Instruction, Transfer, memory_of
 from ....dialects.support.location import located, name_of
 from ....runtime.launch import Launch
 from ....runtime.trace.lanes import Array, Scope
 from .expressions import Expr, Value, call, expr
+from .guards import guards_of
 from .names import Names
 from .pointers import Pointer
 from .statements import Define, Nest, Statement
@@ -36,8 +38,11 @@ def rule(*kinds: type[Op]) -> Callable[[Rule[Op]], Rule[Op]]:
 
 
 class Writer:
-    def __init__(self, launch: Launch, names: Names, parameters: Mapping[str, Expr], is_traced: bool) -> None:
-        """With `is_traced`, the launch's trace tells what values each instruction's operands take."""
+    def __init__(self, launch: Launch, names: Names, parameters: Mapping[str, Expr], is_checked: bool) -> None:
+        """`is_checked` says that the kernel will run only as this launch, which the checks have passed.
+
+        Its fields then need no guards, and its trace tells what values each instruction's operands take.
+        """
         self.launch, self.names, self.parameters = launch, names, parameters
         self.arch = launch.chip.arch
         self.workspace = expr("workspace")
@@ -52,17 +57,20 @@ class Writer:
         self._pointers: dict[SSAValue, Pointer] = {}
         self._defined: set[Expr] = set()
         self._scopes: dict[Operation, Scope] | None = None
-        if is_traced:
+        if is_checked:
             self._scopes = {site.op: site.scope for site in launch.trace.sites}
 
     def write(self, block: Block) -> None:
         for op in block.ops:
             if type(op) not in RULES:
                 raise UnsupportedError(located(op, f"Ascend C has no counterpart of {name_of(op)}"))
-            is_never_run = self._scopes is not None and isinstance(op, Instruction) and op not in self._scopes
-            if not is_never_run:
-                self.written.append(op)
-                RULES[type(op)](op, self)
+            if self._scopes is not None and isinstance(op, Instruction) and op not in self._scopes:
+                continue  # It never runs.
+            self.written.append(op)
+            if self._scopes is None and isinstance(op, Instruction):
+                for applies, guard in guards_of(op, self.__getitem__):
+                    self.branch(applies, partial(self.line, "{}", guard))
+            RULES[type(op)](op, self)
 
     # Values
 
@@ -116,16 +124,6 @@ class Writer:
         self._defined.add(variable)
         self.body.append(Define(variable, "const int64_t" if is_const else "int64_t"))
         return variable
-
-    def field(self, value: Value, bits: int) -> Expr:
-        """For an unsigned field of an instruction. C++ would cut a wider value short, so that stops the kernel."""
-        number = expr(value)
-        if number.low >= 0 and number.high < 2**bits:
-            return number
-        if number.constant is not None and self._scopes is not None:
-            op = self.written[-1]
-            raise KernelError(located(op, f"{op.name} needs {number.constant:,} in a field of {bits} bits"))
-        return call(f"fit<{bits}>", number)
 
     def room(self, memory: Memory) -> int:
         """The bytes that buffers may take. In GM that is the workspace that the host allocates."""

@@ -36,7 +36,7 @@ def test_the_source_has_the_problem_the_time_and_the_names_of_the_ir(tmp_path):
     assert f"{export.time_us:.2f} µs with a cold L2" in source
     assert "for (int64_t start = 0; start < 200; start += 64) {" in source
     assert "const int64_t depth = min_of(left, 64);" in source
-    assert "fit<" not in source
+    assert "fit(" not in source
     assert "--cce-auto-sync=off" in (tmp_path / "CMakeLists.txt").read_text()
 
 
@@ -61,13 +61,13 @@ def test_a_kernel_with_findings_is_exported_only_on_request_and_says_so(tmp_path
 def test_a_value_too_wide_for_its_field_stops_the_kernel(tmp_path):
     text = EXAMPLE.replace("%k = arith", "%wide = arith.constant 65736 : index %k = arith")
     compile(text.replace("src_stride(%k)", "src_stride(%wide)")).export(tmp_path, check=False)
-    assert "fit<16>(65736)" in (tmp_path / "kernels.asc").read_text()
+    assert "fit(/* src_stride */ 65736, 1, 65535);" in (tmp_path / "kernels.asc").read_text()
 
 
 def test_an_all_flag_that_a_card_would_wait_on_for_ever_is_refused(tmp_path):
-    section = "vector.cores %v of %c2 { sync.cross_set all flag(%c0) after(MTE3) sync.cross_wait all flag(%c0) }"
+    section = "vector.cores %v of %c1 { sync.cross_set all flag(%c0) after(MTE3) sync.cross_wait all flag(%c0) }"
     with pytest.raises(UnsupportedError, match=r":\d+:\d+: a card starts 4 vector cores"):
-        compile(EXAMPLE.replace("  cube.cores", f"{section} cube.cores")).export(tmp_path)
+        compile(EXAMPLE.replace("  cube.cores", f"{section} cube.cores")).export(tmp_path, check=False)
 
 
 def test_other_files_and_edits_are_never_lost(tmp_path):

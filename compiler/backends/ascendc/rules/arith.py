@@ -30,9 +30,9 @@ _BINARY: dict[type[Operation], Callable[[Expr, Expr], Expr]] = {
     arith.MinUIOp: minimum,
     arith.MaxSIOp: maximum,
     arith.MaxUIOp: maximum,
-    arith.AndIOp: lambda x, y: both(x, y) if _are_truths(x, y) else bitwise(x, "&", y),
-    arith.OrIOp: lambda x, y: either(x, y) if _are_truths(x, y) else bitwise(x, "|", y),
-    arith.XOrIOp: lambda x, y: compare(x, "!=", y) if _are_truths(x, y) else bitwise(x, "^", y),
+    arith.AndIOp: lambda x, y: both(x, y) if x.is_truth and y.is_truth else bitwise(x, "&", y),
+    arith.OrIOp: lambda x, y: either(x, y) if x.is_truth and y.is_truth else bitwise(x, "|", y),
+    arith.XOrIOp: lambda x, y: compare(x, "!=", y) if x.is_truth and y.is_truth else bitwise(x, "^", y),
     arith.ShLIOp: lambda x, y: bitwise(x, "<<", y) if y.constant is None else x * 2 ** (y.constant % 64),
     arith.ShRSIOp: lambda x, y: bitwise(x, ">>", y) if y.constant is None else x // 2 ** (y.constant % 64),
     arith.ShRUIOp: lambda x, y: bitwise(x, ">>", y),
@@ -40,15 +40,11 @@ _BINARY: dict[type[Operation], Callable[[Expr, Expr], Expr]] = {
 _PREDICATES = ("==", "!=", "<", "<=", ">", ">=", "<", "<=", ">", ">=")
 
 
-def _are_truths(*values: Expr) -> bool:
-    return all(value.low >= 0 and value.high <= 1 for value in values)
-
-
 def _define(code: Writer, result: SSAValue, value: Expr) -> None:
     """Everything is computed in 64 bits, so a narrower type wraps here."""
     bits = cast(IntegerType, result.type).bitwidth if isinstance(result.type, IntegerType) else 64
     if bits == 1:
-        value = value if _are_truths(value) else compare(value % 2, "!=", 0)
+        value = value if value.is_truth else compare(value % 2, "!=", 0)
     elif bits < 64 and not -(half := 2 ** (bits - 1)) <= value.low <= value.high < half:
         value = (value + half) % (2 * half) - half
     code.define(result, value)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from .....dialects import cube
-from .....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, Memory, Mode
+from .....dialects.machine import BLOCK_BYTES, Memory, Mode
 from .....dialects.support.instruction import CoresOp, dtype_of, memory_of
 from ..expressions import Expr, Value, call, compare
 from ..pointers import C_TYPES
@@ -45,8 +45,7 @@ def mmad(op: cube.MmadOp, code: Writer) -> None:
 
 def _multiply(op: cube.MmadOp, code: Writer, from_zero: Value, *bias: Expr) -> None:
     function, tensors = _MMADS.get(op.mode, "Mmad"), (*map(code.tensor, (op.c, op.a, op.b)), *bias)
-    sizes = (code.field(code[size], 12) for size in (op.m, op.n, op.k))
-    fields = *sizes, code.field(code.optional(op.unit_flag), 2), bool(bias), from_zero
+    fields = code[op.m], code[op.n], code[op.k], code.optional(op.unit_flag), bool(bias), from_zero
     if not (op.k_align or op.no_gemv):
         return code.call(function, *tensors, call("MmadParams", *fields))
     switches = {"kDirectionAlign": op.k_align and True, "disableGemv": op.no_gemv and True}
@@ -60,21 +59,20 @@ def fixpipe(op: cube.FixpipeOp, code: Writer) -> None:
     dtype, layout = dtype_of(op.dst), "NZ" if op.nz else "COLUMN_MAJOR" if op.dn else "ROW_MAJOR"
     is_3510, dst_stride = code.arch.fixpipe_writes_any_layout, code[op.dst_stride]
     if op.nz:
-        panel = dst_stride * (dtype.c0 if dtype.bits == 8 or op.channel_split else FRACTAL_ROWS)
+        panel = dst_stride * op.fractal_width
         dst_stride = panel if is_3510 else dtype.bytes(panel) // BLOCK_BYTES
-    sizes = code.field(code[op.cols], 12), code.field(code[op.rows], 16)
-    strides = code.field(code[op.src_stride], 16), code.field(dst_stride, 32)
+    sizes = code[op.cols], code[op.rows], code[op.src_stride], dst_stride
     if is_3510:
-        declaration = call(f"FixpipeParamsArch3510<CO2Layout::{layout}> params", *sizes, *strides)
+        declaration = call(f"FixpipeParamsArch3510<CO2Layout::{layout}> params", *sizes)
     else:
-        declaration = call("FixpipeParamsV220 params", *sizes, *strides, False)
+        declaration = call("FixpipeParamsV220 params", *sizes, False)
     fields: dict[str, Value | None] = {
         "quantPre": None if op.quantisation == "NoQuant" else f"QuantMode_t::{op.quantisation}",
         "deqScalar": op.scale and code[op.scale],
         "reluEn": op.relu and True,
-        "unitFlag": op.unit_flag and code.field(code[op.unit_flag], 2),
+        "unitFlag": op.unit_flag and code[op.unit_flag],
         "isChannelSplit": op.channel_split and True,
-        "params.srcNzC0Stride": op.dn and code.field(code.optional(op.row_step, 1), 16),
+        "params.srcNzC0Stride": op.dn and code.optional(op.row_step, 1),
         "dualDstCtl": op.dual and _DUAL_MODES[op.dual.data],
         "subBlockId": op.second and True,
     }

@@ -6,6 +6,7 @@ from .....dialects import dma
 from .....dialects.errors import InputError
 from .....dialects.machine import BLOCK_BYTES, I8, I32, U8, DType, Memory, ceil_div
 from .....dialects.support.instruction import Transfer, dtype_of, memory_of
+from .....dialects.support.limits import MAX_FIELD
 from .....dialects.support.location import located
 from ..expressions import Expr, call, compare, minimum, select
 from ..pointers import C_TYPES, POSITIONS, Pointer
@@ -65,33 +66,26 @@ def _ends(op: Transfer, code: Writer) -> tuple[Expr, Expr]:
 
 @rule(dma.CopyOp)
 def copy(op: dma.CopyOp, code: Writer) -> None:
-    dtype, bursts, ends = dtype_of(op.src), code[op.bursts], _ends(op, code)
-    length, is_padded = dtype.bytes(code[op.length]), {memory_of(op.src), memory_of(op.dst)} == {Memory.GM, Memory.UB}
+    dtype, bursts = dtype_of(op.src), code[op.bursts]
+    length = dtype.bytes(code[op.length])
 
-    def gap(pointer: SSAValue, stride: SSAValue) -> Expr:
-        """From the end of a run to the start of the next. A single run's stride may be anything."""
-        size = dtype.bytes(code[stride]) - length
-        if is_padded and memory_of(pointer) is Memory.GM:
-            bits = 32
-        else:
-            size, bits = dtype.bytes(code[stride]) // BLOCK_BYTES - ceil_div(length, BLOCK_BYTES), 16
-        if bursts.high <= 1 or size.low < 0 or size.high >= 2**bits:
-            size = select(compare(bursts, ">", 1), size, 0)
-        return code.field(size, bits)
+    def gap(pointer: SSAValue, elements: SSAValue) -> Expr:
+        """From the end of a run to the start of the next. A single run's stride may be anything, so it gets none."""
+        stride, is_in_bytes = dtype.bytes(code[elements]), op.is_padded and memory_of(pointer) is Memory.GM
+        size = stride - length if is_in_bytes else stride // BLOCK_BYTES - ceil_div(length, BLOCK_BYTES)
+        is_harmless = bursts.high > 1 and size.low >= 0 and size.high <= MAX_FIELD
+        return size if is_harmless else select(compare(bursts, ">", 1), size, 0)
 
     gaps = gap(op.src, op.src_stride), gap(op.dst, op.dst_stride)
-    if not is_padded:
-        runs = call("DataCopyParams", code.field(bursts, 12), code.field(length // BLOCK_BYTES, 16), *gaps)
-        return code.call("DataCopy", *ends, runs)
-    runs = call("DataCopyExtParams", code.field(bursts, 12), code.field(length, 21), *gaps, 0)
+    if not op.is_padded:
+        return code.call("DataCopy", *_ends(op, code), call("DataCopyParams", bursts, length // BLOCK_BYTES, *gaps))
     filler = [call(f"DataCopyPadExtParams<{C_TYPES[_carrier(dtype).name]}>")] if memory_of(op.dst) is Memory.UB else []
-    code.call("DataCopyPad", *ends, runs, *filler)
+    code.call("DataCopyPad", *_ends(op, code), call("DataCopyExtParams", bursts, length, *gaps, 0), *filler)
 
 
 @rule(dma.Nd2NzOp)
 def nd2nz(op: dma.Nd2NzOp, code: Writer) -> None:
     dtype, carrier = dtype_of(op.src), _carrier(dtype_of(op.src))
-    length, src_stride = (code.field(carrier.elements(dtype.bytes(code[x])), 16) for x in (op.length, op.src_stride))
-    lines, dst_stride = code.field(code[op.lines], 16), code.field(code[op.dst_stride], 16)
-    matrix = call("Nd2NzParams", 1, lines, length, 0, src_stride, dst_stride, 1, 0)
+    length, src_stride = (carrier.elements(dtype.bytes(code[size])) for size in (op.length, op.src_stride))
+    matrix = call("Nd2NzParams", 1, code[op.lines], length, 0, src_stride, code[op.dst_stride], 1, 0)
     code.call("DataCopy", *_ends(op, code), matrix)

@@ -2,7 +2,7 @@
 
 from .....dialects import cube
 from .....dialects.cube.loads import TileLoad
-from .....dialects.machine import E8M0, FRACTAL_ROWS, MX_BLOCK, Memory, ceil_div, round_up
+from .....dialects.machine import E8M0, FRACTAL_BYTES, FRACTAL_ROWS, MX_BLOCK, Memory, ceil_div, round_up
 from .....dialects.spec.convolution import Window
 from .....dialects.support.instruction import dtype_of, memory_of
 from ..expressions import Expr, call, compare, maximum
@@ -13,18 +13,16 @@ _TABLE_UNITS = {"2201": {Memory.BT: 64, Memory.FB: 128}, "3510": {Memory.BT: 32,
 """Bytes to a unit of `blockLen`. For 3510's Fixpipe buffer the page says 64, but the header doubles the count."""
 
 
-def _padded(op: TileLoad, code: Writer) -> tuple[Expr, Expr]:
-    """The tile's lines and depth, as they lie in L0."""
-    dtype = dtype_of(op.src)
-    granules = (dtype.square, dtype.square) if op.transpose else (FRACTAL_ROWS, dtype.c0)
-    return round_up(code[op.lines], granules[0]), round_up(code[op.depth], granules[1])
+def _in_l1(op: TileLoad, code: Writer) -> tuple[Expr, Expr]:
+    """The padded tile's lines and their length, as it lies in L1."""
+    lines, depth = op.padded(code.__getitem__)
+    return (depth, lines) if op.transpose else (lines, depth)
 
 
 def _fractal_params(op: TileLoad, code: Writer) -> Expr:
-    lines, depth = _padded(op, code)
-    height, width = (depth, lines) if op.transpose else (lines, depth)
-    steps = code.field(height // FRACTAL_ROWS, 8), code.field(width // dtype_of(op.src).c0, 8)
-    strides = code.field(code[op.src_stride] // FRACTAL_ROWS, 16), code.field(lines // FRACTAL_ROWS, 16)
+    (height, width), (lines, _) = _in_l1(op, code), op.padded(code.__getitem__)
+    steps = height // FRACTAL_ROWS, width // dtype_of(op.src).c0
+    strides = code[op.src_stride] // FRACTAL_ROWS, lines // FRACTAL_ROWS
     return call("LoadData2DParamsV2", 0, 0, *steps, *strides, bool(op.transpose), 0)
 
 
@@ -33,43 +31,41 @@ def load(op: cube.LoadOp, code: Writer) -> None:
     ends = code.tensor(op.dst), code.tensor(op.src)
     if code.arch.loads_any_tile:
         return code.call("LoadData", *ends, _fractal_params(op, code))
-    lines, depth = (code.field(size, 16) for size in _padded(op, code))
-    height, width = (depth, lines) if op.transpose else (lines, depth)
     asks_to_transpose = bool(op.transpose) and memory_of(op.dst) is Memory.L0A  # Into L0B it always does.
-    code.call("load_tile", *ends, height, width, code.field(code[op.src_stride], 15), asks_to_transpose)
+    code.call("load_tile", *ends, *_in_l1(op, code), code[op.src_stride], asks_to_transpose)
 
 
 @rule(cube.LoadMxOp)
 def load_mx(op: cube.LoadMxOp, code: Writer) -> None:
-    lines, depth = _padded(op, code)
-    steps = code.field(lines // FRACTAL_ROWS, 8), code.field(ceil_div(depth, MX_BLOCK * E8M0.c0), 8)
-    scales = call("LoadData2DMxParams", 0, 0, *steps, code.field(code[op.scales_stride] // E8M0.c0, 16), steps[1])
+    lines, depth = op.padded(code.__getitem__)
+    down, along = lines // FRACTAL_ROWS, ceil_div(depth, MX_BLOCK * E8M0.c0)
+    scales = call("LoadData2DMxParams", 0, 0, down, along, code[op.scales_stride] // E8M0.c0, along)
     code.call("LoadData", *map(code.tensor, (op.dst, op.src, op.src_scales)), _fractal_params(op, code), scales)
 
 
 @rule(cube.Load2dOp)
 def load_2d(op: cube.Load2dOp, code: Writer) -> None:
-    fractals, src_stride = code.field(code[op.fractals], 8), code.field(code[op.src_stride], 16)
-    dst_gap = code.field(code[op.dst_stride] - 1, 16)
-    run = call("LoadData2DParams", 0, fractals, src_stride, 0, dst_gap, bool(op.transpose), 0)
+    dst_gap = 0 if code.arch.loads_any_tile else code[op.dst_stride] - 1
+    run = call("LoadData2DParams", 0, code[op.fractals], code[op.src_stride], 0, dst_gap, bool(op.transpose), 0)
     code.call("LoadData", code.tensor(op.dst), code.tensor(op.src), run)
 
 
 @rule(cube.LoadTransposeOp)
 def load_transpose(op: cube.LoadTransposeOp, code: Writer) -> None:
-    dtype, squares, src_stride = dtype_of(op.src), code.field(code[op.squares], 8), code[op.src_stride]
-    gaps = (code.field(maximum(code[stride] - 1, 0), 16) for stride in (op.dst_stride, op.dst_fractal_stride))
-    if code.arch.loads_any_tile:
-        run = call("LoadData2dTransposeParamsV2", 0, squares, code.field(src_stride, 16), *gaps, 0)
+    """3510's second form counts its source stride in fractals, but takes two squares at a time if they have 32 bits."""
+    dtype, squares, src_stride = dtype_of(op.src), code[op.squares], code[op.src_stride]
+    gaps = (maximum(code[stride] - 1, 0) for stride in (op.dst_stride, op.dst_fractal_stride))
+    if code.arch.loads_any_tile and dtype.bits != 32:
+        run = call("LoadData2dTransposeParamsV2", 0, squares, src_stride, *gaps, 0)
     else:
-        fractals_in_square = dtype.square**2 // (FRACTAL_ROWS * dtype.c0)
-        run = call("LoadData2dTransposeParams", 0, squares, code.field(src_stride // fractals_in_square, 16), *gaps)
+        fractals_in_square = dtype.bytes(dtype.square**2) // FRACTAL_BYTES
+        run = call("LoadData2dTransposeParams", 0, squares, src_stride // fractals_in_square, *gaps)
     code.call("LoadDataWithTranspose", code.tensor(op.dst), code.tensor(op.src), run)
 
 
 @rule(cube.LoadSparseOp)
 def load_sparse(op: cube.LoadSparseOp, code: Writer) -> None:
-    run = call("LoadData2DParams", 0, code.field(code[op.fractals], 8), 0, 0, 0, False, 0)
+    run = call("LoadData2DParams", 0, code[op.fractals], 0, 0, 0, False, 0)
     code.call("LoadDataWithSparse", *map(code.tensor, (op.dst, op.src, op.src_index)), run)
 
 
@@ -80,27 +76,26 @@ def load_im2col(op: cube.LoadIm2colOp, code: Writer) -> None:
     first_line, lines, first_k, depth = (code[value] for value in (op.first_line, op.lines, op.first_k, op.depth))
     padding = w.pad_left, maximum(w.right_overhang, 0), w.pad_top, maximum(w.bottom_overhang(first_line + lines), 0)
     fields = {
-        **{f"padList[{side}]": code.field(size, 8) for side, size in enumerate(padding)},
-        "l1H": code.field(w.height, 15),
-        "l1W": code.field(w.width, 15),
-        "channelSize": code.field(ceil_div(first_k + depth, w.taps * dtype.c0) * dtype.c0, 16),
-        "mStartPt": code.field(first_line, 15),
-        "mExtension": code.field(round_up(lines, FRACTAL_ROWS), 16),
-        "kStartPt": code.field(first_k, 16),
-        "kExtension": code.field(depth, 16),
+        **{f"padList[{side}]": size for side, size in enumerate(padding)},
+        "l1H": w.height,
+        "l1W": w.width,
+        "channelSize": ceil_div(first_k + depth, w.taps * dtype.c0) * dtype.c0,
+        "mStartPt": first_line,
+        "mExtension": round_up(lines, FRACTAL_ROWS),
+        "kStartPt": first_k,
+        "kExtension": depth,
     }
     for axis, size, stride, dilation in (
         ("H", w.filter_h, w.stride_h, w.dilation_h),
         ("W", w.filter_w, w.stride_w, w.dilation_w),
     ):
-        code.require(compare(size, "<", 512))
         fields[f"filter{axis}"] = size % 256
         if size.high >= 256:
             fields[f"filterSize{axis}"] = compare(size, ">=", 256)
-        fields |= {f"stride{axis}": code.field(stride, 6), f"dilationFilter{axis}": code.field(dilation, 8)}
+        fields |= {f"stride{axis}": stride, f"dilationFilter{axis}": dilation}
     with code.params(Expr(f"LoadData3DParamsV2<{C_TYPES[dtype.name]}> params"), **fields) as params:
         if code.arch.loads_any_tile:
-            dst_stride = code.field(ceil_div(lines, FRACTAL_ROWS), 16)
+            dst_stride = ceil_div(lines, FRACTAL_ROWS)
             code.call("SetLoadDataRepeatWithStride", call("LoadDataRepeatParamWithStride", 0, 1, 0, dst_stride))
         function = "LoadDataWithStride" if code.arch.loads_any_tile else "LoadData"
         code.call(function, code.tensor(op.dst), code.tensor(op.src), params)
@@ -109,5 +104,5 @@ def load_im2col(op: cube.LoadIm2colOp, code: Writer) -> None:
 @rule(cube.LoadTableOp)
 def load_table(op: cube.LoadTableOp, code: Writer) -> None:
     units = dtype_of(op.src).bytes(code[op.count]) // _TABLE_UNITS[code.arch.name][memory_of(op.dst)]
-    run = call("DataCopyParams", 1, code.field(units, 16), 0, 0)
+    run = call("DataCopyParams", 1, units, 0, 0)
     code.call("DataCopy", code.tensor(op.dst), code.tensor(op.src), run)
