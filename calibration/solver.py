@@ -46,17 +46,20 @@ class Fit:
         return self._rounded(logs)
 
     def without_each_source(self) -> dict[str, dict[str, float]]:
-        """For each source, the parameters that the others give. A cost that only it reveals becomes zero."""
-        slopes, found = self._slopes(np.zeros(len(self.names))), dict[str, dict[str, float]]()
+        """For each source, the parameters that the others give, in one step from a `start` that fits them all.
+
+        A cost that only this source reveals becomes zero.
+        """
+        errors, slopes = self.errors({}), self._slopes(np.zeros(len(self.names)))
+        found: dict[str, dict[str, float]] = {}
         for source in dict.fromkeys(case.source for case in self.cases):
             is_kept = np.repeat([case.source != source for case in self.cases], len(self.quantities))
             is_known = np.square(slopes[is_kept]).sum(0) >= _LEAST_EVIDENCE * np.square(slopes).sum(0)
             unknown = {name: 0.0 for name in compress(self.names, ~is_known) if name.endswith(("_cycles", "_us"))}
             names, cases = list(compress(self.names, is_known)), [x for x in self.cases if x.source != source]
-            others = Fit(names, cases, {**self.start, **unknown}, self.quantities)
-            found[source] = unknown | others._rounded(
-                others._descend(np.zeros(len(names)), slopes[is_kept][:, is_known])
-            )
+            others = Fit(names, cases, self.start, self.quantities)
+            step = others._step(np.zeros(len(names)), errors[is_kept], slopes[is_kept][:, is_known])
+            found[source] = unknown | others._rounded(step)
         return found
 
     def errors(self, settings: Settings) -> Floats:

@@ -68,7 +68,7 @@ class _Counter:
     def visit(self, scope: Scope, depth: int) -> None:
         for op in scope.block.ops:
             if type(op) in SCALAR_OPS:
-                lanes = scope.values.get(op.results[0])
+                lanes = scope.values.get(op.results[0]) if scope.size > 1 else None
                 if type(lanes) is np.ndarray and (term := self._term_of(op, lanes, scope, depth)):
                     self.terms[op.results[0]] = term
             elif op in self.site_numbers:

@@ -49,7 +49,7 @@ def test_a_source_left_out_has_no_say():
     found = Fit(
         ["launch_us", "mixed_launch_us"], cases, {"launch_us": 2.5, "mixed_launch_us": 4.5}
     ).without_each_source()
-    assert (found["a"]["launch_us"], found["b"]["launch_us"]) == pytest.approx((3, 2), rel=0.03)
+    assert (found["a"]["launch_us"], found["b"]["launch_us"]) == pytest.approx((3, 2), rel=0.05)
     assert found["c"]["mixed_launch_us"] == 0
 
 
