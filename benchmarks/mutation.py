@@ -14,8 +14,8 @@ from cubeline.compiler import Matmul, Schedule, ScheduleError, UnsupportedError,
 from cubeline.compiler.driver.kernels import launch_of
 from cubeline.dialects import sync
 from cubeline.dialects.machine import Mode, round_up
-from cubeline.dialects.spec.legality import check_schedule
 from cubeline.dialects.spec.schedule import Engine, Padding, Resident
+from cubeline.passes.analysis.legality import check_schedule
 from cubeline.runtime.checks import check
 from cubeline.runtime.trace.wiring import Role
 from xdsl.rewriter import InsertPoint, Rewriter

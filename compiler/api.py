@@ -15,15 +15,14 @@ from ..dialects.spec.schedule import Schedule
 from ..dialects.support.attributes import (
     EpilogueAttr,
     SlidingAttr,
-    StructureAttr,
     TargetAttr,
     mode_attr,
     target_of,
     tensor_type,
 )
 from ..dialects.tile import host
-from ..passes.kernel import functions_in
-from ..passes.pipeline import resume
+from ..passes.pipeline import is_unfinished, resume
+from ..passes.support.walk import functions_in
 from .driver.parsing import new_context, parse, verify
 from .driver.program import Program
 from .driver.selection import DEFAULT_POLICY, Policy, Selector
@@ -77,7 +76,7 @@ def compile(
         case Description():
             module = host_module(source)
         case str():
-            module = parse(source)
+            module = parse(source, chip=None if target is None else chip_named(target))
         case ModuleOp():
             module = source.clone()
         case _:  # pyright: ignore[reportUnnecessaryComparison]
@@ -99,7 +98,7 @@ def _program_from_ir(module: ModuleOp, selector: Selector) -> Program:
 
     context = new_context()
     ImportPass().apply(context, module)
-    is_halfway = any(StructureAttr.name in kernel.attributes for kernel in functions_in(module))
+    is_halfway = any(map(is_unfinished, functions_in(module)))
     as_given = module.clone() if is_halfway else None
     resume(context, module)
     verify(module)
@@ -114,7 +113,7 @@ def host_module(description: Description) -> ModuleOp:
         for kind, shape in zip(types, description.argument_shapes, strict=True)
     ]
     main = func.FuncOp("main", (declared, [result := tensor_type(problem.result)]))
-    names = ["image", "weights"] if problem.convolution else ["a", "b", *problem.companions]
+    names = ["image", "weights"] if problem.convolution else ["a", "b", *problem.auxiliaries]
     with ImplicitBuilder(main.body) as arguments:
         operands: list[SSAValue] = []
         for argument, kind, name in zip_longest(arguments, types, names):

@@ -1,1 +1,1 @@
-"""IR-to-IR passes, one per file. `pipeline` orders them."""
+"""IR-to-IR passes. `pipeline` orders them."""

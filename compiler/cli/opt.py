@@ -13,7 +13,7 @@ from xdsl.xdsl_opt_main import xDSLOptMain
 
 from ...dialects.errors import CubelineError, InputError
 from ...passes.importing import ImportPass
-from ...passes.specialize import SpecializePass
+from ...passes.lowering.specialize import SpecializePass
 from ..driver.embedding import LowerMatmulsPass
 from ..driver.lowering import LOWERING_PASSES
 from ..driver.parsing import LocatingParser, new_context, read_source, verify

@@ -12,7 +12,7 @@ from typing import Any, get_args, get_origin
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.errors import InputError
-from ...dialects.machine import DEFAULT_TARGET, DTYPES
+from ...dialects.machine import DEFAULT_TARGET, DTYPES, chip_named
 from ...dialects.spec.schedule import Schedule
 from ...dialects.support.attributes import field_types
 from ..api import compile
@@ -100,7 +100,8 @@ def source_of(arguments: argparse.Namespace) -> Matmul | Conv2d | ModuleOp:
     sliding = {name: value for name in _CONVOLUTION_OPTIONS if (value := getattr(arguments, name)) is not None}
     if not _LOOKS_LIKE_SHAPE.fullmatch(source):
         _refuse(problem | sliding, "describes a problem given by its shape; an MLIR file has its own types")
-        return parse(read_source(source), "<stdin>" if source == "-" else source)
+        chip = None if arguments.target is None else chip_named(arguments.target)
+        return parse(read_source(source), "<stdin>" if source == "-" else source, chip)
     sizes = _split(source)
     if len(sizes) not in (3, 4) or not all(re.fullmatch(r"\d{1,20}", size) for size in sizes):
         raise InputError(f"a shape is three whole numbers, as in 128x256x512, or four for images; not {source}")

@@ -7,24 +7,24 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.machine import Architecture, Chip, Memory
-from ...dialects.spec.geometry import as_computed
 from ...dialects.spec.problem import Problem, Signature
-from ...dialects.spec.schedule import Schedule, Structure
+from ...dialects.spec.schedule import Schedule
 from ...dialects.support.attributes import TargetAttr
-from ...passes.outline import bind, build_kernel
+from ...passes.analysis.footprint import as_computed
 from ...passes.pipeline import KERNEL_PASSES
+from ...passes.programs.outline import bind, build_kernel
 from ...runtime.launch import Launch
 
 _MAX_KERNELS = 256
-_KERNELS: dict[tuple[Signature, Structure, Architecture, int], func.FuncOp] = {}
+_KERNELS: dict[tuple[Signature, Schedule, Architecture, int], func.FuncOp] = {}
 
 
-def kernel_for(signature: Signature, structure: Structure, chip: Chip) -> func.FuncOp:
+def kernel_for(signature: Signature, structure: Schedule, chip: Chip) -> func.FuncOp:
     """The key is all that the passes look at. Of the chip that is its architecture, and UB's size for vector work."""
     key = signature, structure, chip.arch, chip.usable(Memory.UB)
     kernel = _KERNELS.pop(key, None)
     if kernel is None:
-        kernel = build_kernel(signature, structure)
+        kernel = build_kernel(signature, structure, chip.arch)
         module, context = ModuleOp([kernel], {TargetAttr.name: TargetAttr(chip)}), Context()
         for lowering in KERNEL_PASSES:
             lowering.apply(context, module)

@@ -14,13 +14,13 @@ from xdsl.traits import SymbolTable
 
 from ...dialects.errors import InputError, ScheduleError, TargetError
 from ...dialects.machine import DEFAULT_TARGET, Chip, chip_named
-from ...dialects.spec.legality import check_schedule
 from ...dialects.spec.problem import Problem, Signature
-from ...dialects.spec.schedule import Schedule, Structure
+from ...dialects.spec.schedule import Schedule
 from ...dialects.support.attributes import ScheduleAttr, TargetAttr, convert, target_of
 from ...dialects.tile import host
-from ...passes.kernel import find
-from ...passes.outline import bind, replace_with_launch
+from ...passes.analysis.legality import check_schedule
+from ...passes.programs.outline import bind, replace_with_launch
+from ...passes.support.walk import find
 from ..api import Target, explain, host_module
 from ..policies.catlass import TilingKey, library_problems
 from ..problems.matmul import Matmul
@@ -153,7 +153,7 @@ class KernelLibrary:
                 file.close()
 
 
-def _kernel_id(problem: Problem, schedule: Schedule) -> tuple[Signature, Structure]:
+def _kernel_id(problem: Problem, schedule: Schedule) -> tuple[Signature, Schedule]:
     return bind(problem, schedule).signature, schedule.structure
 
 

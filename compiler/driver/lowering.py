@@ -5,9 +5,9 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.passes import ModulePass
 
 from ...dialects.errors import InputError
-from ...passes.outline import OutlinePass
 from ...passes.pipeline import KERNEL_PASSES, resume
-from ...passes.progress import PREFIX
+from ...passes.programs.outline import OutlinePass
+from ...passes.support.rewriting import PREFIX
 
 LOWERING_PASSES: tuple[ModulePass, ...] = (OutlinePass(), *KERNEL_PASSES)
 """From scheduled host ops to launches of finished kernels."""

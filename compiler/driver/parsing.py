@@ -38,7 +38,9 @@ from xdsl.utils.mlir_lexer import MLIRLexer, MLIRTokenKind
 
 from ...dialects.errors import CubelineError, InputError, LimitError, UnsupportedError
 from ...dialects.frontend.verbatim import parse_until
+from ...dialects.machine import Chip
 from ...dialects.registry import register
+from ...dialects.support.attributes import TargetAttr
 from ...dialects.support.location import describe, place_of
 from ..reports.files import STDIN
 
@@ -93,9 +95,14 @@ def read_source(path: str | Path) -> str:
         raise InputError(f"{path} is not UTF-8 text: see byte {error.start}") from None
 
 
-def parse(text: str, name: str = "<input>") -> ModuleOp:
-    """The verified module. Any fault is one of our errors, and starts with `name:line:column`."""
+def parse(text: str, name: str = "<input>", chip: Chip | None = None) -> ModuleOp:
+    """The verified module. Any fault is one of our errors, and starts with `name:line:column`.
+
+    What is legal depends on the chip, so text that names none is verified for `chip`.
+    """
     module = LocatingParser(new_context(), text, name).parse_module()
+    if chip is not None:
+        module.attributes.setdefault(TargetAttr.name, TargetAttr(chip))
     verify(module)
     return module
 

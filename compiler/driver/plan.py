@@ -18,7 +18,7 @@ from ...dialects.spec.storage import Bytes, Storage
 from ...dialects.support.attributes import convert, storage_of, target_of
 from ...dialects.support.location import located
 from ...dialects.tile import host
-from ...passes.outline import bind
+from ...passes.programs.outline import bind
 from ...runtime.launch import Launch
 from ..policies.decision import Decision
 from .kernels import launch_of

@@ -18,7 +18,7 @@ from ...dialects.support.attributes import convert, convert_fields, target_of
 from ...dialects.support.instruction import Instruction
 from ...dialects.support.location import line_of
 from ...dialects.tile import host
-from ...passes.specialize import SpecializePass
+from ...passes.lowering.specialize import SpecializePass
 from ...runtime import checks
 from ...runtime.checks import CheckError, Finding
 from ...runtime.timing.memory import Cache

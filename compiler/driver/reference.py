@@ -92,13 +92,13 @@ def _product(problem: Problem, operands: Sequence[Values]) -> Values:
         return _convolved(arrays[0], arrays[1], problem.convolution.sliding).reshape(
             problem.batch, problem.m, problem.n
         )
-    a, b, *companions = (x.reshape(s.batch, s.rows, s.cols) for x, s in zip(arrays, problem.operands, strict=False))
+    a, b, *auxiliaries = (x.reshape(s.batch, s.rows, s.cols) for x, s in zip(arrays, problem.operands, strict=False))
     if problem.mode is Mode.MX:
-        a, b = a * companions[0].repeat(MX_BLOCK, axis=2), b * companions[1].repeat(MX_BLOCK, axis=1)
+        a, b = a * auxiliaries[0].repeat(MX_BLOCK, axis=2), b * auxiliaries[1].repeat(MX_BLOCK, axis=1)
     if problem.mode is Mode.SPARSE:
         batch, row, col = np.indices(b.shape, sparse=True)
         kept, b = b, np.zeros((len(b), problem.k, problem.n))
-        np.add.at(b, (batch, row // 2 * SPARSE_GROUP + row % 2 + companions[0].astype(int), col), kept)
+        np.add.at(b, (batch, row // 2 * SPARSE_GROUP + row % 2 + auxiliaries[0].astype(int), col), kept)
     return a @ b
 
 

@@ -14,14 +14,14 @@ from xdsl.passes import ModulePass
 from ...dialects.errors import CubelineError, InputError, ScheduleError
 from ...dialects.machine import Chip
 from ...dialects.spec.epilogue import Epilogue
-from ...dialects.spec.geometry import with_image_as_a
-from ...dialects.spec.legality import check_schedule, check_supported
 from ...dialects.spec.overflow import could_saturate, safe_split_k
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...dialects.support.attributes import ScheduleAttr, convert, convert_fields, target_of
 from ...dialects.support.location import located
 from ...dialects.tile import host
+from ...passes.analysis.footprint import with_image_as_a
+from ...passes.analysis.legality import check_schedule, check_supported
 from ..policies.decision import Decision, Pins
 from ..policies.reserves import clear_of_reserves
 

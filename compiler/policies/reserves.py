@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from ...dialects.errors import ScheduleError
 from ...dialects.machine import Chip, Memory
-from ...dialects.spec.geometry import as_computed, footprint, fusion_in
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import NO_PADDING, Engine, Schedule
+from ...passes.analysis.footprint import as_computed, footprint, fusion_in
 from .decision import Decision
 
 

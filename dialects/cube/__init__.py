@@ -8,9 +8,10 @@ from ..support.instruction import CoresOp
 from .fixpipe import FixpipeOp, Halves, HalvesAttr
 from .im2col import LoadIm2colOp
 from .loads import Load2dOp, LoadMxOp, LoadOp, LoadSparseOp, LoadTableOp, LoadTransposeOp
-from .mmad import SMALL_MMAD_FRACTALS, UNIT_FLAG_FLIP, UNIT_FLAG_KEEP, MmadOp
+from .mmad import MAX_MMAD_EXTENT, SMALL_MMAD_FRACTALS, UNIT_FLAG_FLIP, UNIT_FLAG_KEEP, MmadOp
 
 __all__ = [
+    "MAX_MMAD_EXTENT",
     "SMALL_MMAD_FRACTALS",
     "UNIT_FLAG_FLIP",
     "UNIT_FLAG_KEEP",

@@ -11,11 +11,10 @@ from xdsl.utils.str_enum import StrEnum
 from ..machine import BLOCK_BYTES, F32, FRACTAL_ROWS, HIF8, SCALE, Memory
 from ..machine.codes import FIXPIPE_PARAMETER
 from ..machine.quantisation import UNSCALED_MODES
-from ..spec.geometry import MAX_MMAD_EXTENT
 from ..support.instruction import MOVE, Transfer, dtype_of, memory_of, require, require_memory, require_pointer
 from ..support.limits import MAX_FIELD, MAX_SIGNED_FIELD, Limit, Values
 from ..support.syntax import INDEX, SEGMENTS, operation
-from .mmad import unit_flag_limit
+from .mmad import MAX_MMAD_EXTENT, unit_flag_limit
 
 _MAX_ROWS_2201 = 8192
 """In an output of rows."""

@@ -26,11 +26,11 @@ MAX_FRACTALS = 255
 """That one load moves in one direction."""
 
 
-def companion_address(value: Values, operand: SSAValue, companion: SSAValue) -> Limit:
+def auxiliary_address(value: Values, operand: SSAValue, auxiliary: SSAValue) -> Limit:
     """The chip derives the address of scales and indices from their operand's, so the IR's must be that one."""
-    memory, ratio = memory_of(companion), memory_of(companion).address_ratio
+    memory, ratio = memory_of(auxiliary), memory_of(auxiliary).address_ratio
     name = f"the {memory} address, less 1/{ratio} of the {memory_of(operand)} address,"
-    return Limit(name, value(companion) - value(operand) // ratio, 0)
+    return Limit(name, value(auxiliary) - value(operand) // ratio, 0)
 
 
 class OperandLoad(Move, ABC):
@@ -123,7 +123,7 @@ class LoadMxOp(TileLoad):
     def limits(self, value: Values) -> Iterator[Limit]:
         yield from super().limits(value)
         yield Limit("scales_stride", value(self.scales_stride), MAX_FIELD, multiple=E8M0.c0)
-        yield companion_address(value, self.dst, self.dst_scales)
+        yield auxiliary_address(value, self.dst, self.dst_scales)
 
 
 @operation(*MOVE)
@@ -224,7 +224,7 @@ class LoadSparseOp(OperandLoad):
 
     def limits(self, value: Values) -> Iterator[Limit]:
         yield Limit("fractals", value(self.fractals), MAX_FRACTALS)
-        yield companion_address(value, self.dst, self.dst_index)
+        yield auxiliary_address(value, self.dst, self.dst_index)
 
 
 @operation(*MOVE)

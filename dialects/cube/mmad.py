@@ -7,12 +7,12 @@ from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, opt_operand_def, opt_prop_def
 
 from ..machine import E8M0, U2, Layout, Memory, Mode, Pipe
-from ..spec.geometry import MAX_MMAD_EXTENT
 from ..support.instruction import Instruction, dtype_of, require, require_memory, require_pointer
 from ..support.limits import Limit, Values
 from ..support.syntax import INDEX, SEGMENTS, operation
-from .loads import companion_address
+from .loads import auxiliary_address
 
+MAX_MMAD_EXTENT = 4095
 UNIT_FLAG_KEEP, UNIT_FLAG_FLIP = 2, 3
 """Both wait for their turn at each block of L0C. Only the second then hands the block over."""
 SMALL_MMAD_FRACTALS = 10
@@ -102,9 +102,9 @@ class MmadOp(Instruction):
     def limits(self, value: Values) -> Iterator[Limit]:
         for name, multiple in (("m", 1), ("n", 1), ("k", self.mode.k_multiple)):
             yield Limit(name, value(getattr(self, name)), MAX_MMAD_EXTENT, multiple=multiple)
-        for name, operand, companion in (("A", self.a, self.a_scales), ("B", self.b, self.b_scales or self.b_index)):
-            if companion:
-                yield companion_address(value, operand, companion)
+        for name, operand, auxiliary in (("A", self.a, self.a_scales), ("B", self.b, self.b_scales or self.b_index)):
+            if auxiliary:
+                yield auxiliary_address(value, operand, auxiliary)
             if self.mode is Mode.MX and dtype_of(operand).bits == 8:
                 yield Limit(f"{name}'s address", value(operand), multiple=_MX_FP8_ALIGNMENT)
         if self.bias and self.b_index:

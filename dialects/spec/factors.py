@@ -6,11 +6,20 @@ from ..machine import E8M0, FRACTAL_ROWS, MX_BLOCK, U2, DType, Layout, Memory, M
 
 _ENCODED_DEPTH = 64
 """Along K, a fractal of scales or of indices covers this much."""
+TABLE_GRANULE = 64
+"""A row of biases or scales is loaded in multiples of this many, which is whole bursts, and any padded N."""
+TABLE_SLOTS = 2
+"""In L1, for such a row: the next block's can then be loaded early."""
+
+
+def table_room(cols: Number) -> Number:
+    """Elements for a block's row of biases or scales in L1. The last L0 block's load may run past the row's end."""
+    return round_up(cols, TABLE_GRANULE) + TABLE_GRANULE
 
 
 @dataclass(frozen=True)
-class Companion:
-    """The matrix of scales or indices that comes with a factor."""
+class Auxiliary:
+    """The auxiliary matrix of scales or indices that comes with a factor."""
 
     name: str
     dtype: DType
@@ -34,11 +43,11 @@ class Factor:
         return Memory.L0A if self.name == "a" else Memory.L0B
 
     @property
-    def companion(self) -> Companion | None:
+    def auxiliary(self) -> Auxiliary | None:
         if self.mode is Mode.MX:
             layout = Layout.ZZ if self.name == "a" else Layout.NN
-            return Companion(f"{self.name}_scales", E8M0, MX_BLOCK, Memory(f"{self.memory}_mx"), layout)
-        return Companion("b_index", U2, 2, Memory.L0B_INDEX, Layout.ZN) if self.k_per_element > 1 else None
+            return Auxiliary(f"{self.name}_scales", E8M0, MX_BLOCK, Memory(f"{self.memory}_mx"), layout)
+        return Auxiliary("b_index", U2, 2, Memory.L0B_INDEX, Layout.ZN) if self.k_per_element > 1 else None
 
     @property
     def k_per_element(self) -> int:
@@ -62,7 +71,7 @@ class Factor:
     @property
     def takes_padding(self) -> bool:
         """Whether the vector cores can stage it in another layout."""
-        return not self.layout.is_fractal and self.dtype.bits >= 8 and self.companion is None
+        return not self.layout.is_fractal and self.dtype.bits >= 8 and self.auxiliary is None
 
     @property
     def side_granule(self) -> int:
@@ -70,12 +79,12 @@ class Factor:
 
     @property
     def depth_granule(self) -> int:
-        return _ENCODED_DEPTH if self.companion else self.dtype.square if self.is_transposed else self.dtype.c0
+        return _ENCODED_DEPTH if self.auxiliary else self.dtype.square if self.is_transposed else self.dtype.c0
 
     def padded(self, side: Number, depth: Number) -> tuple[Number, Number]:
         return round_up(side, self.side_granule), round_up(depth, self.depth_granule)
 
-    def elements(self, side: Number, depth: Number, part: Companion | None = None) -> Number:
-        """The size of a tile in L1 or L0, or of its companion's."""
+    def elements(self, side: Number, depth: Number, part: Auxiliary | None = None) -> Number:
+        """The size of a tile in L1 or L0, or of its scales or indices."""
         side, depth = self.padded(side, depth)
         return side * (depth // (part or self).k_per_element)

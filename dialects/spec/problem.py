@@ -40,6 +40,11 @@ class Signature:
     mode: Mode = Mode.PLAIN
     is_convolution: bool = False
 
+    @property
+    def inputs(self) -> tuple[Operand, ...]:
+        """Those of the epilogue."""
+        return tuple(operand for operand in self.operands if operand.name.startswith("in"))
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -88,7 +93,7 @@ class Problem:
         if mode is Mode.SPARSE:
             b = replace(b, shape=(*b.shape[:-2], 2 * b.rows, b.cols))
         problem = cls(a, b, c, tuple(operands[count:]), epilogue, mode)
-        for given, (name, wanted) in zip(operands[2:count], problem.companions.items(), strict=True):
+        for given, (name, wanted) in zip(operands[2:count], problem.auxiliaries.items(), strict=True):
             if given != wanted:
                 raise InputError(f"{name} must be {wanted} in {wanted.layout} layout, not {given} in {given.layout}")
         return problem
@@ -189,12 +194,12 @@ class Problem:
         return Factor("a", a.dtype, a.layout, self.mode), Factor("b", b.dtype, b.layout, self.mode)
 
     @cached_property
-    def companions(self) -> dict[str, Storage]:
+    def auxiliaries(self) -> dict[str, Storage]:
         """The scales or indices."""
         return {
             part.name: Storage(_thinned(matrix, factor, part.k_per_element), part.dtype, factor.layout_along_k)
             for factor, matrix in zip(self.factors, (self.a, self.b), strict=True)
-            if (part := factor.companion)
+            if (part := factor.auxiliary)
         }
 
     @property
@@ -204,13 +209,13 @@ class Problem:
             image = Storage((self.batch, conv.channels, *conv.size), self.b.dtype)
             return image, Storage((self.m, conv.channels, *conv.filter), self.a.dtype), *self.inputs
         b = replace(self.b, shape=_thinned(self.b, self.factors[1], 2)) if self.mode is Mode.SPARSE else self.b
-        return self.a, b, *self.companions.values(), *self.inputs
+        return self.a, b, *self.auxiliaries.values(), *self.inputs
 
     @cached_property
     def buffers(self) -> dict[str, Storage]:
         """The kernel's buffers, by name and in order, as the kernel sees them."""
         a, b = self._matrices
-        factors = {"a": a, "b": self.operands[1] if self.mode is Mode.SPARSE else b, **self.companions}
+        factors = {"a": a, "b": self.operands[1] if self.mode is Mode.SPARSE else b, **self.auxiliaries}
         if self.convolution:  # Each image and each filter is a matrix, with a column for each channel.
             image, weights, *_ = (self if self.must_be_transposed else self.transposed).operands
             factors = {"a": _by_channel(image), "b": _by_channel(weights)}
@@ -254,7 +259,10 @@ def factor_buffers(mode: Mode) -> int:
 
 def exchange_factors(operands: Sequence[T], mode: Mode) -> list[T]:
     """The operands of the transposed product."""
-    return [operands[i ^ 1 if i < min(factor_buffers(mode), len(operands) & ~1) else i] for i in range(len(operands))]
+    exchanged = list(operands)
+    for first in range(0, min(factor_buffers(mode), len(operands)) - 1, 2):  # A with B, and their scales likewise.
+        exchanged[first], exchanged[first + 1] = operands[first + 1], operands[first]
+    return exchanged
 
 
 def _joins(operand: Storage, c: Storage) -> bool:

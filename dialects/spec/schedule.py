@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Generic, NamedTuple
+
+from ..errors import InputError
+from ..machine import Number
 
 
 class Padding(StrEnum):
@@ -29,34 +33,42 @@ class Resident(StrEnum):
     B = "b"
 
 
-class Split(StrEnum):
-    NONE = "none"
-    SLICES = "slices"
-    STREAM = "stream"
-
-
 NO_PADDING = (Padding.NONE, Padding.NONE, Padding.NONE)
 
 
 @dataclass(frozen=True)
-class Structure:
-    """The part of a schedule that changes a kernel's code. The rest is launch parameters."""
+class Pipeline:
+    """How one multiply's operands reach L0. The fields are those of a schedule."""
 
-    engine: Engine = Engine.CUBE
-    pad: tuple[Padding, Padding, Padding] = NO_PADDING
-    has_pad_phases: bool = False
-    local_c: bool = False
-    has_line_reads: bool = True
-    split: Split = Split.NONE
-    has_regions: bool = False
-    has_l0_blocks: bool = False
+    slots: tuple[int, int] = (2, 2)
+    """Buffers for each operand in L1, and in L0."""
     k_depth: tuple[int, int] = (1, 1)
-    resident: Resident = Resident.NONE
-    stages: tuple[int, int, int] = (2, 2, 1)
     shuffle_k: bool = False
-    prefetch: bool = False
     preload: bool = False
-    unit_flag: bool = False
+
+    def __post_init__(self) -> None:
+        if min(*self.slots, *self.k_depth) < 1 or min(self.k_depth) > 1:
+            raise InputError("slots and k_depth are at least 1, and one of the two k_depth values is 1")
+
+
+class ScheduleParameters(NamedTuple, Generic[Number]):
+    """The numbers of a schedule, which a kernel takes at launch. Stored kernels know them by these names."""
+
+    m1: Number
+    n1: Number
+    k1: Number
+    m0: Number
+    n0: Number
+    k0: Number
+    cores: Number
+    split_k: Number
+    swizzle_offset: Number
+    swizzle_direction: Number
+    region_rows: Number
+    region_cols: Number
+    line_reads: Number
+    stream_lead: Number
+    pad_phases: Number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,34 +132,41 @@ class Schedule:
         )
 
     @property
-    def structure(self) -> Structure:
-        if self.engine is Engine.VECTOR:
-            return Structure(self.engine, self.pad)
-        return Structure(
-            pad=self.pad,
-            has_pad_phases=self.pad_phases > 0,
-            local_c=self.local_c,
-            has_line_reads=self.line_reads > 0,
-            split=Split.STREAM if self.stream_k else Split.SLICES if self.split_k > 1 else Split.NONE,
-            has_regions=self.region != (1, 1) or self.local_c,
-            has_l0_blocks=self.l0[:2] != self.l1[:2],
-            k_depth=self.k_depth,
-            resident=self.resident,
-            stages=self.stages,
-            shuffle_k=self.shuffle_k,
-            prefetch=self.prefetch,
-            preload=self.preload,
-            unit_flag=self.unit_flag,
-        )
+    def splits_k(self) -> bool:
+        return self.split_k > 1 or self.stream_k
+
+    @property
+    def has_regions(self) -> bool:
+        return self.region != (1, 1) or self.local_c
+
+    @property
+    def has_l0_blocks(self) -> bool:
+        return self.l0[:2] != self.l1[:2]
 
     @property
     def parameters(self) -> dict[str, int]:
         """The launch parameters that come from the schedule."""
-        names = "m1 n1 k1 m0 n0 k0 cores split_k swizzle_offset swizzle_direction region_rows region_cols line_reads"
-        values = (*self.l1, *self.l0, self.cores, self.split_k, *self.swizzle, *self.region, self.line_reads)
-        parameters: dict[str, int] = dict(zip(names.split(), values, strict=True))
-        if self.stream_k:
-            parameters["stream_lead"] = self.stream_lead
-        if self.pad_phases:
-            parameters["pad_phases"] = self.pad_phases
-        return parameters
+        tiles = *self.l1, *self.l0, self.cores, self.split_k, *self.swizzle, *self.region
+        return ScheduleParameters(*tiles, self.line_reads, self.stream_lead, self.pad_phases)._asdict()
+
+    @property
+    def structure(self) -> "Schedule":
+        """The one schedule that stands for all with this kernel: of each launch parameter, only whether it is used."""
+        if self.engine is Engine.VECTOR:
+            return replace(PLAIN, engine=self.engine, pad=self.pad)
+        return replace(
+            self,
+            **{
+                name: getattr(PLAIN, name)
+                for name in ("template", "l1", "cores", "stream_lead", "swizzle", "transposed")
+            },
+            l0=(16, 16, 32) if self.has_l0_blocks else PLAIN.l0,
+            region=(2, 2) if self.has_regions else PLAIN.region,
+            split_k=min(self.split_k, 2),
+            pad_phases=min(self.pad_phases, 1),
+            line_reads=min(self.line_reads, 1),
+        )
+
+
+PLAIN = Schedule(l1=(32, 32, 32), l0=(32, 32, 32), cores=1)
+"""All defaults, for questions in which the sizes play no part."""

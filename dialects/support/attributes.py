@@ -24,7 +24,7 @@ from ..errors import CubelineError, InputError
 from ..machine import DEFAULT_TARGET, Chip, DType, Layout, Memory, Mode, chip_named, dtype_named
 from ..spec.convolution import Sliding
 from ..spec.epilogue import Epilogue, Step
-from ..spec.schedule import Schedule, Structure
+from ..spec.schedule import Pipeline, Schedule
 from ..spec.storage import Storage
 
 T = TypeVar("T")
@@ -144,11 +144,28 @@ class ScheduleAttr(RecordAttr[Schedule]):
 
 
 @irdl_attr_definition
-class StructureAttr(RecordAttr[Structure]):
-    """The choices that the passes apply to a kernel: `#tile.structure<split = slices, preload = true>`."""
+class PipelineAttr(RecordAttr[Pipeline]):
+    """How a multiply's operands reach L0: `#tile.pipeline<slots = [2, 2], shuffle_k = true, preload = true>`."""
+
+    name = "tile.pipeline"
+    record = Pipeline
+
+
+@irdl_attr_definition
+class StructureAttr(Data[None]):
+    """It marks a half-lowered kernel of format version 1, whose ops meant something else. It is always refused."""
 
     name = "tile.structure"
-    record = Structure
+
+    @classmethod
+    def parse_parameter(cls, parser: AttrParser) -> None:
+        parser.raise_error(
+            "this kernel is half-lowered IR of cubeline 0.1.0. Compile its tile.matmul again, or finish it with that "
+            "release's `cubeline compile`; for a kernel written by hand, see Upgrading in the changelog"
+        )
+
+    def print_parameter(self, printer: Printer) -> None:
+        raise NotImplementedError
 
 
 @irdl_attr_definition

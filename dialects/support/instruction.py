@@ -9,7 +9,7 @@ from xdsl.ir import Block, Operation, SSAValue
 from xdsl.irdl import operand_def, opt_prop_def, region_def, traits_def
 from xdsl.parser import Parser
 from xdsl.printer import Printer
-from xdsl.traits import NoTerminator
+from xdsl.traits import EffectInstance, MemoryEffect, MemoryEffectKind, NoTerminator
 from xdsl.utils.exceptions import VerifyException
 
 from ..errors import UnsupportedError
@@ -58,16 +58,33 @@ def require_same_dtype(*pointers: SSAValue) -> None:
     require(len(set(dtypes)) == 1, f"the element types must be the same, not {' and '.join(dtypes)}")
 
 
-class CoresOp(KeywordOp, ABC):
+def ancestors(op: Operation) -> Iterator[Operation]:
+    """From the parent outwards."""
+    while (parent := op.parent_op()) is not None:
+        yield (op := parent)
+
+
+class OnCores(KeywordOp, ABC):
+    """An op whose body runs on one kind of core."""
+
+    @property
+    @abstractmethod
+    def kind(self) -> CoreKind: ...
+
+
+def core_kind_in(block: Block | None) -> CoreKind | None:
+    holder = block and block.parent_op()
+    while holder is not None and OnCores not in type(holder).__mro__:  # Much quicker than `isinstance` of an ABC.
+        holder = holder.parent_op()
+    return holder and cast(OnCores, holder).kind
+
+
+class CoresOp(OnCores, ABC):
     """A section of a kernel. Each of `count` cores runs the body, whose argument is the core's number."""
 
     count = operand_def(INDEX)
     body = region_def("single_block")
     traits = traits_def(NoTerminator())
-
-    @property
-    @abstractmethod
-    def kind(self) -> CoreKind: ...
 
     @property
     def block(self) -> Block:
@@ -112,7 +129,31 @@ CORE_PIPES = {
 """On any architecture. `Architecture.cube_pipes` has one's own."""
 
 
-class Instruction(KeywordOp, ABC):
+class DeclaredAccesses(MemoryEffect):
+    """Tells xDSL's own passes what an op reads and writes. A flag touches nothing, and must stay all the same."""
+
+    @classmethod
+    def get_effects(cls, op: Operation) -> set[EffectInstance] | None:
+        assert isinstance(op, Accessor)
+        accesses = (MemoryEffectKind.READ, op.reads), (MemoryEffectKind.WRITE, op.writes)
+        return {EffectInstance(kind, value) for kind, values in accesses for value in values} if op.writes else None
+
+
+class Accessor(KeywordOp, ABC):
+    """An op that says which of its matrices or pointers it reads and writes."""
+
+    traits = traits_def(DeclaredAccesses())
+
+    @property
+    def reads(self) -> tuple[SSAValue, ...]:
+        return ()
+
+    @property
+    def writes(self) -> tuple[SSAValue, ...]:
+        return ()
+
+
+class Instruction(Accessor, ABC):
     """An op that a core's scalar unit issues to a pipe. It stands for one Ascend C call, and states that call's rules.
 
     The verifier refuses what has no meaning. An op that breaks `objections` or `limits` still verifies, so that a
@@ -124,23 +165,15 @@ class Instruction(KeywordOp, ABC):
     def pipe(self) -> Pipe: ...
 
     @property
-    def reads(self) -> tuple[SSAValue, ...]:
-        return ()
-
-    @property
-    def writes(self) -> tuple[SSAValue, ...]:
-        return ()
-
-    @property
     def arch(self) -> Architecture:
         return target_of(self).arch
 
     @property
     def core_kind(self) -> CoreKind:
-        section = section_of(self)
-        if section is None:
+        kind = core_kind_in(self.parent)
+        if kind is None:
             raise VerifyException(f"{self.name} must be inside cube.cores or vector.cores")
-        return section.kind
+        return kind
 
     def verify_(self) -> None:
         self.verify_operands()

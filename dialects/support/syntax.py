@@ -27,13 +27,14 @@ class KeywordOp(IRDLOperation):
         """A property that is True or False is a unit attribute, present or absent."""
         definition = cls.get_irdl_definition()
         operands = [fields.pop(name, None) for name, _ in definition.operands]
+        regions = [fields.pop(name, None) or Region(Block(arg_types=[INDEX])) for name, _ in definition.regions]
         properties = {name: UnitAttr() if value is True else value for name, value in fields.items()}
         is_variadic = any(isinstance(result, VariadicDef) for _, result in definition.results)
         return cls.build(
             operands=[() if operand is None else operand for operand in operands],
             result_types=[result_types] if is_variadic else result_types,
             properties={name: value for name, value in properties.items() if value is not False},
-            regions=[Region(Block(arg_types=[INDEX])) for _ in definition.regions],
+            regions=regions,
         )
 
     def set_optional_operand(self, name: str, value: SSAValue) -> None:
@@ -53,7 +54,7 @@ Op = TypeVar("Op", bound=KeywordOp)
 
 
 def operation(head: str, types: str = "") -> Callable[[type[Op]], type[Op]]:
-    """Defines an op that is written `head field(%value) ... flag ... : types`.
+    """Defines an op that is written `head field(%value) ... flag ... : types {region}`.
 
     Every operand and property that `head` leaves out follows it under its own name.
     """
@@ -72,7 +73,9 @@ def operation(head: str, types: str = "") -> Callable[[type[Op]], type[Op]]:
                 value = f"${name}{'^' * optional}"
                 is_flag = prop.constr.get_bases() == {UnitAttr}
                 clauses.append(_clause(f"`{name}` {value}" if is_flag else f"`{name}` `(` {value} `)`", optional))
-        cls.assembly_format = " ".join([*clauses, "attr-dict", f"`:` {types}" if types else ""])
+        regions = [f"${name}" for name, _ in definition.regions]
+        attributes = "attr-dict-with-keyword" if regions else "attr-dict"
+        cls.assembly_format = " ".join([*clauses, attributes, f"`:` {types}" if types else "", *regions])
         return irdl_op_definition(cls)
 
     return define

@@ -1,23 +1,40 @@
-"""An epilogue's steps as vector instructions on one chunk in UB."""
+"""A map's body as vector instructions on one chunk in UB."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import pairwise
+from typing import cast
 
-from xdsl.ir import SSAValue
+from xdsl.dialects import arith
+from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import vector
 from ...dialects.errors import UnsupportedError
 from ...dialects.machine import DTYPES, I8, I32, Architecture, DType, round_up
-from ...dialects.spec.epilogue import ACC, Argument, Epilogue, Step
 from ...dialects.support.attributes import Comparison, ComparisonAttr, ScalarAttr
 from ...dialects.support.instruction import dtype_of
-from ..builder import Index, emit
-from .elementary import in_primitives
+from ...dialects.support.location import located
+from ..support.builder import Index, emit
+from ..support.elementwise import CONVERSIONS, constant_in, type_of
+from .elementary import EXPANDED
 
-_UNARY = {"abs": vector.AbsOp, "exp": vector.ExpOp, "log": vector.LnOp, "sqrt": vector.SqrtOp}
-_COMMUTATIVE = {"add": vector.AddOp, "mul": vector.MulOp, "max": vector.MaxOp, "min": vector.MinOp}
-_BINARY = _COMMUTATIVE | {"sub": vector.SubOp, "div": vector.DivOp}
+_UNARY = {"math.absf": vector.AbsOp, "math.exp": vector.ExpOp, "math.log": vector.LnOp, "math.sqrt": vector.SqrtOp}
+_COMMUTATIVE = {
+    **dict.fromkeys(("arith.addf", "arith.addi"), vector.AddOp),
+    **dict.fromkeys(("arith.mulf", "arith.muli"), vector.MulOp),
+    **dict.fromkeys(("arith.maximumf", "arith.maxsi"), vector.MaxOp),
+    **dict.fromkeys(("arith.minimumf", "arith.minsi"), vector.MinOp),
+}
+_BINARY = _COMMUTATIVE | {"arith.subf": vector.SubOp, "arith.subi": vector.SubOp, "arith.divf": vector.DivOp}
+_PREDICATES = {
+    "ogt": (Comparison.GT, False),
+    "oge": (Comparison.GE, False),
+    "oeq": (Comparison.EQ, False),
+    "olt": (Comparison.GT, True),
+    "ole": (Comparison.GE, True),
+}
+"""Each as the chip's comparison, and whether its sides change places."""
+_NEGATIONS = {"ule": "ogt", "ult": "oge", "une": "oeq", "uge": "olt", "ugt": "ole"}
 
 
 def cast_route(source: DType, destination: DType, arch: Architecture) -> list[DType]:
@@ -69,50 +86,89 @@ class Scratch:
         return buffer
 
 
+def live_ops(body: Block) -> list[Operation]:
+    """Those that the result is computed from, in order, and the yield."""
+    needed, live = set[SSAValue](), list[Operation]()
+    for op in reversed(body.ops):
+        if op is body.last_op or needed.intersection(op.results):
+            needed.update(op.operands)
+            live.append(op)
+    return live[::-1]
+
+
 class Evaluation:
-    """`sources` build `acc` and each input, as a buffer of `count` elements, when it is first needed."""
+    """`sources` build each of the body's arguments, as a buffer of `count` elements, when it is first needed."""
 
     def __init__(
-        self,
-        epilogue: Epilogue,
-        sources: Mapping[str, Callable[[], SSAValue]],
-        types: tuple[DType, list[DType]],
-        scratch: Scratch,
-        count: Index,
+        self, body: Block, sources: Mapping[SSAValue, Callable[[], SSAValue]], scratch: Scratch, count: Index
     ) -> None:
-        self.epilogue = in_primitives(epilogue)
-        self.types = self.epilogue.types(*types)
         self.sources, self.scratch, self.count = sources, scratch, count
-        self.values: dict[str, SSAValue] = {}
-        self.uses = Counter([self.epilogue.result, *(arg for step in self.epilogue.steps for arg in step.args)])
+        self.ops = [op for op in live_ops(body) if not isinstance(op, arith.ConstantOp | arith.CmpfOp)]
+        self.values: dict[SSAValue, SSAValue] = {}
+        self.uses = Counter(operand for op in self.ops for operand in _elements_read_by(op))
 
     def into(self, out: SSAValue) -> SSAValue:
         """The buffer with the result. It is `out`, unless no instruction was left to write there."""
-        for number, step in enumerate(self.epilogue.steps):
-            name = f"t{number}"
-            is_final = name == self.epilogue.result and self.types[name] == dtype_of(out)
-            self.values[name] = self._step(step, self.types[name], out if is_final else None)
-        return self._operand(self.epilogue.result, dtype_of(out), out)
+        *steps, last = self.ops
+        for op in steps:
+            if not (op.name in _UNARY | _BINARY or isinstance(op, (*CONVERSIONS, arith.SelectOp))):
+                known = ", ".join(
+                    sorted((*_UNARY, *_BINARY, *EXPANDED, *(x.name for x in CONVERSIONS), "arith.select"))
+                )
+                raise UnsupportedError(located(op, f"the vector cores have no {op.name}; a map may use {known}"))
+            try:
+                self.values[op.results[0]] = self._step(op, out if op.results[0] is last.operands[0] else None)
+            except UnsupportedError as error:
+                raise UnsupportedError(located(op, str(error))) from None
+        return self._operand(last.operands[0], dtype_of(out), out)
 
-    def _step(self, step: Step, dtype: DType, into: SSAValue | None) -> SSAValue:
-        op, args = step.op, list(step.args)
-        if op in DTYPES:
-            return self._operand(args[0], dtype, into)
-        if op == "sub" and not isinstance(args[1], str):
-            op, args = "add", [args[0], -args[1]]
-        if op in _COMMUTATIVE and not isinstance(args[0], str):
-            args = args[::-1]
-        if op in _COMMUTATIVE and not isinstance(args[1], str):
-            return self._emit(_BINARY[op], dtype, into, {"lhs": args[0]}, scalar=ScalarAttr(float(args[1])))
-        if op in _BINARY:
-            return self._emit(_BINARY[op], dtype, into, {"lhs": args[0], "rhs": args[1]})
-        if op in _UNARY:
-            return self._emit(_UNARY[op], dtype, into, {"src": args[0]})
-        mask, comparison = self.scratch.take(I8), ComparisonAttr(Comparison(op.removeprefix("if_")))
-        whole_repeats = round_up(self.count, dtype.elements(vector.REPEAT_BYTES))  # Compare leaves out a remainder.
-        compared = {"lhs": args[0], "rhs": args[1]}
-        self._emit(vector.CompareOp, dtype, mask, compared, comparison=comparison, count=whole_repeats)
-        result = self._emit(vector.SelectOp, dtype, into, {"lhs": args[2], "rhs": args[3]}, mask=mask)
+    def _step(self, op: Operation, into: SSAValue | None) -> SSAValue:
+        dtype = type_of(op.results[0])
+        if isinstance(op, CONVERSIONS):
+            return self._operand(op.operands[0], dtype, into)
+        kind = (_UNARY | _BINARY).get(op.name, vector.SelectOp)
+        working = self._working_type(kind, dtype)
+        target = into if working == dtype else None
+        if isinstance(op, arith.SelectOp):
+            result = self._select(op, working, target)
+        elif op.name in _UNARY:
+            result = self._emit(kind, working, target, {"src": op.operands[0]})
+        else:
+            result = self._binary(op, working, target)
+        return self.scratch.cast(result, dtype, self.count, into)
+
+    def _working_type(self, kind: type[vector.VectorOp], dtype: DType) -> DType:
+        """A float type that the instruction lacks is widened, and rounded again after it."""
+        if (kind.name.removeprefix("vector."), dtype.name) in self.scratch.arch.vector_elements_per_cycle:
+            return dtype
+        if not dtype.is_float:
+            raise UnsupportedError(f"architecture {self.scratch.arch} has no {kind.name} on {dtype}")
+        return dtype.accumulator
+
+    def _binary(self, op: Operation, dtype: DType, into: SSAValue | None) -> SSAValue:
+        kind, (lhs, rhs) = _BINARY[op.name], op.operands
+        if op.name in _COMMUTATIVE and constant_in(lhs) is not None:
+            lhs, rhs = rhs, lhs
+        scalar = constant_in(rhs)
+        if scalar is None or kind is vector.DivOp:
+            return self._emit(kind, dtype, into, {"lhs": lhs, "rhs": rhs})
+        if kind is vector.SubOp:
+            kind, scalar = vector.AddOp, -scalar
+        return self._emit(kind, dtype, into, {"lhs": lhs}, scalar=ScalarAttr(scalar))
+
+    def _select(self, op: arith.SelectOp, dtype: DType, into: SSAValue | None) -> SSAValue:
+        left, right, if_true, if_false = _elements_read_by(op)
+        predicate = arith.CMPF_COMPARISON_OPERATIONS[cast(arith.CmpfOp, op.cond.owner).predicate.value.data]
+        if predicate in _NEGATIONS:
+            predicate, if_true, if_false = _NEGATIONS[predicate], if_false, if_true
+        if predicate not in _PREDICATES:
+            raise UnsupportedError(f"the vector cores cannot compare by {predicate}")
+        comparison, is_mirrored = _PREDICATES[predicate]
+        sides = {"lhs": right, "rhs": left} if is_mirrored else {"lhs": left, "rhs": right}
+        mask, compared = self.scratch.take(I8), self._working_type(vector.CompareOp, type_of(left))
+        whole_repeats = round_up(self.count, compared.elements(vector.REPEAT_BYTES))  # Compare leaves out a remainder.
+        self._emit(vector.CompareOp, compared, mask, sides, comparison=ComparisonAttr(comparison), count=whole_repeats)
+        result = self._emit(vector.SelectOp, dtype, into, {"lhs": if_true, "rhs": if_false}, mask=mask)
         self.scratch.release(mask)
         return result
 
@@ -121,24 +177,33 @@ class Evaluation:
         kind: type[vector.VectorOp],
         dtype: DType,
         into: SSAValue | None,
-        args: dict[str, Argument],
+        elements: dict[str, SSAValue],
         **more: object,
     ) -> SSAValue:
-        operands = {field: self._operand(arg, dtype) for field, arg in args.items()}
+        operands = {field: self._operand(element, dtype) for field, element in elements.items()}
         self.scratch.release(*operands.values())
         return emit(kind, dst=into or self.scratch.take(dtype), **operands, **{"count": self.count, **more}).dst
 
-    def _operand(self, arg: Argument, dtype: DType, into: SSAValue | None = None) -> SSAValue:
-        """A buffer with `arg` as `dtype`, which the caller releases."""
+    def _operand(self, element: SSAValue, dtype: DType, into: SSAValue | None = None) -> SSAValue:
+        """A buffer with `element` as `dtype`, which the caller releases."""
         scratch = self.scratch
-        if not isinstance(arg, str) or (arg == ACC and ACC not in self.sources):
-            constant = scratch.take(dtype.accumulator)
-            emit(vector.DupOp, dst=constant, count=self.count, scalar=ScalarAttr(0.0 if arg == ACC else float(arg)))
-            return scratch.cast(constant, dtype, self.count, into)
-        buffer = self.values.pop(arg, None) or self.sources[arg]()
-        self.uses[arg] -= 1
-        if self.uses[arg]:
-            if dtype == dtype_of(buffer).accumulator:  # Widening loses nothing, so later uses can share it.
-                buffer = scratch.cast(buffer, dtype, self.count)
-            self.values[arg] = scratch.hold(buffer)
+        if (value := constant_in(element)) is not None:
+            filled = scratch.take(type_of(element).accumulator)
+            emit(vector.DupOp, dst=filled, count=self.count, scalar=ScalarAttr(value))
+            return scratch.cast(filled, dtype, self.count, into)
+        if element not in self.values and element not in self.sources:
+            raise UnsupportedError("a map's body can use only its arguments and constants")
+        buffer = self.values.pop(element, None) or self.sources[element]()
+        self.uses[element] -= 1
+        if self.uses[element]:
+            self.values[element] = scratch.hold(buffer)
         return scratch.cast(buffer, dtype, self.count, into)
+
+
+def _elements_read_by(op: Operation) -> list[SSAValue]:
+    """A comparison is made anew for each select, since a mask is no matrix."""
+    if not isinstance(op, arith.SelectOp):
+        return list(op.operands)
+    if not isinstance(op.cond.owner, arith.CmpfOp):
+        raise UnsupportedError(located(op, "in a map, a select's condition must come straight from arith.cmpf"))
+    return [*op.cond.owner.operands, op.lhs, op.rhs]

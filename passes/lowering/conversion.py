@@ -2,34 +2,28 @@
 
 from xdsl.ir import SSAValue
 
-from ...dialects import dma, tile, vector
+from ...dialects import dma, vector
 from ...dialects.machine import Memory, ceil_div, round_up
-from ...dialects.support.attributes import ScalarAttr, target_of
+from ...dialects.support.attributes import ScalarAttr
 from ...dialects.support.instruction import dtype_of
-from ..builder import Index, emit, for_, if_, offset, select
-from ..kernel import allocate, next_turn, outside_loops, slot
-from ..matrix import Matrix
-from ..spread import conversion_buffer_bytes
+from ..support.buffers import next_slot_of_new_ring
+from ..support.builder import Index, emit, for_, if_, offset, select
+from ..support.matrix import Matrix
 
 
-def convert_to_fractals(op: tile.CopyOp, conversions: int) -> None:
-    """`conversions` is how many share the section's UB."""
-    src, dst = Matrix(op.src), Matrix(op.dst)
-    dtype, c0, turns = src.dtype, src.dtype.c0, src.layout.fractal is not dst.layout
-    with outside_loops(op):
-        room = dtype.elements(conversion_buffer_bytes(target_of(op), turns, conversions))
-        rings = [allocate(name, dtype, Memory.UB, room, 2) for name in ("lines_ub", "fractals_ub")]
-        turned = allocate("turned_ub", dtype, Memory.UB, room) if turns else None
-    turn, (lines, length) = next_turn(), src.lines_and_length
-    plain, fractal = (slot(ring, turn) for ring in rings)
-    pitch = round_up(length, dtype.square if turns else c0)
+def convert_to_fractals(src: Matrix, dst: Matrix, room: Index) -> None:
+    dtype, c0, transposes = src.dtype, src.dtype.c0, src.layout.fractal is not dst.layout
+    plain, fractal = (next_slot_of_new_ring(name, dtype, Memory.UB, room, 2) for name in ("lines_ub", "fractals_ub"))
+    lines, length = src.lines_and_length
+    pitch = round_up(length, dtype.square if transposes else c0)
     emit(dma.CopyOp, src=src.pointer, dst=plain, bursts=lines, length=length, src_stride=src.stride, dst_stride=pitch)
-    if turned:
+    if transposes:
+        transposed = next_slot_of_new_ring("transposed_ub", dtype, Memory.UB, room, 1)
         height = round_up(lines, dtype.square)
         with if_(height > lines):
             emit(vector.DupOp, dst=offset(plain, lines * pitch), count=(height - lines) * pitch, scalar=ScalarAttr(0.0))
-        transpose(plain, turned, length, pitch, height)
-        plain, lines, length, pitch = turned, length, lines, height
+        transpose(plain, transposed, length, pitch, height)
+        plain, lines, length, pitch = transposed, length, lines, height
     panels = ceil_div(length, c0)
     # One instruction takes eight lines of every panel, or every line of one panel: whichever makes fewer.
     group, pitch = vector.BLOCKS_PER_REPEAT, pitch // c0

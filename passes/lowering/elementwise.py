@@ -3,78 +3,103 @@
 from dataclasses import dataclass
 from functools import partial
 
-from xdsl.dialects import arith
-from xdsl.dialects.builtin import IntegerAttr
 from xdsl.ir import SSAValue
+from xdsl.rewriter import Rewriter
 
 from ...dialects import dma, tile, vector
-from ...dialects.errors import CapacityError, UnsupportedError
-from ...dialects.machine import DType, Layout, Memory, ceil_div, round_up
-from ...dialects.spec.epilogue import ACC
-from ...dialects.support.attributes import target_of
-from ...dialects.support.syntax import INDEX
-from ..builder import Index, IndexLike, emit, first_match, for_, maximum, minimum, offset, pieces
-from ..handoff import UB_SLOT_BYTES, UB_SLOTS
-from ..kernel import allocate, next_turn, outside_loops, slot
-from ..matrix import Matrix, Output
-from .arithmetic import Evaluation, Scratch
+from ...dialects.errors import UnsupportedError
+from ...dialects.machine import Layout, Memory, Pipe, ceil_div, round_up
+from ...dialects.support.instruction import CoresOp
+from ...dialects.support.location import located
+from ..support.builder import Index, IndexLike, before, emit, first_match, for_, maximum, minimum, offset, pieces
+from ..support.matrix import Matrix, require_same
+from ..support.walk import find
+from .arithmetic import Evaluation, live_ops
 from .conversion import transpose
+from .elementary import expand_to_primitives
+from .unified_buffer import MapBuffers, UnifiedBuffer
 
 _GRANULE = 32
 """A chunk's pitch is a multiple of this many elements, which aligns its rows in every type."""
-_WHOLE_REPEATS = 128
-"""A buffer holds a multiple of this many elements, so that Compare can round its count up to whole repeats."""
 _BROADCAST_WIDTH = 1024
 """The widest chunk that the 8-bit repeat strides of a broadcast can step over."""
 _PLANE_ROOM = 8
 """Planes to sum take this many chunks' room, and shorten the chunk if they are more."""
 
 
-def lower_map(op: tile.MapOp) -> None:
-    output, src = Output.of(op), Matrix(op.src) if op.src else None
-    layout, (lines, length) = output.dst.layout, output.dst.lines_and_length
-    sources = {f"in{i}": matrix for i, matrix in enumerate(output.inputs) if output.epilogue.uses(f"in{i}")}
-    sources |= {ACC: src} if src else {}
-    if any(matrix.layout.is_fractal for matrix in (output.dst, *sources.values())):
-        raise UnsupportedError("an epilogue's inputs must be in row or col layout, not in fractals")
-    is_turned = any(_is_turned(matrix, layout) for matrix in sources.values())
-    buffers = _Buffers(op)
+def lower_maps(section: CoresOp) -> None:
+    if maps := find(section, tile.MapOp):
+        ub = UnifiedBuffer(section, maps[0])
+        for op in maps:
+            expand_to_primitives(op.body.block)
+            with before(op), ub.buffers_for(op) as buffers:
+                _lower_map(op, buffers)
+        ub.settle_chunk_size()
+        for op in maps:
+            Rewriter.erase_op(op)
 
-    room = buffers.chunk_size
-    if op.planes:
-        room = maximum(minimum(room, room * _PLANE_ROOM // op.planes) // _GRANULE * _GRANULE, _GRANULE)
-    widest = maximum(room // _GRANULE**2, 1) * _GRANULE if is_turned else room
-    if any(matrix.layout.is_broadcast for matrix in sources.values()):
+
+def _lower_map(op: tile.MapOp, buffers: MapBuffers) -> None:
+    dst, body = Matrix(op.dst), op.body.block
+    steps = live_ops(body)
+    read = {operand for step in steps for operand in step.operands}
+    inputs = zip(body.args, map(Matrix, op.inputs), strict=True)
+    sources: dict[SSAValue, Matrix] = {element: matrix for element, matrix in inputs if element in read}
+    for matrix in (dst, *sources.values()):
+        _require_plain(matrix, dst, op)
+    is_transposed = any(_is_transposed(matrix, dst.layout) for matrix in sources.values())
+    if is_transposed:
+        buffers.need_chunks_of(_GRANULE**2)
+    height, pitch = _chunk_shape(dst, list(sources.values()), buffers.chunk_size)
+    lines, length = dst.lines_and_length
+    with pieces("line", lines, height) as down, pieces("place", length, pitch) as across:
+        chunk, first = _Chunk(buffers, dst.layout, down, across, pitch), next(iter(sources.values()), None)
+        if (
+            len(steps) == 1
+            and first
+            and first.memory is dst.memory is Memory.GM
+            and not is_transposed
+            and _is_stored(first)
+        ):
+            chunk.store(chunk.load(first, reader=Pipe.MTE3), dst)
+            return
+        builders = {element: partial(chunk.expand, chunk.load(x), x) for element, x in sources.items()}
+        out = buffers.slot("out_ub", dst.dtype, Pipe.MTE3 if dst.memory is Memory.GM else Pipe.V)
+        result = Evaluation(body, builders, buffers.scratch, chunk.count).into(out)
+        if result is not out:
+            _copy(result, out, 1, chunk.count, chunk.count, chunk.count)
+        chunk.store(out, dst)
+
+
+def _require_plain(matrix: Matrix, dst: Matrix, op: tile.MapOp) -> None:
+    if matrix.layout.is_fractal or isinstance(matrix.origin, tile.DecodeOp):
+        raise UnsupportedError(located(op, "here a map's matrices must be in row or col layout, not in fractals"))
+    if _is_transposed(matrix, dst.layout) and (matrix.memory is Memory.UB or isinstance(matrix.origin, tile.SumOp)):
+        raise UnsupportedError(located(op, f"a sum, or an input in ub, must be in {dst.layout} layout like the result"))
+    require_same(op, {"the rows": (matrix.rows, dst.rows), "the columns": (matrix.cols, dst.cols)})
+
+
+def _is_stored(matrix: Matrix) -> bool:
+    """Whether each of its elements lies in memory."""
+    return not matrix.layout.is_broadcast and not isinstance(matrix.origin, tile.SumOp)
+
+
+def _chunk_shape(dst: Matrix, sources: list[Matrix], room: Index) -> tuple[Index, Index]:
+    """The lines of a chunk, and the elements from one to the next."""
+    is_transposed = any(_is_transposed(matrix, dst.layout) for matrix in sources)
+    for origin in (matrix.origin for matrix in sources):
+        if isinstance(origin, tile.SumOp):
+            room = maximum(minimum(room, room * _PLANE_ROOM // origin.planes) // _GRANULE * _GRANULE, _GRANULE)
+    widest = maximum(room // _GRANULE**2, 1) * _GRANULE if is_transposed else room
+    if any(matrix.layout.is_broadcast for matrix in sources):
         widest = minimum(widest, _BROADCAST_WIDTH)
-    length = maximum(length, 1)
+    length = maximum(dst.lines_and_length[1], 1)
     pitch = round_up(ceil_div(length, ceil_div(length, widest)), _GRANULE).named("pitch")
     height = minimum(room // pitch, vector.MAX_REPEATS)
-    if is_turned:
-        height = maximum(height // _GRANULE * _GRANULE, minimum(height, _GRANULE))
-
-    with pieces("line", lines, height) as down, pieces("place", output.dst.lines_and_length[1], pitch) as across:
-        chunk = _Chunk(buffers, layout, down, across, pitch, next_turn())
-        loaded = {
-            name: chunk.sum_planes(matrix, Index.of(op.planes), Index.of(op.plane_stride))
-            if name == ACC and op.planes and op.plane_stride
-            else chunk.load(name, matrix)
-            for name, matrix in sources.items()
-        }
-        is_copy = src and (src.dtype, src.memory) == (output.dst.dtype, Memory.GM) and not output.epilogue
-        if is_copy and not is_turned:
-            chunk.store(loaded[ACC], output.dst)
-        else:
-            builders = {name: partial(chunk.expand, pointer, sources[name]) for name, pointer in loaded.items()}
-            types = src.dtype if src else output.dst.dtype.accumulator, [matrix.dtype for matrix in output.inputs]
-            out = slot(buffers.ring("out_ub", output.dst.dtype), chunk.turn)
-            result = Evaluation(output.epilogue, builders, types, buffers.scratch, chunk.count).into(out)
-            if result is not out:
-                _copy(result, out, 1, chunk.count, chunk.count, chunk.count)
-            chunk.store(out, output.dst)
-    buffers.fill_ub(smallest=_GRANULE**2 if is_turned else _WHOLE_REPEATS)
+    return maximum(height // _GRANULE * _GRANULE, minimum(height, _GRANULE)) if is_transposed else height, pitch
 
 
-def _is_turned(matrix: Matrix, layout: Layout) -> bool:
+def _is_transposed(matrix: Matrix, layout: Layout) -> bool:
     return not matrix.layout.is_broadcast and matrix.layout != layout
 
 
@@ -84,43 +109,15 @@ def _copy(
     emit(dma.CopyOp, src=src, dst=dst, bursts=bursts, length=length, src_stride=src_stride, dst_stride=dst_stride)
 
 
-class _Buffers:
-    """A map's share of UB. The chunk's size is settled last, when it is known how many buffers there are."""
-
-    def __init__(self, op: tile.MapOp) -> None:
-        self.op, self.chip = op, target_of(op)
-        self.bits_per_element = 0
-        self.fixed_bytes = UB_SLOTS * UB_SLOT_BYTES if op.src and Matrix(op.src).memory is Memory.UB else 0
-        self.scratch = Scratch(lambda dtype: self.ring("scratch", dtype, slots=1), self.chip.arch)
-        with outside_loops(op):
-            self._size = arith.ConstantOp(IntegerAttr(0, INDEX))
-        self.chunk_size = Index(self._size.result)
-
-    def ring(self, name: str, dtype: DType, chunks: int = 1, elements: int = 0, slots: int = 2) -> SSAValue:
-        self.bits_per_element += dtype.bits * chunks * slots
-        self.fixed_bytes += dtype.bytes(elements) * slots
-        with outside_loops(self.op):
-            return allocate(name, dtype, Memory.UB, self.chunk_size * chunks + elements, slots)
-
-    def fill_ub(self, smallest: int) -> None:
-        capacity = self.chip.usable(Memory.UB)
-        size = (capacity - self.fixed_bytes) * 8 // self.bits_per_element // _WHOLE_REPEATS * _WHOLE_REPEATS
-        if size < smallest:
-            needed = smallest * self.bits_per_element // 8 + self.fixed_bytes
-            raise CapacityError(f"this epilogue needs at least {needed:,} bytes of ub, which has {capacity:,}")
-        self._size.value = IntegerAttr(size, INDEX)
-
-
 @dataclass(frozen=True)
 class _Chunk:
     """Some lines of the output, `pitch` apart in UB."""
 
-    buffers: _Buffers
+    buffers: MapBuffers
     layout: Layout
     down: tuple[Index, Index]
     across: tuple[Index, Index]
     pitch: Index
-    turn: Index
 
     @property
     def lines(self) -> Index:
@@ -146,23 +143,25 @@ class _Chunk:
             return Index(1)
         return self.length if self.varies_along_lines(matrix) else self.lines
 
-    def load(self, name: str, matrix: Matrix) -> SSAValue:
+    def load(self, matrix: Matrix, reader: Pipe = Pipe.V) -> SSAValue:
         if matrix.memory is Memory.UB:
             return self.pointer_in(matrix)
+        if isinstance(origin := matrix.origin, tile.SumOp):
+            return self._sum_planes(matrix, Index.of(origin.planes), Index.of(origin.stride))
         room = (0, _BROADCAST_WIDTH) if matrix.layout.is_broadcast else (1, 0)
-        pointer = slot(self.buffers.ring(f"{name}_ub", matrix.dtype, *room), self.turn)
+        pointer = self.buffers.slot("in_ub", matrix.dtype, reader, *room)
         source = self.pointer_in(matrix)
         if matrix.layout.is_broadcast:
             values = self.broadcast_values(matrix)
             _copy(source, pointer, 1, values, values, _BROADCAST_WIDTH)
-        elif _is_turned(matrix, self.layout):
+        elif _is_transposed(matrix, self.layout):
             _copy(source, pointer, self.length, self.lines, matrix.stride, round_up(self.lines, _GRANULE))
         else:
             _copy(source, pointer, self.lines, self.length, matrix.stride, self.pitch)
         return pointer
 
-    def sum_planes(self, matrix: Matrix, planes: Index, plane_stride: Index) -> SSAValue:
-        total = slot(self.buffers.ring("planes_ub", matrix.dtype, _PLANE_ROOM), self.turn)
+    def _sum_planes(self, matrix: Matrix, planes: Index, plane_stride: Index) -> SSAValue:
+        total = self.buffers.slot("planes_ub", matrix.dtype, Pipe.V, _PLANE_ROOM)
         source, count = self.pointer_in(matrix), self.count
 
         def load_each_plane() -> None:
@@ -186,11 +185,11 @@ class _Chunk:
             pitched, length = self.buffers.scratch.take(matrix.dtype), round_up(self.length, matrix.dtype.c0)
             _copy(loaded, pitched, self.lines, length, matrix.stride, self.pitch)
             return pitched
-        if not _is_turned(matrix, self.layout):
+        if not _is_transposed(matrix, self.layout):
             return loaded
-        turned = self.buffers.scratch.take(matrix.dtype)
-        transpose(loaded, turned, self.lines, round_up(self.lines, _GRANULE), self.pitch)
-        return turned
+        transposed = self.buffers.scratch.take(matrix.dtype)
+        transpose(loaded, transposed, self.lines, round_up(self.lines, _GRANULE), self.pitch)
+        return transposed
 
     def _broadcast(self, loaded: SSAValue, matrix: Matrix) -> SSAValue:
         scratch, dtype = self.buffers.scratch, matrix.dtype.accumulator
@@ -218,4 +217,5 @@ class _Chunk:
         return spread
 
     def store(self, result: SSAValue, dst: Matrix) -> None:
-        _copy(result, self.pointer_in(dst), self.lines, self.length, self.pitch, dst.stride)
+        length = round_up(self.length, dst.dtype.c0) if dst.memory is Memory.UB else self.length
+        _copy(result, self.pointer_in(dst), self.lines, length, self.pitch, dst.stride)

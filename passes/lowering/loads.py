@@ -2,10 +2,9 @@
 
 from ...dialects import cube, tile
 from ...dialects.machine import E8M0, FRACTAL_ROWS, Architecture, Layout, Memory, Mode, round_up
-from ...dialects.spec.factors import Factor
-from ...dialects.spec.geometry import TABLE_GRANULE
-from ..builder import Index, emit, first_match, for_, offset
-from ..matrix import Matrix
+from ...dialects.spec.factors import TABLE_GRANULE, Factor
+from ..support.builder import Index, emit, first_match, for_, offset
+from ..support.matrix import Matrix
 
 
 def load_table(src: Matrix, dst: Matrix) -> None:
@@ -14,8 +13,8 @@ def load_table(src: Matrix, dst: Matrix) -> None:
 
 def load_to_l0(src: Matrix, dst: Matrix, arch: Architecture) -> None:
     origin, mode = src.origin, Mode.PLAIN
-    if isinstance(origin, tile.DecodeOp) and origin.companion:
-        mode = Mode.MX if Matrix(origin.companion).dtype == E8M0 else Mode.SPARSE
+    if isinstance(origin, tile.DecodeOp) and origin.auxiliary:
+        mode = Mode.MX if Matrix(origin.auxiliary).dtype == E8M0 else Mode.SPARSE
     factor = Factor("a" if dst.memory is Memory.L0A else "b", src.dtype, src.layout, mode)
     (side, depth), transposes = factor.orient(src.rows, src.cols), factor.is_transposed
     if isinstance(origin, tile.DecodeOp) and origin.window:

@@ -4,20 +4,20 @@ import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects import cube, tile
-from ...dialects.errors import InputError
+from ...dialects.errors import UnsupportedError
 from ...dialects.machine import FRACTAL_ROWS, U8, VECTOR_CORES_PER_CUBE, Layout, Memory, Mode, round_up
 from ...dialects.machine.codes import FIXPIPE_PARAMETER
 from ...dialects.support.attributes import mode_in
-from ..builder import emit, minimum
-from ..kernel import progress
-from ..matrix import Matrix
+from ...dialects.support.location import located
+from ..support.builder import Index, emit, select
+from ..support.matrix import Matrix, require_same
+from ..support.walk import enclosing_section, find
 
 
 def multiply(op: tile.MmaOp) -> None:
     """M and N round up to whole fractals, which also keeps M = 1 out of GEMV mode. K is exact."""
     a, b, c, mode = Matrix(op.a), Matrix(op.b), Matrix(op.c), mode_in(op.mode)
-    copies = (use.operation for use in op.a.uses)
-    was_transposed = any(isinstance(x, tile.CopyOp) and Matrix(x.src).layout is Layout.ZN for x in copies)
+    require_same(op, {"M": (a.rows, c.rows), "N": (b.cols, c.cols), "K": (a.cols, b.rows)})
     emit(
         cube.MmadOp,
         a=a.pointer,
@@ -26,24 +26,33 @@ def multiply(op: tile.MmaOp) -> None:
         m=c.stride,
         n=b.stride,
         k=a.cols,
-        accumulate=minimum(progress(op, c.root.pointer), 1).named("accumulate"),
-        a_scales=_companion(a),
-        **{"b_scales" if mode is Mode.MX else "b_index": _companion(b)},
+        accumulate=select(Index.of(op.accumulate), 1, 0),
+        unit_flag=op.unit_flag and select(Index.of(op.unit_flag), cube.UNIT_FLAG_FLIP, cube.UNIT_FLAG_KEEP),
+        a_scales=_auxiliary(a),
+        **{"b_scales" if mode is Mode.MX else "b_index": _auxiliary(b)},
         bias=op.bias and Matrix(op.bias).pointer,
-        k_align=was_transposed and a.layout is Layout.ZZ and a.dtype.c0 < FRACTAL_ROWS,
+        k_align=a.layout is Layout.ZZ and a.dtype.c0 < FRACTAL_ROWS and _was_transposed(a, op),
         hf32=mode is Mode.HF32,
     )
 
 
-def _companion(matrix: Matrix) -> SSAValue | None:
+def _was_transposed(a: Matrix, op: tile.MmaOp) -> bool:
+    """A transposing load leaves f32 with K in multiples of 16, which Mmad must be told."""
+    loads = (copy for copy in find(enclosing_section(op), tile.CopyOp) if Matrix(copy.dst).storage is a.storage)
+    layouts = {Matrix(copy.src).layout for copy in loads}
+    if len(layouts) > 1:
+        raise UnsupportedError(located(op, "A's buffer is loaded both with and without a transpose; use one for each"))
+    return Layout.ZN in layouts
+
+
+def _auxiliary(matrix: Matrix) -> SSAValue | None:
     op = matrix.op
-    return Matrix(op.companion).pointer if isinstance(op, tile.DecodeOp) and op.companion else None
+    return Matrix(op.auxiliary).pointer if isinstance(op, tile.DecodeOp) and op.auxiliary else None
 
 
 def write_out(op: tile.StoreOp) -> None:
-    if op.steps:
-        raise InputError("Fixpipe cannot run this store's epilogue; cubeline-handoff must come first")
     src, dst = Matrix(op.src), Matrix(op.dst)
+    require_same(op, {"the rows": (src.rows, dst.rows), "the columns": (src.cols, dst.cols)})
     is_nz, is_dual = dst.layout.is_fractal, dst.memory is Memory.UB
     emit(
         cube.FixpipeOp,
@@ -55,6 +64,7 @@ def write_out(op: tile.StoreOp) -> None:
         dst_stride=dst.stride,
         scale=op.scale and int(FIXPIPE_PARAMETER.encode(np.array(op.scale.data), signed=dst.dtype != U8)),
         scales=op.scales and Matrix(op.scales).pointer,
+        unit_flag=op.unit_flag and cube.UNIT_FLAG_FLIP,
         nz=is_nz,
         relu=op.relu,
         dual=cube.HalvesAttr(cube.Halves.ROWS) if is_dual else None,

@@ -1,12 +1,14 @@
 """From GM to L1."""
 
+from xdsl.dialects.builtin import UnitAttr
+
 from ...dialects import dma
 from ...dialects.machine import BLOCK_BYTES, E8M0, FRACTAL_ROWS, ceil_div, round_up
-from ..builder import Index, emit, first_match, for_, if_, offset, param
-from ..matrix import Matrix
+from ..support.builder import DISJOINT, Index, emit, first_match, for_, if_, offset
+from ..support.matrix import Matrix
 
 
-def read_to_l1(src: Matrix, dst: Matrix, has_line_reads: bool) -> None:
+def read_to_l1(src: Matrix, dst: Matrix, line_reads: Index | None) -> None:
     if src.layout.is_broadcast:
         emit(dma.Nd2NzOp, src=src.pointer, dst=dst.pointer, lines=1, length=src.cols, src_stride=1, dst_stride=1)
     elif src.dtype == E8M0:
@@ -14,16 +16,16 @@ def read_to_l1(src: Matrix, dst: Matrix, has_line_reads: bool) -> None:
     elif src.layout.is_fractal:
         _read_fractals(src, dst)
     else:
-        _read_lines(src, dst, has_line_reads)
+        _read_lines(src, dst, line_reads)
 
 
-def _read_lines(src: Matrix, dst: Matrix, has_line_reads: bool) -> None:
+def _read_lines(src: Matrix, dst: Matrix, line_reads: Index | None) -> None:
     """Picks the transfer for each tile as CATLASS does."""
     c0, (lines, length) = src.dtype.c0, src.lines_and_length
     source, destination, stride, panel_lines = src.pointer, dst.pointer, src.stride, dst.stride
 
-    def nd2nz(line: Index, lines: Index, start: Index, src_stride: Index) -> None:
-        emit(
+    def nd2nz(line: Index, lines: Index, start: Index, src_stride: Index) -> dma.Nd2NzOp:
+        return emit(
             dma.Nd2NzOp,
             src=offset(source, line * stride + start),
             dst=offset(destination, start * panel_lines + line * c0),
@@ -40,10 +42,10 @@ def _read_lines(src: Matrix, dst: Matrix, has_line_reads: bool) -> None:
                 ends = {"src": offset(source, line * stride), "dst": offset(destination, line * c0)}
                 emit(dma.CopyOp, **ends, bursts=pieces, length=c0, src_stride=c0, dst_stride=panel_lines * c0)
             with if_((length % c0 > 0) & is_far):
-                nd2nz(line, Index(1), pieces * c0, Index(c0))
+                nd2nz(line, Index(1), pieces * c0, Index(c0)).attributes[DISJOINT] = UnitAttr()
         # A plain copy moves whole blocks, and the last of a ragged line could lie past the matrix's end.
         with if_((length % c0 > 0) & (stride < dma.STRIDE_LIMIT)):
-            nd2nz(Index(0), lines, pieces * c0, stride)
+            nd2nz(Index(0), lines, pieces * c0, stride).attributes[DISJOINT] = UnitAttr()
 
     def convert_each_line() -> None:
         with for_("line", 0, lines) as line:
@@ -56,7 +58,7 @@ def _read_lines(src: Matrix, dst: Matrix, has_line_reads: bool) -> None:
     is_far = stride >= dma.STRIDE_LIMIT
     first_match(
         [
-            *([(lines <= param("line_reads"), copy_each_line)] if has_line_reads else []),
+            *([] if line_reads is None else [(lines <= line_reads, copy_each_line)]),
             (is_far, convert_each_line),
             (length.equals(c0) & stride.equals(c0), copy_all),
         ],

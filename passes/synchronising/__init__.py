@@ -1,36 +1,61 @@
 """Derives every flag and barrier from what the instructions read and write."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from xdsl.dialects import func
+from xdsl.ir import Operation
 
-from ...dialects.spec.schedule import Structure
-from ...dialects.support.attributes import StructureAttr
-from ..kernel import KernelPass
-from ..progress import DONE
-from .barriers import insert_pipe_barriers
-from .flags import Flags
-from .rings import synchronise_rings
+from ...dialects import dma, tile
+from ...dialects.errors import InputError
+from ...dialects.support.instruction import CoresOp
+from ...dialects.support.location import located
+from ..analysis.dependences import sharing_in
+from ..support.builder import DISJOINT
+from ..support.rewriting import KernelPass
+from ..support.walk import find, ops_in
+from .barriers import insert_barriers
+from .flags import CrossCoreFlags
+from .handovers import insert_handovers
+from .marker import UNSYNCHRONISED, first_flag_in
 from .sections import synchronise_sections
 
 
 @dataclass(frozen=True)
 class SyncPass(KernelPass):
-    """Orders the instructions that depend on each other, and no others.
+    """Orders every two accesses to a buffer of which one writes, in any memory.
 
-    - A ring's slot passes from pipe to pipe, or from core to core, with a flag for each slot and each hand-over.
-      With `unit_flag`, Mmad and Fixpipe interlock on L0C instead.
+    - Between two pipes, or a cube core and its vector cores, a buffer is handed over with a flag for each slot.
+      Where a pair of pipes has no flag left, the core drains all its pipes instead.
     - A pipe gets a barrier where its own instructions could overtake each other.
-    - A section that reads what an earlier one wrote to GM waits for all of that one's cores.
+    - A section that depends on an earlier one waits for all of that one's cores.
 
-    The kernel is then complete, and loses its `tile.structure`.
+    Within a section, the cores must not depend on each other. A kernel that already has a flag or a barrier is
+    finished, by this pass or by its author.
     """
 
     name = "cubeline-sync"
+    needs: ClassVar[dict[type[Operation], str]] = dict.fromkeys(
+        (tile.TasksOp, tile.MmaOp, tile.MapOp, tile.CopyOp, tile.StoreOp, tile.BufferOp), "lower"
+    )
 
-    def rewrite(self, kernel: func.FuncOp, structure: Structure) -> None:
-        flags = Flags()
-        insert_pipe_barriers(kernel)
-        synchronise_rings(kernel, flags, structure.unit_flag)
-        synchronise_sections(kernel, flags)
-        del kernel.attributes[StructureAttr.name], kernel.attributes[DONE]
+    def rewrite(self, kernel: func.FuncOp) -> bool:
+        is_asked = kernel.attributes.pop(UNSYNCHRONISED, None) is not None
+        if flag := first_flag_in(kernel):
+            if is_asked:
+                raise InputError(located(flag, "this kernel's flags are derived, so it cannot have any of its own"))
+            return False
+        if not (sections := find(kernel, CoresOp)):
+            return False
+        for alloc in find(kernel, dma.AllocOp):
+            if alloc.address is None:
+                raise InputError(located(alloc, f"cubeline-allocate must place this buffer before {self.name} runs"))
+        cross_core = CrossCoreFlags()
+        for section in sections:
+            sharing = sharing_in(section)
+            insert_barriers(section, sharing)
+            insert_handovers(section, sharing, cross_core)
+        synchronise_sections(sections, cross_core)
+        for op in ops_in(kernel):
+            op.attributes.pop(DISJOINT, None)
+        return True

@@ -1,26 +1,40 @@
-"""Hands out flag ids, and emits the two ends of a flag."""
+"""The two ends of a flag, and the ids that tell flags apart."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...dialects import sync
+from xdsl.ir import Operation
+from xdsl.rewriter import InsertPoint
+
+from ...dialects import sync, tile
 from ...dialects.errors import ScheduleError
-from ...dialects.machine import EVENT_IDS, Pipe
-from ...dialects.support.instruction import CoresOp
-from ..builder import Index, emit
+from ...dialects.machine import EVENT_IDS, CoreKind, Pipe
+from ...dialects.support.instruction import core_kind_in
+from ...dialects.support.location import located
+from ..analysis.liveness import Agent
+from ..support.builder import Index, at, at_end, emit
 
 
-@dataclass(frozen=True)
-class Agent:
-    """One pipe of the cores that run one section."""
+@contextmanager
+def on(kind: CoreKind, point: InsertPoint) -> Generator[None]:
+    """Inserts for one kind of core. Among a cube core's ops, those for its vector cores need a stage."""
+    with at(point):
+        if core_kind_in(point.block) is kind:
+            yield
+        else:
+            with at_end(emit(tile.VectorStageOp).body.block):
+                yield
 
-    section: CoresOp
-    pipe: Pipe
+
+def barrier(pipe: Pipe | None = None) -> None:
+    emit(sync.BarrierOp, on=pipe and sync.PipeAttr(pipe))
 
 
 @dataclass(frozen=True)
 class Events:
-    """A flag from one pipe to another for each slot of a ring."""
+    """A flag from one pipe to another for each slot of a buffer."""
 
     source: Pipe
     target: Pipe
@@ -39,12 +53,26 @@ class Events:
 
 
 @dataclass(frozen=True)
+class Drain:
+    """Stands in for events that a core lacks: the waiting side lets all of its pipes finish."""
+
+    def set(self, turn: Index) -> None:
+        pass
+
+    def wait(self, turn: Index) -> None:
+        barrier()
+
+
+@dataclass(frozen=True)
 class CrossCoreFlag:
-    """A counter, so one serves all the slots of a ring."""
+    """A counter, so one serves all the slots of a buffer."""
 
     group: sync.Group
     after: Pipe
     id: int
+    slots: int = 1
+    is_first_use: bool = True
+    """Whether no earlier section counts on it."""
 
     def set(self, turn: Index | None = None) -> None:
         emit(sync.CrossSetOp, group=sync.GroupAttr(self.group), flag=self.id, after=sync.PipeAttr(self.after))
@@ -53,22 +81,43 @@ class CrossCoreFlag:
         emit(sync.CrossWaitOp, group=sync.GroupAttr(self.group), flag=self.id)
 
 
-class Flags:
-    def __init__(self) -> None:
-        self._events = Counter[tuple[Agent, Agent]]()
-        self._cross_core = 0
+class EventIds:
+    """Those of one section. The next starts with all pipes drained, and takes the same again."""
 
-    def between(self, source: Agent, target: Agent, slots: int) -> Events | CrossCoreFlag:
-        if source.section is not target.section:
-            return self.cross_core(sync.Group.PARTNERS, source.pipe)
-        first_id = self._events[source, target]
-        self._events[source, target] += slots
-        if first_id + slots > EVENT_IDS:
-            raise ScheduleError(f"the buffers need more than {EVENT_IDS} flags from {source.pipe} to {target.pipe}")
+    def __init__(self) -> None:
+        self._taken = Counter[tuple[Agent, Agent]]()
+
+    def take(self, source: Agent, target: Agent, slots: int) -> Events | Drain:
+        first_id = self._taken[source, target]
+        if first_id + slots > EVENT_IDS or not sync.has_events(source.kind, source.pipe, target.pipe):
+            return Drain()
+        self._taken[source, target] += slots
         return Events(source.pipe, target.pipe, first_id, slots)
 
-    def cross_core(self, group: sync.Group, after: Pipe) -> CrossCoreFlag:
-        if self._cross_core == sync.CROSS_CORE_FLAGS:
-            raise ScheduleError(f"the kernel needs more than {sync.CROSS_CORE_FLAGS} cross-core flags")
-        self._cross_core += 1
-        return CrossCoreFlag(group, after, self._cross_core - 1)
+
+class CrossCoreFlags:
+    """Those of one kernel."""
+
+    def __init__(self) -> None:
+        self._taken = 0
+        self._reusable = defaultdict[tuple[sync.Group, CoreKind], list[int]](list)
+        self._in_section = Counter[tuple[sync.Group, CoreKind]]()
+
+    def start_section(self) -> None:
+        self._in_section.clear()
+
+    def take_for_section(self, group: sync.Group, setter: Agent, user: Operation, slots: int) -> CrossCoreFlag:
+        """A section leaves its counters at zero, so a later one can count on the same ones, in the same direction."""
+        key = group, setter.kind
+        ids, number = self._reusable[key], self._in_section[key]
+        if is_first_use := number == len(ids):
+            ids.append(self.take(group, setter.pipe, user).id)
+        self._in_section[key] += 1
+        return CrossCoreFlag(group, setter.pipe, ids[number], min(slots, sync.CROSS_CORE_COUNTER_LIMIT), is_first_use)
+
+    def take(self, group: sync.Group, after: Pipe, user: Operation) -> CrossCoreFlag:
+        if self._taken == sync.CROSS_CORE_FLAGS:
+            message = f"with this, the kernel needs more than the chip's {sync.CROSS_CORE_FLAGS} cross-core flags"
+            raise ScheduleError(located(user, message))
+        self._taken += 1
+        return CrossCoreFlag(group, after, self._taken - 1)

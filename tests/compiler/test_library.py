@@ -15,7 +15,7 @@ from cubeline.compiler import (
     compile,
 )
 from cubeline.compiler.cli import main
-from cubeline.passes.kernel import KernelPass
+from cubeline.passes.support.rewriting import KernelPass
 
 
 def kernel_of(problem, target="910B2", **pins):

@@ -112,9 +112,9 @@ func.func @main(%a: tensor<4x6xi4, #tile.storage<stride = 7>>, %b: tensor<6x4xi4
 
 // -----
 
-// CHECK: a companion is e8m0 scales or u2 indices
+// CHECK: a auxiliary is e8m0 scales or u2 indices
 func.func @main(%n: index, %a: !tile.matrix<f16, row, gm>) {
-  %d = tile.decode %a[%n, %n] companion(%a : !tile.matrix<f16, row, gm>) : !tile.matrix<f16, row, gm>
+  %d = tile.decode %a[%n, %n] auxiliary(%a : !tile.matrix<f16, row, gm>) : !tile.matrix<f16, row, gm>
   return
 }
 

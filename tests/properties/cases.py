@@ -7,9 +7,9 @@ import numpy as np
 from cubeline.compiler import Conv2d, InputError, Matmul, Schedule, ScheduleError, UnsupportedError, chip_named, compile
 from cubeline.compiler.driver.arrays import random_array
 from cubeline.dialects.machine import DTYPES, Mode, round_up
-from cubeline.dialects.spec.geometry import k_granule
-from cubeline.dialects.spec.legality import check_schedule, check_supported
 from cubeline.dialects.spec.schedule import Engine, Padding, Resident
+from cubeline.passes.analysis.footprint import k_granule
+from cubeline.passes.analysis.legality import check_schedule, check_supported
 from hypothesis import reject
 from hypothesis import strategies as st
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from ....dialects import tile
 from ....dialects.machine import FRACTAL_ROWS, ceil_div, round_up
-from ....dialects.spec.geometry import as_computed, factors_of
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import Engine, Schedule
 from ....dialects.spec.storage import Storage
+from ....passes.analysis.footprint import as_computed
 from ...driver.plan import Plan, Step, Tensor
 from .expressions import Expr, expr
 
@@ -95,7 +95,7 @@ def _bounds(problem: Problem, schedule: Schedule) -> Iterator[Size]:
     """What `check_schedule` asks of the sizes: a tile of K for each split, and blocks that the unit flag can drain."""
     granules = [FRACTAL_ROWS, FRACTAL_ROWS]
     if schedule.unit_flag and schedule.engine is Engine.CUBE:
-        granules = [factor.side_granule for factor in factors_of(as_computed(problem, schedule))]
+        granules = [factor.side_granule for factor in as_computed(problem, schedule).factors]
     m_granule, n_granule = reversed(granules) if schedule.transposed else granules
     multiple = problem.mode.k_multiple
     if problem.a.dtype.bits < 8:

@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Callable
 
+from ....dialects.cube import MAX_MMAD_EXTENT
 from ....dialects.machine import round_up
-from ....dialects.spec.geometry import MAX_MMAD_EXTENT
 from .case import STRIDE_LIMIT, Block, Case, Tile
 from .fitting import STANDARD_DEPTH_BYTES, TALL, WIDE, fits, fitted, round_down
 

@@ -1,12 +1,12 @@
 """The question that every rule is asked, and the measures that they share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ....dialects.machine import Chip, ceil_div
-from ....dialects.spec import geometry
 from ....dialects.spec.problem import Problem
-from ....dialects.spec.schedule import Resident, Structure
+from ....dialects.spec.schedule import PLAIN, Resident, Schedule
+from ....passes.analysis import footprint
 from ..decision import Pins
 from .templates import NO_REUSE, PIPELINED, UNPIPELINED
 
@@ -50,23 +50,23 @@ class Case:
         return self.pins.get("cores", self.chip.cube_cores)
 
     @cached_property
-    def factors(self) -> tuple[geometry.Factor, geometry.Factor]:
-        return geometry.factors_of(self.problem)
+    def factors(self) -> tuple[footprint.Factor, footprint.Factor]:
+        return self.problem.factors
 
     @cached_property
     def granules(self) -> Tile:
         """What a tile's sizes are multiples of. It is 16 each way for 16-bit types."""
         a, b = self.factors
-        return a.side_granule, b.side_granule, geometry.k_granule(self.problem)
+        return a.side_granule, b.side_granule, footprint.k_granule(self.problem)
 
     @cached_property
-    def buffering(self) -> Structure:
+    def buffering(self) -> Schedule:
         """The fields that decide a tile's footprint. A chip too small for two buffers of any tile gets one."""
         reuse = {name: self.pins.get(name, NO_REUSE[name]) for name in ("k_depth", "resident")}
-        pipelined = Structure(stages=self.pins.get("stages", PIPELINED["stages"]), **reuse)
-        if "stages" in self.pins or geometry.fits(self.problem, pipelined, self.granules, self.granules, self.chip):
+        pipelined = replace(PLAIN, stages=self.pins.get("stages", PIPELINED["stages"]), **reuse)
+        if "stages" in self.pins or footprint.fits(self.problem, pipelined, self.granules, self.granules, self.chip):
             return pipelined
-        return Structure(stages=UNPIPELINED["stages"], **reuse)
+        return replace(PLAIN, stages=UNPIPELINED["stages"], **reuse)
 
     def depth(self, size: int) -> int:
         """The elements along K that take `size` bytes."""

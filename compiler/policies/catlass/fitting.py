@@ -1,7 +1,8 @@
 """Makes tiles fit the chip and the pins."""
 
+from ....dialects.cube import MAX_MMAD_EXTENT
 from ....dialects.machine import FRACTAL_ROWS, Memory, round_up
-from ....dialects.spec import geometry
+from ....passes.analysis import footprint
 from .case import Block, Case, Tile
 
 WIDE: Block = 128, 256
@@ -16,7 +17,7 @@ def round_down(value: int, multiple: int) -> int:
 def fits(case: Case, l1: Tile) -> bool:
     """Whether L1 and L0C hold this tile, and L0 the thinnest slice of it."""
     m0, n0, _ = case.pins.get("l0", l1)
-    return geometry.fits(case.problem, case.buffering, l1, (m0, n0, case.granules[2]), case.chip)
+    return footprint.fits(case.problem, case.buffering, l1, (m0, n0, case.granules[2]), case.chip)
 
 
 def fitted(case: Case, wanted: Tile) -> Tile:
@@ -59,15 +60,15 @@ def standard_tile(case: Case) -> Tile:
 
 def _table_columns(case: Case) -> int:
     """The widest L0 tile whose bias and scales have room."""
-    tables = geometry.tables_of(case.problem, case.buffering, case.chip).values()
+    tables = footprint.tables_of(case.problem, case.buffering, case.chip).values()
     widths = (held.elements(case.chip.capacity[memory]) for memory, _, held in tables)
-    return min(widths, default=geometry.MAX_MMAD_EXTENT)
+    return min(widths, default=MAX_MMAD_EXTENT)
 
 
 def l0_tile(case: Case, l1: Tile, stages: int) -> Tile:
     """The deepest slice of the whole block that L0 holds. A side too long for any slice is halved first."""
     k_granule = case.granules[2]
-    longest = round_down(geometry.MAX_MMAD_EXTENT, k_granule)
+    longest = round_down(MAX_MMAD_EXTENT, k_granule)
     sides: list[int] = []
     depth = min(l1[2], longest)
     for factor, memory, side in zip(case.factors, (Memory.L0A, Memory.L0B), l1, strict=False):

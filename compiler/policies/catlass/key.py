@@ -121,4 +121,4 @@ def _is_as_built(schedule: Schedule) -> bool:
         built["region"] = 1, schedule.region[1]
     if schedule.stream_k:
         built["pad"] = *schedule.pad[:2], Padding.NONE
-    return not schedule.structure.has_l0_blocks and all(getattr(schedule, name) == built[name] for name in built)
+    return not schedule.has_l0_blocks and all(getattr(schedule, name) == built[name] for name in built)

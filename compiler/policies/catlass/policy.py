@@ -5,10 +5,10 @@ from typing import Any
 
 from ....dialects.errors import ScheduleError
 from ....dialects.machine import Chip
-from ....dialects.spec.geometry import can_use_unit_flag
-from ....dialects.spec.legality import check_schedule, check_supported, check_transposition
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import Schedule
+from ....passes.analysis.footprint import can_use_unit_flag
+from ....passes.analysis.legality import check_schedule, check_supported, check_transposition
 from ..decision import Decision, Pins
 from .case import Case
 from .fitting import l0_tile

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ....dialects.machine import ceil_div
-from ....dialects.spec.legality import vector_engine_objection
 from ....dialects.spec.schedule import NO_PADDING, Padding, Resident
+from ....passes.analysis.legality import vector_engine_objection
 from .base_tile import base_tile
 from .case import Block, Case, Tile
 from .fitting import STANDARD_DEPTH_BYTES, WIDE, fitted, round_down, standard_tile

@@ -1,7 +1,6 @@
 """The global memory that CATLASS asks for, beyond the operands."""
 
 from ....dialects.machine import FRACTAL_ROWS, round_up
-from ....dialects.spec.geometry import factors_of
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import Padding, Schedule
 from ....dialects.spec.storage import Storage
@@ -17,7 +16,7 @@ def workspace_bytes(problem: Problem, schedule: Schedule) -> int:
     inputs = sum(
         _padded_bytes(storage.effective, padding, factor.orient(side, schedule.l1[2]))
         for factor, storage, padding, side in zip(
-            factors_of(problem), (problem.a, problem.b), schedule.pad, schedule.l1, strict=False
+            problem.factors, (problem.a, problem.b), schedule.pad, schedule.l1, strict=False
         )
     )
     return inputs + _output_bytes(problem, schedule)

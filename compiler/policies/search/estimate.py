@@ -8,7 +8,7 @@ import numpy as np
 from ....dialects.cube import SMALL_MMAD_FRACTALS
 from ....dialects.machine import FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Layout, Memory, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, TransferKind
-from ....dialects.spec.geometry import k_per_cycle
+from ....passes.analysis.footprint import k_per_cycle
 from .space import Candidates, Column, Space
 from .traffic import Stretch, conversions_of, reads_of
 from .work import Work

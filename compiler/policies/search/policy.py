@@ -10,9 +10,9 @@ import numpy as np
 
 from ....dialects.errors import CubelineError, ScheduleError
 from ....dialects.machine import Chip
-from ....dialects.spec.geometry import as_computed
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import NO_PADDING, Engine, Schedule
+from ....passes.analysis.footprint import as_computed
 from .. import catlass
 from ..catlass import Template
 from ..catlass.workspace import workspace_bytes

@@ -7,20 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ....dialects.cube import MAX_MMAD_EXTENT
 from ....dialects.machine import FRACTAL_ROWS, Chip, Memory, ceil_div, round_up
 from ....dialects.machine.transfers import CACHE_LINE_BYTES
-from ....dialects.spec.geometry import (
-    MAX_MMAD_EXTENT,
+from ....dialects.spec.problem import Problem
+from ....dialects.spec.schedule import PLAIN, Padding, Resident, Schedule
+from ....passes.analysis.footprint import (
     can_prefetch,
     can_use_unit_flag,
-    factors_of,
     fits,
     footprint,
     fusion_in,
     k_granule,
 )
-from ....dialects.spec.problem import Problem
-from ....dialects.spec.schedule import Padding, Resident, Schedule, Structure
 from ..decision import Pins
 
 Column = NDArray[Any]
@@ -98,7 +97,7 @@ class Space:
 
     def outlines(self) -> Candidates:
         """Every block, split and padding. K's depth and the stages are still to be chosen."""
-        a, b = factors_of(self.problem)
+        a, b = self.problem.factors
         one, zero = np.ones(1, np.int64), np.zeros(1, np.int64)
         c = Candidates(one, one, one, one, one, one, zero, zero, zero, zero, zero, np.array([self._stages[0]]))
         c = c.crossed("m1", self._sides(0, self.problem.m, a.side_granule, a.dtype.elements(CACHE_LINE_BYTES)))
@@ -253,7 +252,13 @@ class Space:
         return np.maximum(round_up(depths, granule), self.pins.get("l0", (0, 0, 0))[2])
 
     def is_handed_off(self, c: Candidates) -> Column:
-        needs_vector_cores = fusion_in(self.problem, Structure(), self.chip).needs_vector_cores
+        needs_vector_cores = fusion_in(
+            self.problem,
+            replace(
+                PLAIN,
+            ),
+            self.chip,
+        ).needs_vector_cores
         return (c.pad_c > 0) | needs_vector_cores | (self.problem.convolution is not None)
 
     def is_mixed(self, c: Candidates) -> Column:
@@ -275,7 +280,7 @@ class Space:
             k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & is_fetchable & is_clear
         return replace(c, k0=k0)[kept]
 
-    def _by_structure(self, c: Candidates) -> Iterator[tuple[Structure, Column]]:
-        base = Structure(**{name: self.pins[name] for name in ("k_depth", "resident") if name in self.pins})
+    def _by_structure(self, c: Candidates) -> Iterator[tuple[Schedule, Column]]:
+        base = replace(PLAIN, **{name: self.pins[name] for name in ("k_depth", "resident") if name in self.pins})
         for stages in self._stages:
             yield replace(base, stages=stages), (c.stages == stages).all(axis=1)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from ....dialects.errors import CapacityError, LimitError, ScheduleError, UnsupportedError
 from ....dialects.machine import Chip
-from ....dialects.spec.legality import check_schedule
 from ....dialects.spec.problem import Problem
-from ....dialects.spec.schedule import Schedule, Structure
+from ....dialects.spec.schedule import Schedule
+from ....passes.analysis.legality import check_schedule
 from ....runtime.timing.memory import Cache
 from ....runtime.timing.profile import Profile
 from ...driver.kernels import held_in_l2, launch_of
@@ -53,7 +53,7 @@ class Trials:
     """Why the first schedule that could not run was refused."""
     is_too_large: bool = False
     """Whether a schedule was past the simulator's limits. Others would be too, and each takes seconds to say so."""
-    _structures: set[Structure] = field(default_factory=set[Structure])
+    _structures: set[Schedule] = field(default_factory=set[Schedule])
     _last_work: int = 0
 
     def can_afford(self, schedule: Schedule, credit: float) -> bool:

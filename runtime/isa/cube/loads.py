@@ -33,10 +33,10 @@ def _turn_nibbles(dst: Array, src: Array) -> None:
     dst[...] = pack_bits(squares.swapaxes(1, 2), 4).reshape(dst.shape)
 
 
-def _with_companion(copy: Callable[..., None]) -> Callable[..., None]:
-    def copy_both(dst: Array, dst_companion: Array, src: Array, src_companion: Array) -> None:
+def _with_auxiliary(copy: Callable[..., None]) -> Callable[..., None]:
+    def copy_both(dst: Array, dst_auxiliary: Array, src: Array, src_auxiliary: Array) -> None:
         copy(dst, src)
-        dst_companion[...] = src_companion
+        dst_auxiliary[...] = src_auxiliary
 
     return copy_both
 
@@ -91,7 +91,7 @@ class LoadMx(_Tile[cube.LoadMxOp]):
         return dst, Access(op.dst_scales, shape, (run, 1)), src, Access(op.src_scales, shape, (stride, 1))
 
     def executor(self) -> Callable[..., None]:
-        return _with_companion(super().executor())
+        return _with_auxiliary(super().executor())
 
     @property
     def cycles(self) -> Lanes:
@@ -149,7 +149,7 @@ class LoadSparse(MoveEffect[cube.LoadSparseOp]):
         return tuple(Access(pointer, (count,), (1,)) for pointer in self.op.writes + self.op.reads)
 
     def executor(self) -> Callable[..., None]:
-        return _with_companion(np.copyto)
+        return _with_auxiliary(np.copyto)
 
 
 class LoadTable(MoveEffect[cube.LoadTableOp]):

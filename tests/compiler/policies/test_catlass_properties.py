@@ -7,10 +7,10 @@ from cubeline.compiler.policies.catlass import Template, decide, library_problem
 from cubeline.compiler.problems.matmul import Matmul
 from cubeline.dialects.errors import ScheduleError
 from cubeline.dialects.machine import chip_named, known_chips
-from cubeline.dialects.spec.legality import check_schedule
 from cubeline.dialects.spec.problem import MAX_EXTENT
 from cubeline.dialects.spec.schedule import Schedule
 from cubeline.dialects.support.attributes import convert_fields
+from cubeline.passes.analysis.legality import check_schedule
 
 
 def random_size(rng):

@@ -1,0 +1,1 @@
+"""What passes and policies find out about a kernel or a schedule. Nothing here changes IR."""

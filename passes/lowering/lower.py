@@ -1,0 +1,142 @@
+"""Chooses the instructions for each `tile` op."""
+
+from dataclasses import dataclass
+
+from xdsl.dialects import func
+from xdsl.dialects.builtin import UnitAttr
+from xdsl.pattern_rewriter import PatternRewriter
+
+from ...dialects import tile
+from ...dialects.errors import InputError, UnsupportedError
+from ...dialects.machine import CoreKind, Memory, round_up
+from ...dialects.support.attributes import target_of
+from ...dialects.support.instruction import CoresOp, core_kind_in, section_of
+from ...dialects.support.location import located
+from ..support.buffers import allocate, invariant, next_slot_of_new_ring
+from ..support.builder import Index, offset
+from ..support.matrix import Matrix, require_same
+from ..support.rewriting import KernelPass, Pattern, too_early
+from ..support.walk import find, ops_in
+from ..synchronising.marker import UNSYNCHRONISED
+from .conversion import convert_to_fractals
+from .elementwise import lower_maps
+from .loads import load_table, load_to_l0
+from .multiply import multiply, write_out
+from .reads import read_to_l1
+
+_NAME = "cubeline-lower"
+
+
+class PlaceBuffer(Pattern[tile.BufferOp]):
+    def rewrite(self, op: tile.BufferOp, rewriter: PatternRewriter) -> None:
+        matrix, section, name = Matrix(op.result), section_of(op), op.result.name_hint
+        dtype, layout, memory = matrix.dtype, matrix.layout, matrix.memory
+        if memory is Memory.L0C:
+            raise too_early(op, "tile", _NAME)
+        if section is None:
+            if memory is not Memory.GM:
+                raise UnsupportedError(located(op, f"a buffer in {memory} lies in a task or a section"))
+            lines, length = matrix.lines_and_length
+        else:
+            lines, length = layout.outer_inner(*(invariant(size, op, "the room") for size in matrix.room))
+        if layout.is_fractal:  # In whole squares it can be either operand, with or without a transpose.
+            stride = round_up(lines, dtype.square)
+            size = stride * round_up(length, dtype.square)
+        else:
+            stride = round_up(length, dtype.c0) if memory is Memory.UB else length
+            size = stride * lines
+        if section is None:
+            pointer = allocate(name, dtype, memory, size)
+        elif memory is Memory.GM:
+            pointer = next_slot_of_new_ring(name, dtype, memory, size * section.count, op.slot_count)
+            pointer = offset(pointer, size * section.core)
+        else:
+            pointer = next_slot_of_new_ring(name, dtype, memory, size, op.slot_count)
+        rewriter.replace(op, (), [Matrix.view(pointer, layout, *matrix.shape, stride).value])
+
+
+class KeepOrder(Pattern[tile.ShuffleOp]):
+    """If `cubeline-shuffle-k` was left out."""
+
+    def rewrite(self, op: tile.ShuffleOp, rewriter: PatternRewriter) -> None:
+        rewriter.replace(op, (), [op.step])
+
+
+class DropPrefetch(Pattern[tile.PrefetchOp]):
+    """If `cubeline-prefetch` was left out."""
+
+    def rewrite(self, op: tile.PrefetchOp, rewriter: PatternRewriter) -> None:
+        rewriter.erase(op)
+
+
+class LowerMma(Pattern[tile.MmaOp]):
+    def rewrite(self, op: tile.MmaOp, rewriter: PatternRewriter) -> None:
+        _require_kind(op, CoreKind.CUBE)
+        if not op.is_in_l0:
+            raise UnsupportedError(located(op, "operands in gm or l1 need an accumulator that is a tile.buffer"))
+        multiply(op)
+        rewriter.erase(op)
+
+
+class LowerStore(Pattern[tile.StoreOp]):
+    def rewrite(self, op: tile.StoreOp, rewriter: PatternRewriter) -> None:
+        _require_kind(op, CoreKind.CUBE)
+        write_out(op)
+        rewriter.erase(op)
+
+
+class LowerCopy(Pattern[tile.CopyOp]):
+    def rewrite(self, op: tile.CopyOp, rewriter: PatternRewriter) -> None:
+        src, dst = Matrix(op.src), Matrix(op.dst)
+        require_same(op, {"the rows": (src.rows, dst.rows), "the columns": (src.cols, dst.cols)})
+        if dst.memory is Memory.GM and op.room is None:
+            raise too_early(op, "distribute or cubeline-handoff", _NAME)
+        _require_kind(op, CoreKind.VECTOR if dst.memory is Memory.GM else CoreKind.CUBE)
+        if op.room:
+            convert_to_fractals(src, dst, Index.of(op.room))
+        elif dst.memory is Memory.L1:
+            read_to_l1(src, dst, Index.of(op.line_reads) if op.line_reads else None)
+        elif dst.memory in (Memory.BT, Memory.FB):
+            load_table(src, dst)
+        else:
+            load_to_l0(src, dst, target_of(op).arch)
+        rewriter.erase(op)
+
+
+def _require_kind(op: tile.MmaOp | tile.StoreOp | tile.CopyOp, kind: CoreKind) -> None:
+    if core_kind_in(op.parent) is not kind:
+        raise InputError(located(op, f"this {op.name} is work for a {kind} core, and lies where none runs it"))
+
+
+@dataclass(frozen=True)
+class LowerPass(KernelPass):
+    """Replaces matrices with pointers, and the ops on them with `dma`, `cube` and `vector` instructions.
+
+    A `tile.buffer` becomes a multi-buffer outside all loops. A map becomes a double-buffered loop over chunks, which
+    are as large as the rest of its section leaves room for in UB.
+    """
+
+    name = _NAME
+    needs = {  # noqa: RUF012
+        tile.Im2colOp: "im2col",
+        tile.PadOp: "pad or cubeline-overlap",
+        tile.LoadOp: "tile",
+        tile.TasksOp: "distribute or cubeline-split-k",
+    }
+    # A multiply looks at the copies that feed it.
+    patterns = PlaceBuffer(), KeepOrder(), DropPrefetch(), LowerMma(), LowerStore(), LowerCopy()
+
+    def rewrite(self, kernel: func.FuncOp) -> bool:
+        if not any(isinstance(op, _LOWERED) for op in ops_in(kernel)):
+            return False
+        for op in find(kernel, tile.MapOp):
+            if core_kind_in(op.parent) is not CoreKind.VECTOR:
+                raise too_early(op, "handoff" if section_of(op) else "distribute", self.name)
+        super().rewrite(kernel)
+        for section in find(kernel, CoresOp):
+            lower_maps(section)
+        kernel.attributes[UNSYNCHRONISED] = UnitAttr()
+        return True
+
+
+_LOWERED = tile.ViewOp | tile.BufferOp | tile.ShuffleOp

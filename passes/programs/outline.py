@@ -1,0 +1,101 @@
+"""Gives each scheduled `tile.matmul` a kernel, and launches that in its place."""
+
+from dataclasses import dataclass
+from itertools import count
+
+from xdsl.builder import ImplicitBuilder
+from xdsl.context import Context
+from xdsl.dialects import func
+from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
+from xdsl.ir import Operation
+from xdsl.passes import ModulePass
+from xdsl.rewriter import Rewriter
+from xdsl.traits import SymbolTable
+
+from ...dialects.machine import Architecture, Memory
+from ...dialects.spec.problem import Problem, Signature, exchange_factors
+from ...dialects.spec.schedule import Schedule
+from ...dialects.support.attributes import EpilogueAttr, ParametersAttr, ScheduleAttr, buffer_type, target_of
+from ...dialects.tile import host
+from ..analysis.footprint import as_computed, patch_elements, with_image_as_a
+from ..analysis.legality import check_schedule
+from ..support.tidy import tidy
+from ..support.walk import find
+from .matmul import MatmulProgram
+from .operands import Operands, schedule_parameters
+
+
+@dataclass(frozen=True)
+class OutlinePass(ModulePass):
+    """Turns each scheduled op of static shape into a launch of a kernel that is generic in shape.
+
+    The kernel is a tile-level program, into which the schedule's choices are written as ops and attributes. Sizes and
+    tiles become the launch's parameters. Ops that differ only in those share a kernel.
+    """
+
+    name = "cubeline-outline"
+
+    def apply(self, ctx: Context, op: ModuleOp) -> None:
+        kernels: dict[tuple[Signature, Schedule], func.FuncOp] = {}
+        for compute in find(op, host.ComputeOp):
+            if compute.schedule is None or not compute.is_static:
+                continue
+            schedule = with_image_as_a(compute.problem, compute.schedule.data)
+            compute.schedule = ScheduleAttr(schedule)
+            check_schedule(compute.problem, schedule, target_of(compute))
+            binding = bind(compute.problem, schedule)
+            key = binding.signature, schedule.structure
+            if key not in kernels:
+                kernels[key] = build_kernel(*key, target_of(compute).arch, name=unused_name(op, "kernel"))
+                op.body.block.add_op(kernels[key])
+            replace_with_launch(compute, kernels[key], binding)
+
+
+@dataclass(frozen=True)
+class Binding:
+    """How a problem is handed to its kernel."""
+
+    signature: Signature
+    parameters: dict[str, int]
+    operands: tuple[int, ...]
+    """For each of the kernel's buffers but C, its place among the op's operands, counted from the end."""
+
+
+def bind(problem: Problem, schedule: Schedule) -> Binding:
+    computed = as_computed(problem, schedule)
+    order = list(range(1 - len(computed.buffers), 0))
+    if schedule.transposed and problem.k and not problem.convolution:  # The image already comes first.
+        order = exchange_factors(order, problem.mode)
+    parameters = computed.parameters | schedule.parameters
+    if problem.convolution:
+        parameters["patch"] = int(patch_elements(computed, schedule, schedule.l1))
+    return Binding(computed.signature, parameters, tuple(order))
+
+
+def replace_with_launch(compute: host.ComputeOp, kernel: func.FuncOp, binding: Binding) -> None:
+    launch = host.LaunchOp.of(
+        compute.result.type,
+        kernel=SymbolRefAttr(kernel.sym_name),
+        buffers=[compute.operands[position] for position in binding.operands],
+        parameters=ParametersAttr(tuple(binding.parameters.items())),
+        schedule=compute.schedule,
+        computes=EpilogueAttr(compute.steps),
+        mode=compute.mode,
+        sliding=compute.sliding if isinstance(compute, host.Conv2dOp) else None,
+    )
+    launch.location = compute.location
+    Rewriter.replace_op(compute, launch)
+
+
+def unused_name(module: Operation, stem: str) -> str:
+    names = (f"{stem}{number or ''}" for number in count())
+    return next(name for name in names if SymbolTable.lookup_symbol(module, name) is None)
+
+
+def build_kernel(signature: Signature, structure: Schedule, arch: Architecture, name: str = "kernel") -> func.FuncOp:
+    kernel = func.FuncOp(name, ([buffer_type(operand.dtype, Memory.GM) for operand in signature.operands], ()))
+    with ImplicitBuilder(kernel.body) as pointers:
+        MatmulProgram(Operands.of(signature, pointers), structure, schedule_parameters(), arch).emit()
+        func.ReturnOp()
+    tidy(kernel)
+    return kernel

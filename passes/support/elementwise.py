@@ -1,0 +1,100 @@
+"""Builds and copies `tile.map` ops."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+from xdsl.dialects import arith
+from xdsl.dialects.builtin import FloatAttr, IntegerAttr, f32, i32
+from xdsl.ir import Block as IRBlock
+from xdsl.ir import Region, SSAValue
+
+from ...dialects import tile
+from ...dialects.machine import DType, dtype_named
+from .builder import at_end, clone_ops, emit
+from .matrix import Block, Matrix
+
+Body = Callable[[Sequence[SSAValue]], SSAValue]
+"""Builds the element to write, from an element of each input."""
+
+
+@dataclass(frozen=True)
+class Map:
+    """A map that is yet to be built. Its matrices are always sliced together."""
+
+    dst: Matrix
+    inputs: tuple[Matrix, ...]
+    body: Body
+
+    @staticmethod
+    def of(op: tile.MapOp) -> "Map":
+        def copy_of_body(elements: Sequence[SSAValue]) -> SSAValue:
+            *steps, last = op.body.block.ops
+            values: dict[SSAValue, SSAValue] = dict(zip(op.body.block.args, elements, strict=True))
+            clone_ops(steps, values)
+            return values.get(last.operands[0], last.operands[0])
+
+        return Map(Matrix(op.dst), tuple(map(Matrix, op.inputs)), copy_of_body)
+
+    @staticmethod
+    def copying(src: Matrix, dst: Matrix) -> "Map":
+        return Map(dst, (src,), lambda elements: elements[0])
+
+    def each(self, change: Callable[[Matrix], Matrix]) -> "Map":
+        return replace(self, dst=change(self.dst), inputs=tuple(map(change, self.inputs)))
+
+    def slice(self, block: Block) -> "Map":
+        return self.each(lambda matrix: matrix.slice(*block))
+
+    def reading(self, number: int, matrix: Matrix) -> "Map":
+        return replace(self, inputs=(*self.inputs[:number], matrix, *self.inputs[number + 1 :]))
+
+    def emit(self, **fields: Any) -> tile.MapOp:
+        inputs = [matrix.value for matrix in self.inputs]
+        return emit(tile.MapOp, inputs=inputs, dst=self.dst.value, body=self.region(), **fields)
+
+    def region(self) -> Region:
+        return Region(body_block([matrix.dtype for matrix in self.inputs], self.body))
+
+
+def body_block(inputs: Sequence[DType], body: Body) -> IRBlock:
+    block = IRBlock(arg_types=[dtype.mlir for dtype in inputs])
+    with at_end(block):
+        emit(tile.YieldOp, element=body(block.args))
+    return block
+
+
+def type_of(element: SSAValue) -> DType:
+    return dtype_named(element.type)
+
+
+CONVERSIONS = (tile.ConvertOp, arith.ExtFOp, arith.TruncFOp, arith.SIToFPOp, arith.ExtSIOp)
+"""`arith`'s own mean the same as `tile.convert`, where they apply."""
+
+
+def converted(element: SSAValue, dtype: DType) -> SSAValue:
+    if type_of(element) == dtype:
+        return element
+    return emit(tile.ConvertOp, dtype.mlir, source=before_widening(element)).result
+
+
+def before_widening(element: SSAValue) -> SSAValue:
+    """What the element was before it was widened to f32 or i32, which changes no value."""
+    if isinstance(op := element.owner, CONVERSIONS) and type_of(element) == type_of(op.operands[0]).accumulator:
+        return op.operands[0]
+    return element
+
+
+def constant(value: float, dtype: DType) -> SSAValue:
+    """In f32 or i32, which wraps."""
+    if not dtype.is_float:
+        return arith.ConstantOp(IntegerAttr(int(value), i32, truncate_bits=True)).result
+    with np.errstate(over="ignore"):
+        return arith.ConstantOp(FloatAttr(float(np.float32(value)), f32)).result
+
+
+def constant_in(element: SSAValue) -> float | None:
+    if not isinstance(element.owner, arith.ConstantOp):
+        return None
+    return float(cast(FloatAttr | IntegerAttr, element.owner.value).value.data)

@@ -1,0 +1,140 @@
+"""The clean-up after each pass, which lets a pass compute an index wherever it needs it.
+
+It does in one walk what xDSL's canonicalize, licm, cse and dce do in many. `benchmarks/tidy.py` measures the gap.
+"""
+
+from collections.abc import Hashable, Mapping
+from types import NoneType
+from typing import cast
+
+from xdsl.dialects import arith, func, scf
+from xdsl.dialects.builtin import i1
+from xdsl.ir import Block, Operation, SSAValue
+from xdsl.rewriter import InsertPoint, Rewriter
+from xdsl.traits import Pure
+
+from ...dialects import cube, dma, tile, vector
+from ...dialects.support.syntax import INDEX
+from .builder import FOLDERS, Index, before, compared, folded
+from .walk import ops_in
+
+_HOISTED = frozenset((*FOLDERS, arith.ConstantOp, arith.CmpiOp, arith.SelectOp, tile.ParamOp))
+_MERGED = _HOISTED | {dma.AtOp}
+_REMOVABLE = _MERGED | {dma.TurnOp, dma.AllocOp, tile.BufferOp}
+_HOLDERS = frozenset((scf.ForOp, scf.IfOp, cube.CubeCoresOp, vector.VectorCoresOp, tile.VectorStageOp, tile.AheadOp))
+
+
+def tidy(kernel: func.FuncOp) -> None:
+    """Folds constants, hoists index arithmetic as far as it goes, merges equal values and erases dead ones."""
+    _Tidier().visit(kernel.body.block)
+    for op in reversed(ops_in(kernel)):
+        if _is_dead(op):
+            Rewriter.erase_op(op)
+
+
+def _is_dead(op: Operation) -> bool:
+    if any(result.first_use for result in op.results):
+        return False
+    if type(op) in _HOLDERS:
+        return all(type(block.first_op) in (scf.YieldOp, NoneType) for region in op.regions for block in region.blocks)
+    return type(op) in _REMOVABLE or (bool(op.results) and op.has_trait(Pure))
+
+
+def evaluated(value: SSAValue, parameters: Mapping[str, int]) -> int | None:
+    """An index's value in one launch, if it is made of constants and launch parameters."""
+    op = value.owner
+    if isinstance(op, tile.ParamOp):
+        return parameters.get(op.parameter.data)
+    if isinstance(known := Index.of(value).value, int):
+        return known
+    if not isinstance(op, Operation) or type(op) not in _HOISTED:
+        return None
+    operands = [evaluated(operand, parameters) for operand in op.operands]
+    result = None if None in operands else _folded(op, [Index(cast(int, operand)) for operand in operands])
+    return None if result is None else cast(int, result.value)
+
+
+class _Tidier:
+    def __init__(self) -> None:
+        self.known: dict[Block, dict[Hashable, Operation]] = {}
+        """The values in each open block, outermost first."""
+        self.position: dict[Block, Operation] = {}
+        """The op being visited in each open block."""
+
+    def visit(self, block: Block) -> None:
+        self.known[block] = {}
+        op = block.first_op
+        while op is not None:
+            self.position[block], following = op, op.next_op
+            if isinstance(op, scf.IfOp) and not op.results and isinstance(taken := Index.of(op.cond).value, int):
+                following = _inline(op, bool(taken)) or following
+            elif type(op) in _MERGED:
+                self.simplify(op)
+            elif type(op) is not tile.MapOp:
+                for region in op.regions:
+                    for inner in region.blocks:
+                        self.visit(inner)
+            op = following
+        del self.known[block]
+
+    def simplify(self, op: Operation) -> None:
+        if (result := _fold(op)) is not None:
+            with before(op):
+                value = result.ssa
+            Rewriter.replace_op(op, (), [value])
+            if isinstance(result.value, int) and isinstance(value.owner, Operation):
+                self.simplify(value.owner)
+            return
+        key = (type(op), *op.operands, *op.properties.values())
+        for known in self.known.values():
+            if twin := known.get(key):
+                Rewriter.replace_op(op, (), twin.results)
+                return
+        home = self.home_of(op)
+        if home is not op.parent:
+            op.detach()
+            home.insert_op_before(op, self.position[home])
+        if isinstance(op, arith.ConstantOp) and op.result.type == INDEX:
+            op.result.name_hint = f"c{Index.of(op.result).value}"
+        self.known[home][key] = op
+
+    def home_of(self, op: Operation) -> Block:
+        blocks = list(self.known)
+        if type(op) not in _HOISTED:
+            return blocks[-1]
+        return blocks[max((blocks.index(_block_of(operand)) for operand in op.operands), default=0)]
+
+
+def _block_of(value: SSAValue) -> Block:
+    block = value.owner if isinstance(value.owner, Block) else value.owner.parent
+    assert block is not None
+    return block
+
+
+def _fold(op: Operation) -> Index | None:
+    if isinstance(op, dma.AtOp):
+        return Index(op.base) if Index.of(op.offset).value == 0 else None
+    if not op.operands or op.operands[-1].type not in (INDEX, i1):
+        return None
+    return _folded(op, [Index.of(operand) for operand in op.operands])
+
+
+def _folded(op: Operation, operands: list[Index]) -> Index | None:
+    if type(op) in FOLDERS:
+        return folded(type(op), *operands)
+    if isinstance(op, arith.CmpiOp):
+        return compared(arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data], *operands)
+    if isinstance(op, arith.SelectOp) and isinstance(operands[0].value, int):
+        return operands[1 if operands[0].value else 2]
+    return None
+
+
+def _inline(branch: scf.IfOp, taken: bool) -> Operation | None:
+    """Replaces a branch with its one live side, and gives that side's first op."""
+    region = branch.true_region if taken else branch.false_region
+    body = list(region.block.ops)[:-1] if region.blocks else []
+    for op in body:
+        op.detach()
+    Rewriter.insert_op(body, InsertPoint.before(branch))
+    Rewriter.erase_op(branch)
+    return body[0] if body else None

@@ -1,0 +1,80 @@
+"""Finds ops, and the sources of values."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import TypeVar, cast
+
+from xdsl.dialects import func, scf
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, SSAValue
+
+from ...dialects.support.instruction import CoresOp, ancestors, section_of
+
+OpT = TypeVar("OpT", bound=Operation)
+
+
+def functions_in(module: ModuleOp) -> list[func.FuncOp]:
+    return [op for op in module.body.block.ops if isinstance(op, func.FuncOp) and not op.is_declaration]
+
+
+def ops_in(root: Operation) -> list[Operation]:
+    """In program order. It is `walk` without the nested generators, which take a tenth of a compilation."""
+    found: list[Operation] = []
+    pending = [root]
+    while pending:
+        found.append(op := pending.pop())
+        for region in reversed(op.regions):
+            for block in reversed(region.blocks):
+                pending += reversed(block.ops)
+    return found
+
+
+def find(root: Operation, kind: type[OpT]) -> list[OpT]:
+    return [cast(OpT, op) for op in ops_in(root) if _is_subclass(type(op), kind)]
+
+
+_is_subclass = cache(issubclass)
+"""The test is slow for abstract classes, which ops are."""
+
+
+def positions_in(root: Operation) -> dict[Operation, int]:
+    return {op: position for position, op in enumerate(ops_in(root))}
+
+
+def enclosing(op: Operation, kind: type[OpT]) -> OpT | None:
+    return next((holder for holder in ancestors(op) if isinstance(holder, kind)), None)
+
+
+def enclosing_section(op: Operation) -> CoresOp:
+    section = section_of(op)
+    assert section is not None
+    return section
+
+
+def in_block(block: Block, op: Operation) -> Operation:
+    """`op`, or its ancestor that lies directly in `block`."""
+    return next(holder for holder in (op, *ancestors(op)) if holder.parent is block)
+
+
+def phase_of(op: Operation) -> Operation:
+    """`op`, or its ancestor that lies directly in the kernel."""
+    return next(holder for holder in (op, *ancestors(op)) if isinstance(holder.parent_op(), func.FuncOp))
+
+
+def counter_of(loop: scf.ForOp) -> SSAValue:
+    return loop.body.block.args[0]
+
+
+def users_of(value: SSAValue) -> list[Operation]:
+    return list(dict.fromkeys(use.operation for use in value.uses))
+
+
+def sources_of(*values: SSAValue) -> Iterator[SSAValue]:
+    """The values, and all that they are computed from."""
+    seen, pending = set(values), list(values)
+    while pending:
+        yield (value := pending.pop())
+        if isinstance(value.owner, Operation):
+            fresh = [operand for operand in value.owner.operands if operand not in seen]
+            seen.update(fresh)
+            pending += fresh

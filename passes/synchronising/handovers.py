@@ -1,0 +1,177 @@
+"""Flags that pass a buffer from one pipe or core to the next, and back."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import cast
+
+from xdsl.dialects import scf
+from xdsl.ir import Block, Operation
+from xdsl.rewriter import InsertPoint
+
+from ...dialects import cube, sync, tile, vector
+from ...dialects.errors import InputError
+from ...dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory
+from ...dialects.support.instruction import CoresOp, ancestors, memory_of
+from ...dialects.support.location import located
+from ..analysis.dependences import Dependence, Sharing
+from ..analysis.liveness import Positions
+from ..support.builder import Index, at_end, before, emit
+from ..support.replay import available_at
+from ..support.walk import enclosing, find, positions_in
+from .flags import CrossCoreFlag, CrossCoreFlags, Drain, EventIds, Events, on
+
+_Flag = Events | Drain | CrossCoreFlag
+
+
+def insert_handovers(section: CoresOp, sharing: Sequence[Sharing], cross_core: CrossCoreFlags) -> None:
+    between_agents = (
+        replace(shared, dependences=[x for x in shared.dependences if x.producer != x.consumer or x.joins_siblings])
+        for shared in sharing
+        if not _is_interlocked(shared)
+    )
+    groups = _grouped([shared for shared in between_agents if shared.dependences], positions_in(section))
+    events = EventIds()
+    cross_core.start_section()
+    for shared in sorted(groups, key=_loop_depth, reverse=True):  # If ids run out, inner loops have had theirs.
+        flags: dict[Hashable, _Flag] = {}
+        primed: set[Hashable] = set()
+        # Inner ones go last, and so closest to their loop: its value must be back before it is handed on.
+        for x in reversed(shared.dependences):
+            if (key := _flag_key(x, shared)) not in flags:
+                flags[key] = _new_flag(x, shared, events, cross_core)
+            _hand_over(x, flags[key])
+            if x.carried_by and (key, x.carried_by) not in primed:
+                primed.add((key, x.carried_by))
+                _prime_and_drain(x, flags[key], memory_of(shared.buffer))
+
+
+def _is_cross_core(x: Dependence) -> bool:
+    return x.producer.kind is not x.consumer.kind or x.joins_siblings
+
+
+def _flag_key(x: Dependence, shared: Sharing) -> Hashable:
+    """A value has one owner at a time, so all of its handovers between two agents can use the same events.
+
+    A counter does not tell slots apart, so those that free a slot, or that run ahead, each count on their own.
+    """
+    if not _is_cross_core(x) or shared.slots == 1:
+        return x.producer, x.consumer, x.joins_siblings
+    stages = [enclosing(end, tile.AheadOp) for end in (x.source, x.target) if isinstance(end, Operation)]
+    return x.producer, x.consumer, isinstance(x.carried_by, CoresOp), *stages
+
+
+def _is_interlocked(shared: Sharing) -> bool:
+    """Whether it is an accumulator that Mmad and Fixpipe hand over by the unit flag."""
+    accesses = [access for lifetime in shared.lifetimes for access in lifetime.accesses]
+    users = [x.op for x in accesses if _accumulator_of(x.op) is x.pointer]
+    plain = [op for op in users if not cast(cube.MmadOp | cube.FixpipeOp, op).unit_flag]
+    if plain and len(plain) < len(users):
+        raise InputError(located(plain[0], "this has no unit flag, and another use of its accumulator has one"))
+    return bool(users) and not plain
+
+
+def _accumulator_of(op: Operation) -> object:
+    return op.c if isinstance(op, cube.MmadOp) else op.src if isinstance(op, cube.FixpipeOp) else None
+
+
+def _grouped(sharing: Sequence[Sharing], positions: Positions) -> list[Sharing]:
+    """Buffers whose slots are taken together and pass along the same way share their flags, as A's and B's do."""
+    groups: list[Sharing] = []
+    for shared in sharing:
+        for number, group in enumerate(groups):
+            if shared.lifetimes[0].turn and _route(shared) == _route(group):
+                joined = [
+                    _covering(x, y, positions) for x, y in zip(shared.dependences, group.dependences, strict=True)
+                ]
+                if all(x.carried_by or _place(x.source, positions) < _place(x.target, positions) for x in joined):
+                    groups[number] = replace(group, dependences=joined)
+                    break
+        else:
+            groups.append(shared)
+    return groups
+
+
+def _route(shared: Sharing) -> Hashable:
+    def level(end: Operation | Block) -> Hashable:
+        """Ends can share a flag if they run together."""
+        if isinstance(end, Block):
+            return end
+        holders = (holder for holder in ancestors(end) if not isinstance(holder, tile.VectorStageOp))
+        holder = next(holders)
+        return holder, [region.is_ancestor(end) for region in holder.regions].index(True)
+
+    ends = ((replace(x, source=level(x.source), target=level(x.target))) for x in shared.dependences)  # pyright: ignore
+    return shared.slots, tuple(ends)
+
+
+def _covering(x: Dependence, y: Dependence, positions: Positions) -> Dependence:
+    source = max(x.source, y.source, key=lambda end: _place(end, positions))
+    return replace(x, source=source, target=min(x.target, y.target, key=lambda end: _place(end, positions)))
+
+
+def _place(end: Operation | Block, positions: Positions) -> int:
+    return positions[end] if isinstance(end, Operation) else 0
+
+
+def _loop_depth(shared: Sharing) -> int:
+    ops = (access.op for lifetime in shared.lifetimes for access in lifetime.accesses if access.writes)
+    return max(sum(isinstance(holder, scf.ForOp) for holder in ancestors(op)) for op in ops)
+
+
+def _new_flag(x: Dependence, shared: Sharing, events: EventIds, cross_core: CrossCoreFlags) -> _Flag:
+    if not _is_cross_core(x):
+        return events.take(x.producer, x.consumer, shared.slots)
+    group = sync.Group.SIBLINGS if x.joins_siblings else sync.Group.PARTNERS
+    user = shared.lifetimes[0].accesses[0].op
+    return cross_core.take_for_section(group, x.producer, user, shared.slots if shared.is_round_robin else 1)
+
+
+def _hand_over(x: Dependence, flag: _Flag) -> None:
+    turn = Index.of(x.turn or 0)
+    with on(x.producer.kind, _after(x.source)):
+        flag.set(turn)
+    with on(x.consumer.kind, _before(x.target)):
+        flag.wait(turn)
+
+
+def _prime_and_drain(x: Dependence, flag: _Flag, memory: Memory) -> None:
+    """The first run has nothing to wait for, and the last must leave no flag raised."""
+    if x.carried_by is None or isinstance(flag, Drain):
+        return
+    if isinstance(x.carried_by, CoresOp):
+        start, end = (
+            on(x.producer.kind, InsertPoint.at_start(x.carried_by.block)),
+            InsertPoint.at_end(x.carried_by.block),
+        )
+        turns = [Index(number) for number in range(flag.slots)]
+        is_vectors_to_free = (x.producer.kind, x.consumer.kind, memory) == (CoreKind.VECTOR, CoreKind.CUBE, Memory.GM)
+        if is_vectors_to_free and cast(CrossCoreFlag, flag).is_first_use:
+            start = _ahead_of_earlier_sections(x.carried_by) or start
+    else:
+        start, end = on(x.producer.kind, InsertPoint.before(x.carried_by)), InsertPoint.after(x.carried_by)
+        turns = [Index.of(x.turn or 0)]
+    with start:
+        for each in turns:
+            flag.set(each)
+    with on(x.consumer.kind, end):
+        for each in turns:
+            flag.wait(each)
+
+
+def _ahead_of_earlier_sections(section: CoresOp) -> AbstractContextManager[object] | None:
+    """A workspace is free from the start, so its writer need not wait for the vector cores' earlier work."""
+    first = find(cast(Operation, section.parent_op()), CoresOp)[0]
+    if first is section:
+        return None
+    with before(first):
+        count = Index.of(available_at(first, section.count, section)) * VECTOR_CORES_PER_CUBE
+        return at_end(emit(vector.VectorCoresOp, count=count).block)
+
+
+def _after(source: Operation | Block) -> InsertPoint:
+    return InsertPoint.at_start(source) if isinstance(source, Block) else InsertPoint.after(source)
+
+
+def _before(target: Operation | Block) -> InsertPoint:
+    return InsertPoint.before(cast(Operation, target.last_op) if isinstance(target, Block) else target)
