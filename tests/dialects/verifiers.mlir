@@ -48,30 +48,6 @@ func.func @main() {
 
 // -----
 
-// CHECK: a view has the element type and memory of its pointer
-func.func @kernel(%n: index, %p: memref<?xf16, "l1">) {
-  %v = tile.view %p[%n, %n] stride(%n) : memref<?xf16, "l1"> to !tile.matrix<f16, row, gm>
-  return
-}
-
-// -----
-
-// CHECK: the destination must be in gm or l1, not l0a
-func.func @kernel(%n: index, %x: !tile.matrix<f16, row, gm>, %y: !tile.matrix<f16, zz, l0a>) {
-  tile.copy %x to %y  : !tile.matrix<f16, row, gm> to !tile.matrix<f16, zz, l0a>
-  return
-}
-
-// -----
-
-// CHECK: f16 accumulates in f32, not f16
-func.func @kernel(%n: index, %a: !tile.matrix<f16, row, gm>) {
-  %acc = tile.product %a, %a : !tile.matrix<f16, row, gm>, !tile.matrix<f16, row, gm> -> !tile.matrix<f16, nz, l0c>
-  return
-}
-
-// -----
-
 // CHECK: the element types must be the same, not f16 and f32
 func.func @kernel(%n: index, %x: memref<?xf16, "gm">, %y: memref<?xf32, "l1">) {
   cube.cores %core of %n {

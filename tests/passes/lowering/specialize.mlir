@@ -13,7 +13,7 @@ func.func @kernel(%x: memref<?xf16, "gm">) {
   vector.cores %core of %c1 {
     %twice = arith.addi %n, %n : index
     %is_long = arith.cmpi sgt, %twice, %c64 : index
-    %ub = dma.alloc %twice slots(1) : memref<?xf16, "ub">
+    "test.op"(%twice) : (index) -> ()
     scf.if %is_long {
       sync.barrier
     }
@@ -26,8 +26,8 @@ func.func @kernel(%x: memref<?xf16, "gm">) {
 // CHECK:      tile.launch @kernel1(%x)
 // CHECK-NEXT: tile.launch @kernel(%x)
 // CHECK:      func.func @kernel1
-// CHECK:        dma.alloc %c200
+// CHECK:        "test.op"(%c200)
 // CHECK-NEXT:   sync.barrier
 // CHECK:      func.func @kernel
-// CHECK:        dma.alloc %c32
+// CHECK:        "test.op"(%c32)
 // CHECK-NEXT: }

@@ -14,11 +14,14 @@ func.func @main(%a: tensor<64x128xf16>, %b: tensor<128x32xf16>, %d: tensor<32x16
 // CHECK-SAME:   m1 = 64, n1 = 32, k1 = 128,
 // CHECK:      %abd = tile.launch @kernel(%ab, %d) parameters(<batch = 1, m = 64, n = 16, k = 32,
 // CHECK:      func.func @kernel(%a_gm: memref<?xf16, "gm">, %b_gm: memref<?xf16, "gm">, %c_gm: memref<?xf16, "gm">)
-// CHECK-SAME:   #tile.structure<shuffle_k = true, preload = true, unit_flag = true>
 // CHECK:        %m = tile.param "m"
 // CHECK:        %a = tile.view %a_gm[%m, %k] stride(%a_stride)
-// CHECK:        tile.gemm %a, %b to %c
-// CHECK-NEXT:   func.return
+// CHECK:        tile.tasks[%m, %n] by[%m1, %n1] cores(%cores)
+// CHECK:          %sums = tile.buffer[%rows, %cols] room(%m1, %n1)
+// CHECK-NEXT:     tile.mma %a_task, %b_task into %sums {{.*}} k_tiles(%k1, %k0)
+// CHECK-SAME:       pipeline(<shuffle_k = true, preload = true>)
+// CHECK-NEXT:     tile.map %sums to %c_task
+// CHECK:        func.return
 // CHECK-NEXT: }
 // CHECK-NEXT: }
 
@@ -33,4 +36,5 @@ func.func @main(%a: tensor<64x128xf16>, %b: tensor<128x32xf16>) -> tensor<64x32x
 }
 
 // CHECK: tile.launch @kernel(%b, %a) parameters(<batch = 1, m = 32, n = 64, k = 128,
-// CHECK: tile.gemm %a, %b to %c : !tile.matrix<f16, col, gm>, !tile.matrix<f16, col, gm> to !tile.matrix<f16, row, gm>
+// CHECK: tile.mma {{.*}} : !tile.matrix<f16, col, gm>, !tile.matrix<f16, col, gm> into
+// CHECK: tile.map {{.*}} to !tile.matrix<f16, row, gm>
