@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from xdsl.dialects.builtin import MemRefType
-from xdsl.ir import Dialect, SSAValue
+from xdsl.ir import BlockArgument, Dialect, SSAValue
 from xdsl.irdl import VarConstraint, base, operand_def, opt_operand_def, prop_def, result_def, traits_def
 from xdsl.traits import Pure
 
-from .machine import BLOCK_BYTES, DType, Memory, Number, round_up
+from .machine import BLOCK_BYTES, I32, I64, DType, Memory, Number, round_up
 from .support.attributes import CountAttr
 from .support.instruction import MOVE, Transfer, dtype_of, memory_of, require, require_memory, require_same_dtype
 from .support.limits import MAX_FIELD, Limit, Values
@@ -110,6 +110,33 @@ class AtOp(KeywordOp):
     traits = traits_def(Pure())
 
 
+@operation("$table `[` $index `]`", "type($table)")
+class ReadOp(KeywordOp):
+    """GlobalTensor::GetValue: the scalar unit reads one entry of a table, for loops and addresses to depend on.
+
+    A table is an i32 or i64 input of the kernel, so it never changes while the kernel runs.
+
+        %rows = dma.read %group_sizes[%group] : memref<?xi64, "gm">
+    """
+
+    name = "dma.read"
+    table = operand_def(MemRefType)
+    index = operand_def(INDEX)
+    result = result_def(INDEX)
+    traits = traits_def(Pure())
+
+    @property
+    def position(self) -> int:
+        """Of the table among the kernel's arguments."""
+        assert isinstance(self.table, BlockArgument)
+        return self.table.index
+
+    def verify_(self) -> None:
+        holder = self.table.block.parent_op() if isinstance(self.table, BlockArgument) else None
+        require(holder is not None and holder.name == "func.func", "a table is an argument of the kernel")
+        require(dtype_of(self.table) in (I32, I64), "a table holds i32 or i64")
+
+
 def slot_or_buffer(pointer: SSAValue) -> SSAValue:
     """The slot, allocation or kernel argument that a pointer points into."""
     while isinstance(pointer.owner, AtOp):
@@ -201,4 +228,4 @@ class Nd2NzOp(Transfer):
         yield Limit("dst_stride", value(self.dst_stride), _MAX_ND2NZ_LINES, lowest=1)
 
 
-Dma = Dialect("dma", [AllocOp, TurnOp, SlotOp, AtOp, CopyOp, Nd2NzOp], [CountAttr])
+Dma = Dialect("dma", [AllocOp, TurnOp, SlotOp, AtOp, ReadOp, CopyOp, Nd2NzOp], [CountAttr])

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import cast
 
@@ -19,7 +19,7 @@ from ..dialects.support.location import located
 from .timing.memory import Cache
 from .timing.profile import Profile
 from .trace import Trace
-from .trace.lanes import any_lane, in_lane
+from .trace.lanes import Array, any_lane, in_lane
 from .trace.limits import MAX_INDEX
 from .trace.ordering import Ordering
 from .values import Memories, execute
@@ -66,15 +66,23 @@ class Launch:
     """What each of the kernel's arguments points to."""
     outputs: int = 1
     """How many of those, at the end, the kernel is to write."""
+    tables: Mapping[int, Array] = field(default_factory=dict[int, Array])
+    """The values of each argument that the kernel reads with `dma.read`, by its position."""
+
+    @cached_property
+    def table_positions(self) -> list[int]:
+        readers = (use.operation for argument in self.kernel.args for use in argument.uses)
+        return sorted({op.position for op in readers if isinstance(op, dma.ReadOp)})
 
     @cached_property
     def trace(self) -> Trace:
-        return Trace(self.kernel, self.parameters, self.chip)
+        return Trace(self.kernel, self.parameters, self.chip, tables=self.tables)
 
     @cached_property
     def allocations(self) -> list[Allocation]:
         found: list[Allocation] = []
-        for op, scope in Trace(self.kernel, self.parameters, self.chip, only_buffers=True).allocations:
+        trace = Trace(self.kernel, self.parameters, self.chip, tables=self.tables, only_buffers=True)
+        for op, scope in trace.allocations:
             memory = memory_of(op.result)
             size = dma.slot_bytes(dtype_of(op.result), memory, scope[op.size]) * op.slots.data
             address = in_lane(scope[op.result], 0)

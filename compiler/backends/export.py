@@ -14,9 +14,9 @@ from ...dialects.machine import Chip
 from ...dialects.spec.schedule import Engine
 from ...dialects.spec.storage import Bytes
 from ...runtime.checks import CheckError, Finding
-from ..driver.arrays import random_array
 from ..driver.plan import Plan, Step
 from ..driver.reference import tolerance
+from ..driver.tables import Tables, random_arguments
 from ..reports.report import Report
 from .directory import write_files
 from .sample import Sample
@@ -38,9 +38,9 @@ class Exportable(Protocol):
     def chip(self) -> Chip: ...
     @property
     def argument_names(self) -> list[str]: ...
-    def plan(self, shapes: Shapes | None = None) -> Plan: ...
-    def check(self, *, shapes: Shapes | None = None) -> list[Finding]: ...
-    def profile(self, cache: str = "cold", *, shapes: Shapes | None = None) -> Report: ...
+    def plan(self, shapes: Shapes | None = None, **tables: ArrayLike | None) -> Plan: ...
+    def check(self, *, shapes: Shapes | None = None, **tables: ArrayLike | None) -> list[Finding]: ...
+    def profile(self, cache: str = "cold", *, shapes: Shapes | None = None, **tables: ArrayLike | None) -> Report: ...
     def load(self, arrays: Sequence[ArrayLike]) -> tuple[Plan, list[Bytes]]: ...
     def reference(self, *arrays: ArrayLike) -> Any: ...
     def run(self, *arrays: ArrayLike) -> Any: ...
@@ -64,6 +64,7 @@ def export(
     program: Exportable,
     directory: Path,
     arrays: Sequence[ArrayLike],
+    tables: Tables,
     *,
     shapes: Shapes | None,
     generic: bool,
@@ -73,12 +74,13 @@ def export(
     from .ascendc import Project, host_of, identifier  # Other commands start sooner without it.
 
     if arrays:
-        shapes = [tensor.storage.shape for tensor in program.load(arrays)[0].arguments]
-    plan, warnings = program.plan(shapes), list[str]()
+        loaded = program.load(arrays)[0]
+        shapes, tables = [tensor.storage.shape for tensor in loaded.arguments], loaded.tables
+    plan, warnings = program.plan(shapes, **tables), list[str]()
     is_sound = False
     if not _is_quick_to_simulate(plan):
         warnings.append("NOT CHECKED for races and hangs, nor simulated: it is too large to do so quickly.")
-    elif findings := program.check(shapes=shapes):
+    elif findings := program.check(shapes=shapes, **tables):
         if check:
             raise CheckError(findings)
         faults = ", ".join(dict.fromkeys(finding.fault for finding in findings))
@@ -90,7 +92,7 @@ def export(
     host = host_of(plan, name, program.argument_names, generic=generic, is_checked=is_sound)
     if generic and not host.open.sizes:
         warnings.append("The program keeps one shape: only the sizes of a single compiled matmul can be left open.")
-    cold, warm = (program.profile(cache, shapes=shapes) if is_sound else None for cache in ("cold", "warm"))
+    cold, warm = (program.profile(cache, shapes=shapes, **tables) if is_sound else None for cache in ("cold", "warm"))
     sample = _sample(program, plan, arrays, is_sound)
     if sample is None and sum(plan.sizes) > MAX_SAMPLE_BYTES:
         warnings.append("It has no inputs and expected result, which would be large. Ask for them with --data.")
@@ -124,8 +126,7 @@ def _sample(program: Exportable, plan: Plan, arrays: Sequence[ArrayLike], is_sou
     if not arrays:
         if sum(plan.sizes) > MAX_SAMPLE_BYTES:
             return None
-        random = np.random.default_rng(0)
-        arrays = [random_array(tensor.storage, random) for tensor in plan.arguments]
+        arrays = random_arguments(plan, program.argument_names, np.random.default_rng(0))
     expected, source, limit = program.reference(*arrays), "NumPy", tolerance(plan)
     if expected is None:
         if not is_sound:

@@ -2,7 +2,8 @@
 
 import argparse
 
-from .options import add_json, add_shapes, add_source, print_json, program_of
+from ..driver.tables import described
+from .options import add_json, add_shapes, add_source, print_json, program_of, tables_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,11 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     program = program_of(arguments)
-    findings = program.check(shapes=arguments.shapes)
-    instructions = sum(step.launch.trace.size for step in program.plan(arguments.shapes).steps)
+    findings = program.check(shapes=arguments.shapes, **tables_of(arguments))
+    plan = program.plan(arguments.shapes, **tables_of(arguments))
+    instructions = sum(step.launch.trace.size for step in plan.steps)
     if arguments.json:
-        print_json({"instructions": instructions, "findings": [finding.as_dict() for finding in findings]})
+        tables = {"tables": {name: values.tolist() for name, values in plan.tables.items()}} if plan.tables else {}
+        print_json({"instructions": instructions, "findings": [finding.as_dict() for finding in findings], **tables})
     else:
         count = f"{len(findings) or 'No'} fault{'s' * (len(findings) != 1)}"
-        print(*findings, f"{count} in {instructions:,} instructions on {program.chip.name}.", sep="\n")
+        covered = "".join(f", with {table}" for table in described(plan))
+        print(*findings, f"{count} in {instructions:,} instructions on {program.chip.name}{covered}.", sep="\n")
     return 1 if findings else 0

@@ -5,7 +5,7 @@ import sys
 from dataclasses import asdict
 
 from ..reports.words import duration, printable
-from .options import add_json, add_shapes, add_source, print_json, program_of
+from .options import add_json, add_shapes, add_source, print_json, program_of, tables_of
 from .run import add_inputs, inputs_of
 
 
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     program = program_of(arguments)
     arrays = inputs_of(program, arguments) if arguments.inputs or arguments.data or arguments.seed else []
     options = {name: getattr(arguments, name) for name in ("shapes", "generic", "check", "force")}
-    export = program.export(arguments.directory, *arrays, **options)
+    export = program.export(arguments.directory, *arrays, **options, **({} if arrays else tables_of(arguments)))
     if arguments.json:
         return print_json(asdict(export) | {"directory": str(export.directory)})
     time = "" if export.time_us is None else f", simulated at {duration(export.time_us)}"

@@ -84,6 +84,19 @@ def add_source(parser: argparse.ArgumentParser) -> None:
 def add_shapes(parser: argparse.ArgumentParser) -> None:
     text = "each argument's shape, as in 64x128 128x32, for IR with ? dimensions"
     parser.add_argument("--shapes", nargs="+", type=_sizes, metavar="SHAPE", help=text)
+    text = "the values of an argument that steers a kernel, as in group_sizes=3,0,5"
+    parser.add_argument("--table", action="append", default=[], type=_table, metavar="NAME=VALUES", help=text)
+
+
+def tables_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    return dict(arguments.table)
+
+
+def _table(text: str) -> tuple[str, tuple[int, ...]]:
+    name, equals, values = text.partition("=")
+    if not equals or not name.strip() or name.strip() in ("cache", "check", "shapes", "generic", "force", "directory"):
+        raise argparse.ArgumentTypeError(f"expected a table's name and values, as in group_sizes=3,0,5, not {text!r}")
+    return name.strip(), _sizes(values)
 
 
 def program_of(arguments: argparse.Namespace, source: Description | ModuleOp | None = None) -> Program:

@@ -15,7 +15,7 @@ from ..driver.selection import POLICIES, suited_to
 from ..problems.description import Description
 from ..reports import lines, terminal
 from ..reports.report import Report
-from .options import add_json, add_shapes, add_source, pins_of, print_json, source_of
+from .options import add_json, add_shapes, add_source, pins_of, print_json, source_of, tables_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,14 +41,18 @@ def run(arguments: argparse.Namespace) -> None:
     source, pins = source_of(arguments), pins_of(arguments)
     program = compile(source, arguments.target, suited_to(arguments.cache, arguments.policy), **pins)
     rival = _rival(source, program, arguments) if arguments.compare else None
-    report = program.profile(arguments.cache, shapes=arguments.shapes)
+    report = program.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments))
     if rival is None:
         return show(report, arguments)
     label = "pinned" if pins else arguments.policy
     if isinstance(source, ModuleOp) and arguments.compare not in POLICIES:
         label = arguments.source
     other = arguments.compare + " again" * (arguments.compare == label)
-    _show({label: report, other: rival.profile(arguments.cache, shapes=arguments.shapes)}, arguments, {})
+    _show(
+        {label: report, other: rival.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments))},
+        arguments,
+        {},
+    )
 
 
 def _rival(source: Description | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.errors import InputError
-from ..driver.arrays import random_array
 from ..driver.comparison import compare
 from ..driver.program import Program
+from ..driver.tables import among_arrays, random_arguments
 from ..reports.files import replacing
 from . import profile
-from .options import program_of, source_of
+from .options import program_of, source_of, tables_of
 
 Array = NDArray[Any]
 
@@ -42,12 +42,13 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 def inputs_of(program: Program, arguments: argparse.Namespace, *, with_reference: bool = False) -> list[Array]:
     if arguments.inputs:
-        arrays = [array for path in arguments.inputs for array in _read(path)]
+        read = [array for path in arguments.inputs for array in _read(path)]
+        arrays = list(map(np.asarray, among_arrays(read, program.argument_names, tables_of(arguments))))
         program.check_size(program.plan([array.shape for array in arrays]), with_reference=with_reference)
         return arrays
-    plan, random = program.plan(arguments.shapes), np.random.default_rng(abs(arguments.seed))
+    plan, random = program.plan(arguments.shapes, **tables_of(arguments)), np.random.default_rng(abs(arguments.seed))
     program.check_size(plan, with_reference=with_reference)
-    return [random_array(tensor.storage, random) for tensor in plan.arguments]
+    return random_arguments(plan, program.argument_names, random)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -77,7 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         save(arguments.output, results)
     profile.show(
-        program.profile(arguments.cache, shapes=[array.shape for array in arrays]),
+        program.profile(arguments.cache, shapes=[array.shape for array in arrays], **program.load(arrays)[0].tables),
         arguments,
         numpy=with_numpy and with_numpy.as_dict() | {"after_import": is_imported},
         expected=with_given and with_given.as_dict(),

@@ -76,6 +76,15 @@ class Plan:
     results: list[Tensor] = field(default_factory=list[Tensor])
     sizes: list[int] = field(default_factory=list[int])
     """Of each buffer, in bytes."""
+    tables: dict[str, NDArray[Any]] = field(default_factory=dict[str, NDArray[Any]])
+    """The arguments whose values steer the kernels, by name."""
+    assumed: list[str] = field(default_factory=list[str])
+    """Those of them that the user did not give."""
+
+    def is_steered_like(self, other: "Plan") -> bool:
+        if (self.assumed, list(self.tables)) != (other.assumed, list(other.tables)):
+            return False
+        return all(np.array_equal(values, other.tables[name]) for name, values in self.tables.items())
 
     def new_tensor(self, storage: Storage) -> Tensor:
         self.sizes.append(storage.nbytes)

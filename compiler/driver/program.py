@@ -35,6 +35,7 @@ from .parsing import new_context, parse
 from .plan import Plan, entry_of, plan_for
 from .reference import reference_results
 from .selection import Selector
+from .tables import among_arrays, table_arguments, with_tables
 
 Shapes = Sequence[Sequence[int]]
 
@@ -47,6 +48,7 @@ class Program:
         self._as_given = as_given or source
         self._source, self._entry, self._selector = source, entry_of(source), selector
         self._latest: tuple[list[tuple[int, ...]], Plan] | None = None
+        self._steered: tuple[Plan, Plan] | None = None
         self._checked: tuple[Plan, list[Finding]] | None = None
         if host.is_static(self._entry.args):
             self.plan()
@@ -82,8 +84,19 @@ class Program:
             raise InputError("only a program of one compiled kernel has a single schedule; see `profile().kernels`")
         return schedules[0]
 
-    def plan(self, shapes: Shapes | None = None) -> Plan:
-        """The launches for arguments of these shapes, which a program with no `?` does not need."""
+    def plan(self, shapes: Shapes | None = None, **tables: ArrayLike | None) -> Plan:
+        """The launches for arguments of these shapes, which a program with no `?` does not need.
+
+        A table, such as `group_sizes`, is an argument whose values steer a kernel. Here and in `check` and `profile` it
+        is given by name, or else has the values that its problem assumes. `run` also takes it in its place.
+        """
+        shaped = self._plan_for(shapes)
+        plan = with_tables(shaped, self.argument_names, tables)
+        if self._steered is None or self._steered[0] is not shaped or not self._steered[1].is_steered_like(plan):
+            self._steered = shaped, plan
+        return self._steered[1]
+
+    def _plan_for(self, shapes: Shapes | None) -> Plan:
         if shapes is None and not host.is_static(self._entry.args):
             raise InputError("this program has ? dimensions, so it needs its arguments or their shapes")
         given = [host.shape_of(x.type) for x in self._entry.args] if shapes is None else _as_shapes(shapes)
@@ -97,15 +110,17 @@ class Program:
             self._latest = given, plan
         return self._latest[1]
 
-    def check(self, *, shapes: Shapes | None = None) -> list[Finding]:
-        """Every race, hang and overflow in the kernels, for any data and any timing. No finding is a proof of none."""
-        plan = self.plan(shapes)
+    def check(self, *, shapes: Shapes | None = None, **tables: ArrayLike | None) -> list[Finding]:
+        """Every race, hang and overflow in the kernels, for any data and any timing. No finding is a proof of none.
+
+        The verdict covers one value of each table: those in `plan(shapes, **tables).tables`.
+        """
+        plan = self.plan(shapes, **tables)
         if self._checked is None or self._checked[0] is not plan:
             findings = [finding for step in plan.steps for finding in checks.check(step.launch)]
-            self._checked = (
-                plan,
-                self._with_lines.check(shapes=shapes) if findings and self._with_lines is not self else findings,
-            )
+            if findings and self._with_lines is not self:
+                findings = self._with_lines.check(shapes=shapes, **tables)
+            self._checked = plan, findings
         return list(self._checked[1])
 
     @functools.cached_property
@@ -117,15 +132,21 @@ class Program:
         return Program(parse(str(self.module), "<module>"), Selector())
 
     def run(
-        self, *arrays: ArrayLike, check: bool = True, out: NDArray[Any] | Sequence[NDArray[Any]] | None = None
+        self,
+        *arrays: ArrayLike,
+        check: bool = True,
+        out: NDArray[Any] | Sequence[NDArray[Any]] | None = None,
+        **tables: ArrayLike,
     ) -> Any:
         """The result as an array, or a tuple if there are several. Arrays have their logical shapes.
 
         A kernel that fails `check` raises a `CheckError`. The results go to `out`, which may be a strided view.
         """
-        plan, buffers = self.load(arrays)
+        plan, buffers = self.load(among_arrays(arrays, self.argument_names, tables))
         outs = None if out is None else _destinations(out, [result.storage for result in plan.results])
-        if check and (findings := self.check(shapes=[tensor.storage.shape for tensor in plan.arguments])):
+        if check and (
+            findings := self.check(shapes=[tensor.storage.shape for tensor in plan.arguments], **plan.tables)
+        ):
             raise CheckError(findings)
         for step in plan.steps:
             checks.require_fields(step.launch)
@@ -165,18 +186,21 @@ class Program:
             step.launch.run(arguments)
         raise InputError(f"no instruction runs at line {line}")
 
-    def reference(self, *arrays: ArrayLike) -> Any:
+    def reference(self, *arrays: ArrayLike, **tables: ArrayLike) -> Any:
         """What `run` should give, by NumPy alone; or None if a hand-written kernel does not say what it computes.
 
         For linalg or StableHLO it evaluates the `tile` ops that the import made, so it does not check the import.
         """
-        results = reference_results(*self.load(arrays, with_reference=True))
+        given = among_arrays(arrays, self.argument_names, tables)
+        results = reference_results(*self.load(given, with_reference=True))
         return None if results is None else _one_or_tuple(results)
 
     def load(self, arrays: Sequence[ArrayLike], *, with_reference: bool = False) -> tuple[Plan, list[Bytes]]:
         """The plan for these arguments, and GM as the first kernel finds it."""
         given = [as_array(number, array) for number, array in enumerate(arrays)]
-        plan = self.plan([array.shape for array in given])
+        shapes = [array.shape for array in given]
+        numbers = table_arguments(self._plan_for(shapes))
+        plan = self.plan(shapes, **{self.argument_names[number]: given[number] for number in numbers})
         self.check_size(plan, with_reference=with_reference)
         filled = dict(plan.constants)
         for number, (tensor, array) in enumerate(zip(plan.arguments, given, strict=True)):
@@ -190,11 +214,11 @@ class Program:
         """Refuses a run that this machine has too little memory for. `run` and `reference` ask before they start."""
         check_memory(plan, with_reference)
 
-    def profile(self, cache: str = "cold", *, shapes: Shapes | None = None) -> Report:
+    def profile(self, cache: str = "cold", *, shapes: Shapes | None = None, **tables: ArrayLike | None) -> Report:
         """Simulated cycles. With a `warm` cache the arguments start in L2. Each kernel leaves its data there."""
         if cache not in ("cold", "warm"):
             raise InputError(f"cache is cold or warm, not {cache!r}")
-        plan, kernels = self.plan(shapes), list[KernelReport]()
+        plan, kernels = self.plan(shapes, **tables), list[KernelReport]()
         recent = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)] if cache == "warm" else []
         text = functools.cache(lambda: str(self.module_after(generic=True)))
         for step in plan.steps:
@@ -215,13 +239,15 @@ class Program:
         generic: bool = False,
         check: bool = True,
         force: bool = False,
+        **tables: ArrayLike | None,
     ) -> Export:
         """Writes an Ascend C project, with `arrays` or else seeded inputs, and the result that they should give.
 
         With `generic`, sizes are launch arguments. A kernel that fails `check` raises a `CheckError`.
         Without `force`, it refuses to replace a file that is not an earlier export's, or that was edited since.
         """
-        return export(self, Path(directory), arrays, shapes=shapes, generic=generic, check=check, force=force)
+        given = among_arrays(arrays, self.argument_names, tables) if arrays else []
+        return export(self, Path(directory), given, tables, shapes=shapes, generic=generic, check=check, force=force)
 
 
 def _as_shapes(shapes: Shapes) -> list[tuple[int, ...]]:

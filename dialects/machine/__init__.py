@@ -2,7 +2,7 @@
 
 from .architecture import ARCHITECTURES, Architecture
 from .chip import DEFAULT_TARGET, Chip, chip_named, known_chips
-from .dtypes import BF16, DTYPES, E8M0, F16, F32, HIF8, I8, I32, SCALE, U2, U8, DType, dtype_named
+from .dtypes import BF16, DTYPES, E8M0, F16, F32, HIF8, I4, I8, I32, I64, SCALE, U2, U8, DType, dtype_named
 from .layout import BLOCK_BYTES, FRACTAL_BYTES, FRACTAL_ROWS, Layout, Number, ceil_div, round_up
 from .modes import MX_BLOCK, SPARSE_GROUP, Mode
 from .units import EVENT_IDS, VECTOR_CORES_PER_CUBE, CoreKind, Memory, Pipe
@@ -20,8 +20,10 @@ __all__ = [
     "FRACTAL_BYTES",
     "FRACTAL_ROWS",
     "HIF8",
+    "I4",
     "I8",
     "I32",
+    "I64",
     "MX_BLOCK",
     "SCALE",
     "SPARSE_GROUP",

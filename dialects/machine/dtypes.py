@@ -134,11 +134,14 @@ F4E1M2 = DType("f4e1m2", 4, Float4E1M2Type(), "float32", codec=E1M2())
 
 E8M0 = DType("e8m0", 8, builtin.f8E8M0FNU, "float8_e8m0fnu", line_bytes=2)
 U2 = DType("u2", 2, builtin.IntegerType(2, builtin.Signedness.UNSIGNED), "uint8", is_float=False, line_bytes=8)
+I64 = DType("i64", 64, builtin.i64, "int64", is_float=False)
 SCALE = DType("scale", 64, ScaleType(), "float32", codec=FIXPIPE_PARAMETER)
 
 DTYPES = {dtype.name: dtype for dtype in (F16, BF16, F32, I8, I32, U8, I4, F8E4M3, F8E5M2, HIF8, F4E2M1, F4E1M2)}
-"""The types of matrices. MX scales, sparse indices and Fixpipe's scales have the three others."""
-_BY_NAME_OR_MLIR = {key: dtype for dtype in (*DTYPES.values(), E8M0, U2, SCALE) for key in (dtype.name, dtype.mlir)}
+"""The types of matrices. MX scales, sparse indices, tables and Fixpipe's scales have the others."""
+_BY_NAME_OR_MLIR = {
+    key: dtype for dtype in (*DTYPES.values(), E8M0, U2, I64, SCALE) for key in (dtype.name, dtype.mlir)
+}
 
 
 def dtype_named(name: str | Attribute) -> DType:

@@ -13,6 +13,7 @@ from .convolution import Convolution, Sliding
 from .epilogue import Epilogue
 from .factors import Factor
 from .storage import Storage
+from .table import Table
 
 MAX_EXTENT = 2**31 - 1
 
@@ -210,6 +211,11 @@ class Problem:
             return image, Storage((self.m, conv.channels, *conv.filter), self.a.dtype), *self.inputs
         b = replace(self.b, shape=_thinned(self.b, self.factors[1], 2)) if self.mode is Mode.SPARSE else self.b
         return self.a, b, *self.auxiliaries.values(), *self.inputs
+
+    @property
+    def tables(self) -> dict[int, Table]:
+        """The operands that steer the kernel, by their position."""
+        return {}
 
     @cached_property
     def buffers(self) -> dict[str, Storage]:

@@ -207,6 +207,11 @@ def offset(pointer: SSAValue, elements: IndexLike) -> SSAValue:
     return pointer if elements.value == 0 else emit(dma.AtOp, pointer.type, base=pointer, offset=elements).result
 
 
+def read(table: SSAValue, index: IndexLike) -> Index:
+    """An entry of a table in GM."""
+    return Index(emit(dma.ReadOp, INDEX, table=table, index=index).result)
+
+
 def at(point: InsertPoint, like: Operation | None = None) -> AbstractContextManager[object]:
     """What is built takes the location of `like`, or of the block's op, so that messages can cite the user's line."""
     model = like or point.block.parent_op()

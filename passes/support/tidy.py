@@ -19,7 +19,7 @@ from .builder import FOLDERS, Index, before, compared, folded
 from .walk import ops_in
 
 _HOISTED = frozenset((*FOLDERS, arith.ConstantOp, arith.CmpiOp, arith.SelectOp, tile.ParamOp))
-_MERGED = _HOISTED | {dma.AtOp}
+_MERGED = _HOISTED | {dma.AtOp, dma.ReadOp}
 _REMOVABLE = _MERGED | {dma.TurnOp, dma.AllocOp, tile.BufferOp}
 _HOLDERS = frozenset((scf.ForOp, scf.IfOp, cube.CubeCoresOp, vector.VectorCoresOp, tile.VectorStageOp, tile.AheadOp))
 

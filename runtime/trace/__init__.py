@@ -84,12 +84,19 @@ class Trace:
     """
 
     def __init__(
-        self, kernel: func.FuncOp, parameters: Mapping[str, int], chip: Chip, *, only_buffers: bool = False
+        self,
+        kernel: func.FuncOp,
+        parameters: Mapping[str, int],
+        chip: Chip,
+        *,
+        tables: Mapping[int, Array] | None = None,
+        only_buffers: bool = False,
     ) -> None:
         self.kernel, self.chip, self._only_buffers = kernel, chip, only_buffers
         if len(kernel.body.blocks) != 1:
             raise UnsupportedError(located(kernel, "a kernel is one block; write its branches with scf.if"))
         self.scope = Scope(kernel.body.block, None, 1, parameters)
+        self.scope.tables = tables or {}
         self.sites: list[Site] = []
         self.allocations: list[tuple[dma.AllocOp, Scope]] = []
         self.size = self._promised = 0

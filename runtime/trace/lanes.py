@@ -128,7 +128,7 @@ _LONG = 2**16
 _PREDICATES = (operator.eq, operator.ne, *(operator.lt, operator.le, operator.gt, operator.ge) * 2)
 _OWN_RULES = (
     *(arith.ConstantOp, arith.CmpiOp, arith.SelectOp, arith.IndexCastOp, arith.ExtUIOp),
-    *(tile.ParamOp, dma.AtOp, dma.SlotOp, dma.AllocOp, dma.TurnOp),
+    *(tile.ParamOp, dma.AtOp, dma.SlotOp, dma.AllocOp, dma.TurnOp, dma.ReadOp),
 )
 SCALAR_OPS = frozenset((*_ARITHMETIC, *_OWN_RULES))
 """The ops that only compute a value. A pointer's value is its address in bytes."""
@@ -165,6 +165,8 @@ class Scope:
         if self.size > MAX_ITERATIONS:
             raise too_many_iterations(cast(Operation, block.parent_op()))
         self.budget: Budget = parent.budget if parent else Budget()
+        self.tables: Mapping[int, Array] = parent.tables if parent else {}
+        """What `dma.read` finds, by the position of the kernel's argument."""
         self.is_one_iteration: bool = parent.is_one_iteration if parent else False
         """Whether this is, or lies in, a single step of a loop that carries values."""
         self.values: dict[SSAValue, Lanes] = {} if parent else dict.fromkeys(block.args, 0)
@@ -296,12 +298,27 @@ class Scope:
             case dma.SlotOp():
                 size = dma.slot_bytes(dtype_of(op.ring), memory_of(op.ring), self[op.alloc.size])
                 return operands[0] + (operands[1] % op.alloc.slots.data * size if op.alloc.slots.data > 1 else 0)
+            case dma.ReadOp():
+                return self._read(op, operands[1])
             case dma.AllocOp() if op.address is not None:
                 return operands[1]
             case dma.TurnOp() if not self.is_one_iteration:
                 return np.arange(self.size) - np.searchsorted(self.core, self.core)
             case _:
                 raise UnsupportedError(located(op, f"the runtime cannot evaluate {op.name} here"))
+
+    def _read(self, op: dma.ReadOp, index: Lanes) -> Lanes:
+        name = op.table.name_hint or f"argument {op.position}"
+        if op.position not in self.tables:
+            message = (
+                f"the kernel's work depends on the table {name}; give its values by that name"
+            )
+            raise InputError(located(op, message))
+        table = self.tables[op.position]
+        if (lane := first_lane((index < 0) | (index >= len(table)))) is not None:
+            raise KernelError(located(op, f"this reads entry {in_lane(index, lane)} of {name}, which has {len(table)}"))
+        entries = table[index]
+        return entries.astype(np.int64) if entries.ndim else int(entries)
 
     def _merge(self, branch: scf.IfOp) -> None:
         taken = spread(self[branch.cond] != 0, self.size)

@@ -101,8 +101,8 @@ class _Counter:
     def _term_of(self, op: Operation, lanes: Array, scope: Scope, depth: int) -> _Term | None:
         if collapsed(lanes) is not lanes:
             return None
-        if isinstance(op, dma.TurnOp):
-            return _Term(depth, scope.size)
+        if isinstance(op, dma.TurnOp | dma.ReadOp):
+            return _Term(depth, scope.size, tuple(self.terms[x] for x in op.operands if x in self.terms))
         varying: list[_Term] = []
         key: list[Hashable] = [type(op), *op.properties.values()]
         for operand in op.operands:

@@ -12,6 +12,7 @@ C_TYPES = {
     "i8": "int8_t",
     "u8": "uint8_t",
     "i32": "int32_t",
+    "i64": "int64_t",
     "i4": "int4b_t",
     "f8e4m3": "fp8_e4m3fn_t",
     "f8e5m2": "fp8_e5m2_t",

@@ -31,6 +31,7 @@ _TORCH_TYPES = {
     "i8": "kChar",
     "u8": "kByte",
     "i32": "kInt",
+    "i64": "kLong",
     "f8e4m3": "kFloat8_e4m3fn",
     "f8e5m2": "kFloat8_e5m2",
 }

@@ -57,7 +57,7 @@ class Writer:
         self._pointers: dict[SSAValue, Pointer] = {}
         self._defined: set[Expr] = set()
         self._scopes: dict[Operation, Scope] | None = None
-        if is_checked:
+        if is_checked and not launch.table_positions:  # With other tables it takes other paths.
             self._scopes = {site.op: site.scope for site in launch.trace.sites}
 
     def write(self, block: Block) -> None:

@@ -54,6 +54,12 @@ def at(op: dma.AtOp, code: Writer) -> None:
     code.define_pointer(op.result, code.pointer(op.base).moved(code[op.offset]))
 
 
+@rule(dma.ReadOp)
+def read(op: dma.ReadOp, code: Writer) -> None:
+    entry = Expr("{}.GetValue({})", (code.tensor(op.table), code[op.index]))
+    code.define(op.result, code.variable(op.result.name_hint or "entry", entry, is_const=True))
+
+
 def _carrier(dtype: DType) -> DType:
     """What a copy moves it as. Copies know only some of the types of a byte or less, and not all know 64 bits."""
     return I32 if dtype.bits > 32 else dtype if dtype.bits > 8 or dtype == I8 else U8
