@@ -33,6 +33,18 @@ class Resident(StrEnum):
     B = "b"
 
 
+class Bypass(StrEnum):
+    """The operands of which L2 keeps no copy."""
+
+    NONE = "none"
+    A = "a"
+    B = "b"
+    BOTH = "both"
+
+    def covers(self, operand: str) -> bool:
+        return self in (operand, Bypass.BOTH)
+
+
 NO_PADDING = (Padding.NONE, Padding.NONE, Padding.NONE)
 
 
@@ -107,6 +119,7 @@ class Schedule:
     unit_flag: bool = True
     prefetch: bool = False
     """Whether the vector cores read the operands into L2, ahead of the cube cores."""
+    bypass_l2: Bypass = Bypass.NONE
     line_reads: int = 16
     """A tile with at most this many lines is read by one plain copy for each line."""
     transposed: bool = False
@@ -129,6 +142,7 @@ class Schedule:
             region=(self.region[1], self.region[0]),
             k_depth=(self.k_depth[1], self.k_depth[0]),
             resident=other_resident[self.resident],
+            bypass_l2={Bypass.A: Bypass.B, Bypass.B: Bypass.A}.get(self.bypass_l2, self.bypass_l2),
         )
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar, cast
 
-from xdsl.dialects.builtin import MemRefType
+from xdsl.dialects.builtin import MemRefType, UnitAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import (
     VarConstraint,
@@ -43,7 +43,8 @@ class ViewOp(KeywordOp):
     """Sees memory as a matrix. `stride` is the elements from line to line, and is by default that of a dense matrix.
 
     With `batch` it is that many matrices, that many elements apart. With `blocks`, it is stored one block of that many
-    rows and columns at a time.
+    rows and columns at a time. With `bypass_l2`, L2 keeps no copy of what moves through its pointer, which suits
+    weights that are read once.
 
         %a = tile.view %pointer[%m, %k] stride(%ld) : memref<?xf16, "gm"> to !tile.matrix<f16, row, gm>
     """
@@ -55,6 +56,7 @@ class ViewOp(KeywordOp):
     stride = opt_operand_def(INDEX)
     batch = var_operand_def(INDEX)
     blocks = var_operand_def(INDEX)
+    bypass_l2 = opt_prop_def(UnitAttr)
     result = result_def(MatrixType)
     irdl_options = SEGMENTS
     traits = traits_def(Pure())
@@ -63,6 +65,7 @@ class ViewOp(KeywordOp):
         kind = kind_of(self.result)
         agrees = (dtype_of(self.pointer), memory_of(self.pointer)) == (kind.dtype, kind.memory)
         require(agrees, "a view has the element type and memory of its pointer")
+        require(kind.memory is Memory.GM or not self.bypass_l2, "bypass_l2 is for a view of gm")
         require_operands("batch", self.batch, "matrices", "stride")
         require_operands("blocks", self.blocks, "rows", "columns")
 

@@ -19,7 +19,7 @@ from ...dialects.machine import (
 )
 from ...dialects.spec.factors import TABLE_SLOTS
 from ...dialects.spec.problem import Problem
-from ...dialects.spec.schedule import NO_PADDING, Engine, Padding, Resident, Schedule
+from ...dialects.spec.schedule import NO_PADDING, Bypass, Engine, Padding, Resident, Schedule
 from ...dialects.sync import CROSS_CORE_COUNTER_LIMIT
 from .footprint import (
     as_computed,
@@ -161,6 +161,8 @@ def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]
         yield "the unit flag would hang here: a transposed operand rounds a block past what Fixpipe drains"
     if min(s.line_reads, s.stream_lead) < 0:
         yield "line_reads and stream_lead must be at least 0"
+    if s.bypass_l2 is not Bypass.NONE and (s.prefetch or problem.convolution):
+        yield "bypass_l2 excludes prefetch and a convolution, which both pass their operands through L2"
     yield from _run_ahead_objections(problem, s, chip)
 
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from xdsl.dialects import func
 from xdsl.dialects.builtin import UnitAttr
+from xdsl.ir import SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 
-from ...dialects import tile
+from ...dialects import dma, tile
 from ...dialects.errors import InputError, UnsupportedError
 from ...dialects.machine import CoreKind, Memory, round_up
 from ...dialects.support.attributes import target_of
-from ...dialects.support.instruction import CoresOp, core_kind_in, section_of
+from ...dialects.support.instruction import CoresOp, Transfer, core_kind_in, section_of
 from ...dialects.support.location import located
 from ..support.buffers import allocate, invariant, next_slot_of_new_ring
 from ..support.builder import Index, offset
@@ -108,6 +109,10 @@ def _require_kind(op: tile.MmaOp | tile.StoreOp | tile.CopyOp, kind: CoreKind) -
         raise InputError(located(op, f"this {op.name} is work for a {kind} core, and lies where none runs it"))
 
 
+def _points_into(pointer: SSAValue, bases: set[SSAValue]) -> bool:
+    return pointer in bases or (isinstance(pointer.owner, dma.AtOp) and _points_into(pointer.owner.base, bases))
+
+
 @dataclass(frozen=True)
 class LowerPass(KernelPass):
     """Replaces matrices with pointers, and the ops on them with `dma`, `cube` and `vector` instructions.
@@ -132,9 +137,13 @@ class LowerPass(KernelPass):
         for op in find(kernel, tile.MapOp):
             if core_kind_in(op.parent) is not CoreKind.VECTOR:
                 raise too_early(op, "handoff" if section_of(op) else "distribute", self.name)
+        uncached = {view.pointer for view in find(kernel, tile.ViewOp) if view.bypass_l2}
         super().rewrite(kernel)
         for section in find(kernel, CoresOp):
             lower_maps(section)
+        for transfer in find(kernel, Transfer):
+            if _points_into(transfer.src, uncached) or _points_into(transfer.dst, uncached):
+                transfer.bypass_l2 = UnitAttr()
         kernel.attributes[UNSYNCHRONISED] = UnitAttr()
         return True
 

@@ -40,7 +40,7 @@ class MatmulProgram:
         if signature.is_convolution:
             a, b = self.operands.convolution_factors(self._vector_cores)
         else:
-            a, b = self.operands.factor("a"), self.operands.factor("b")
+            a, b = (self.operands.factor(name, schedule.bypass_l2.covers(name)) for name in "ab")
         a, b = self._padded("a", a, schedule.pad[0]), self._padded("b", b, schedule.pad[1])
         c, inputs = self.operands.output(is_dense=schedule.split_k > 1), self.operands.inputs()
         if schedule.pad[2] is Padding.ND and not schedule.local_c:

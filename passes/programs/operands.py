@@ -52,11 +52,11 @@ class Operands:
     def inputs(self) -> list[Matrix]:
         return [self._view(operand, self.m, self.n) for operand in self.signature.inputs]
 
-    def factor(self, name: str) -> Matrix:
+    def factor(self, name: str, bypass_l2: bool = False) -> Matrix:
         """A or B, with its scales or indices if it has them."""
         operand, side = self._operands[name], self.m if name == "a" else self.n
         factor = Factor(name, operand.dtype, operand.layout, self.signature.mode)
-        stored = self._view(operand, *factor.orient(side, self.k // factor.k_per_element))
+        stored = self._view(operand, *factor.orient(side, self.k // factor.k_per_element), bypass_l2=bypass_l2)
         if (part := factor.auxiliary) is None:
             return stored
         auxiliary = self._view(self._operands[part.name], *factor.orient(side, self.k // part.k_per_element))
@@ -92,10 +92,13 @@ class Operands:
     def _operands(self) -> dict[str, Operand]:
         return {operand.name: operand for operand in self.signature.operands}
 
-    def _view(self, operand: Operand, rows: Index, cols: Index, is_dense: bool = False) -> Matrix:
+    def _view(
+        self, operand: Operand, rows: Index, cols: Index, is_dense: bool = False, bypass_l2: bool = False
+    ) -> Matrix:
         name, batch = operand.name, list[Index]()
         if self.batch is not None:  # A stride of zero means that the batch shares one matrix, or is empty.
             between = parameter(f"{name}_batch_stride")
             batch = [select(between > 0, self.batch, minimum(self.batch, 1)), between]
         stride = None if is_dense else parameter(f"{name}_stride")
-        return Matrix.view(self.pointers[name], operand.layout, rows, cols, stride, batch=batch).named(name)
+        view = Matrix.view(self.pointers[name], operand.layout, rows, cols, stride, batch=batch, bypass_l2=bypass_l2)
+        return view.named(name)

@@ -7,7 +7,7 @@ import numpy as np
 from cubeline.compiler import Conv2d, InputError, Matmul, Schedule, ScheduleError, UnsupportedError, chip_named, compile
 from cubeline.compiler.driver.arrays import random_array
 from cubeline.dialects.machine import DTYPES, Mode, round_up
-from cubeline.dialects.spec.schedule import Engine, Padding, Resident
+from cubeline.dialects.spec.schedule import Bypass, Engine, Padding, Resident
 from cubeline.passes.analysis.footprint import k_granule
 from cubeline.passes.analysis.legality import check_schedule, check_supported
 from hypothesis import reject
@@ -109,6 +109,7 @@ def changes(draw, granule):
         {"split_k": draw(st.integers(2, 4))},
         {"stream_k": True, "stream_lead": draw(st.integers(0, 3))},
         {"prefetch": True},
+        {"bypass_l2": draw(one_of(Bypass))},
         {"pad": draw(one_of(_TO_FRACTALS)), "pad_phases": draw(st.integers(1, 4)), "shuffle_k": False},
         {"pad": padded},
         {"pad": (*padded[:2], Padding.ND), "local_c": True},
