@@ -106,7 +106,7 @@ def mutants_of(launches):
 
 def _pairs(launch):
     """Each set op with each wait op that it releases."""
-    sites, meetings = launch.trace.sites, {}
+    sites, signals = launch.trace.sites, {}
     for stream in launch.ordering.streams:
         wiring = stream.wiring
         waits = np.flatnonzero(wiring.role == Role.WAIT)
@@ -114,7 +114,7 @@ def _pairs(launch):
             yield sites[wait].op, sites[source].op
         for crossing in stream.crossings:
             op = sites[wiring.site[crossing.position]].op
-            yield op, meetings.setdefault(crossing.meeting, op)
+            yield op, signals.setdefault(crossing.signal, op)
 
 
 @contextmanager

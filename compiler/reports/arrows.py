@@ -11,7 +11,7 @@ from ...dialects.machine import Pipe
 from ...runtime.timing.timeline import Cause
 from ...runtime.trace import Core
 from ...runtime.trace.lanes import Array
-from ...runtime.trace.ordering import Meeting
+from ...runtime.trace.ordering import Signal
 from ...runtime.trace.wiring import NOTHING, PIPES, Role
 from .tracks import CoreTracks
 
@@ -36,8 +36,8 @@ class Arrows:
     """Takes the cores one at a time. An arrow is left out if one of its ends lies in a group."""
 
     def __init__(self) -> None:
-        self._sets = defaultdict[Meeting, list[End]](list)
-        self._waits: list[tuple[Meeting, End]] = []
+        self._sets = defaultdict[Signal, list[End]](list)
+        self._waits: list[tuple[Signal, End]] = []
 
     def within(self, core: CoreTracks) -> Iterator[Arrow]:
         wiring, ends = core.stream.wiring, _ends(core)
@@ -60,14 +60,14 @@ class Arrows:
         _, following = _neighbours(np.flatnonzero(is_work), np.array([x.position for x in crossings], np.int64))
         for crossing, head in zip(crossings, following.tolist(), strict=True):
             if crossing.is_wait and head in ends:
-                self._waits.append((crossing.meeting, ends[head]))
+                self._waits.append((crossing.signal, ends[head]))
             elif not crossing.is_wait and (tail := int(before[crossing.position])) in ends:
-                self._sets[crossing.meeting].append(ends[tail])
+                self._sets[crossing.signal].append(ends[tail])
 
     def between_cores(self) -> Iterator[Arrow]:
         """Once all cores are in. Where many cores set a flag, the arrow comes from the last."""
-        last = {meeting: max(tails, key=lambda end: end.stop) for meeting, tails in self._sets.items()}
-        return (Arrow(Cause.CROSS_CORE, last[meeting], head) for meeting, head in self._waits if meeting in last)
+        last = {signal: max(tails, key=lambda end: end.stop) for signal, tails in self._sets.items()}
+        return (Arrow(Cause.CROSS_CORE, last[signal], head) for signal, head in self._waits if signal in last)
 
 
 def _neighbours(work: Array, positions: Array) -> tuple[Array, Array]:

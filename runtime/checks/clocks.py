@@ -10,7 +10,7 @@ import numpy as np
 
 from ...dialects.machine import Pipe
 from ..trace.lanes import Array
-from ..trace.ordering import Meeting, Ordering, Stream
+from ..trace.ordering import Ordering, Signal, Stream
 from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring
 
 L0C_READS = len(PIPES)
@@ -90,8 +90,8 @@ class Clocks:
             [0] * len(streams),
         )
         own = [self._own[x.wiring].when_done(np.array([y.position for y in x.crossings], np.int64)) for x in streams]
-        told: dict[Meeting, Array] = {}
-        listened = Counter[Meeting]()
+        told: dict[Signal, Array] = {}
+        listened = Counter[Signal]()
         for stream, _, stop in self.ordering.segments:
             core = numbers[stream]
             heard, crossings = self._heard[core], stream.crossings
@@ -99,12 +99,12 @@ class Clocks:
                 known = heard[waited[core]]
                 if crossing.is_wait:
                     waited[core] += 1
-                    np.maximum(known, told[crossing.meeting], out=heard[waited[core]])
-                    listened[crossing.meeting] += 1
-                    if listened[crossing.meeting] == len(crossing.meeting.channel.numbers):
-                        del told[crossing.meeting]
+                    np.maximum(known, told[crossing.signal], out=heard[waited[core]])
+                    listened[crossing.signal] += 1
+                    if listened[crossing.signal] == len(crossing.signal.channel.numbers):
+                        del told[crossing.signal]
                 else:
-                    news = told[crossing.meeting] = np.maximum(known, told.get(crossing.meeting, NOTHING))
+                    news = told[crossing.signal] = np.maximum(known, told.get(crossing.signal, NOTHING))
                     news[core] = np.maximum(news[core], own[core][passed[core]])
                 passed[core] += 1
 

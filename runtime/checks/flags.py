@@ -102,7 +102,7 @@ def _counters(clocks: Clocks) -> Iterator[Finding]:
     positions = defaultdict[tuple[Channel, Core, bool], list[int]](list)
     for core, stream in streams.items():
         for crossing in stream.crossings:
-            positions[crossing.meeting.channel, core, crossing.is_wait].append(crossing.position)
+            positions[crossing.signal.channel, core, crossing.is_wait].append(crossing.position)
     for (channel, core, is_wait), sets in positions.items():
         for listener in () if is_wait else channel.audience:
             flag, waits = f"cross-core flag {channel.flag}", positions.get((channel, listener, True), [])

@@ -9,7 +9,7 @@ import numpy as np
 from ...dialects import sync
 from ...dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind
 from ..trace import Trace
-from ..trace.ordering import Crossing, Meeting, Stream
+from ..trace.ordering import Crossing, Signal, Stream
 from ..trace.wiring import SCALAR_PIPE
 from .clocks import Clocks
 from .finding import Fault, Finding, Place
@@ -32,22 +32,22 @@ def check_launched_groups(trace: Trace) -> Iterator[Finding]:
 
 
 def check_modes(clocks: Clocks) -> Iterator[Finding]:
-    """A core has one counter for each id, so it must be done with an id in one mode before it meets it in another."""
-    ends = defaultdict[tuple[Meeting, bool], list[_End]](list)
+    """A core has one counter for each id, so it must be done with an id in one mode before it uses it in another."""
+    ends = defaultdict[tuple[Signal, bool], list[_End]](list)
     for stream in clocks.ordering.streams:
         for crossing in stream.crossings:
-            ends[crossing.meeting, crossing.is_wait].append((stream, crossing.position))
+            ends[crossing.signal, crossing.is_wait].append((stream, crossing.position))
     for stream in clocks.ordering.streams:
         by_flag = defaultdict[int, list[Crossing]](list)
         for crossing in stream.crossings:
-            by_flag[crossing.meeting.channel.flag].append(crossing)
+            by_flag[crossing.signal.channel.flag].append(crossing)
         for crossings in by_flag.values():
-            spells = [list(spell) for _, spell in groupby(crossings, lambda x: x.meeting.channel.group)]
+            spells = [list(spell) for _, spell in groupby(crossings, lambda x: x.signal.channel.group)]
             for old, (new, *_) in pairwise(spells):
                 # A wait's counter rises when the last set arrives, so any one of its sets may vouch for it.
-                starts = ends[new.meeting, False] if new.is_wait else [(stream, new.position)]
+                starts = ends[new.signal, False] if new.is_wait else [(stream, new.position)]
                 for crossing in old:
-                    waits = ends[crossing.meeting, True]
+                    waits = ends[crossing.signal, True]
                     waits = [wait for wait in waits if wait[0] is stream] or waits
                     if not all(any(_precedes(clocks, wait, start) for start in starts) for wait in waits):
                         yield _finding(clocks, starts[0], new, (stream, crossing.position), crossing)
@@ -62,7 +62,7 @@ def _precedes(clocks: Clocks, wait: _End, start: _End) -> bool:
 
 def _finding(clocks: Clocks, start: _End, new: Crossing, end: _End, old: Crossing) -> Finding:
     place, other = (Place.at(clocks.ordering.trace, stream.rows[position]) for stream, position in (start, end))
-    now, before = new.meeting.channel, old.meeting.channel
+    now, before = new.signal.channel, old.signal.channel
     pending = f"it may be pending for `{before.group}` at {other}"
     message = f"sets cross-core flag {now.flag} for `{now.group}` while {pending}"
     return Finding(Fault.FLAG, place, message, other=other, advice="Give each group a flag id of its own.")

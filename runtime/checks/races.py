@@ -81,9 +81,7 @@ def _advice(first: Place, second: Place) -> str | None:
     if first.core != second.core:
         group = _group(first.core, second.core)
         if group is None:
-            return (
-                f"No flag joins these two cores: signal `partners` after({first.pipe}), and meet in a barrier of `all`."
-            )
+            return f"No flag joins these two cores: signal `partners` after({first.pipe}), and add a barrier of `all`."
         ends = f"cross_set {group} after({first.pipe})", f"cross_wait {group}"
     elif first.pipe is second.pipe:
         return f"Put `sync.barrier on({first.pipe})` between them."

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...dialects.machine import Pipe
 from ..trace.lanes import Array
-from ..trace.ordering import Meeting
+from ..trace.ordering import Signal
 from ..trace.wiring import NOTHING, PIPES, Role
 from .memory import Limit, MemorySystem
 from .scheduler import CoreRun
@@ -71,7 +71,7 @@ def bottleneck_sentence(cycles: dict[str, float]) -> str:
 class _Core:
     def __init__(self, run: CoreRun) -> None:
         self.run, self.role = run, run.graph.wiring.role
-        self.meetings = {crossing.position: crossing.meeting for crossing in run.stream.crossings}
+        self.meetings = {crossing.position: crossing.signal for crossing in run.stream.crossings}
 
     @cached_property
     def times(self) -> Timeline:
@@ -98,7 +98,7 @@ class _Walk:
     def __init__(self, cores: list[_Core], memory: MemorySystem, end: float) -> None:
         self.memory, self.time = memory, end
         self.cycles = defaultdict[str, float](float)
-        self.senders: dict[Meeting, tuple[float, _Core]] = {}
+        self.senders: dict[Signal, tuple[float, _Core]] = {}
         for core in cores:
             for position, meeting in core.meetings.items():
                 sent = core.run.done[int(core.run.graph.number[position])]

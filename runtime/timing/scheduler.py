@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..trace.ordering import Meeting, Ordering, Stream
+from ..trace.ordering import Ordering, Signal, Stream
 from ..trace.wiring import PIPES, Wiring
 from .costs import busy_cycles, issue_cycles, latency_of, starts_with_barrier
 from .graph import Graph, Special
@@ -67,12 +67,12 @@ def _runs(ordering: Ordering, memory: MemorySystem) -> list[CoreRun]:
 class _Meetings:
     def __init__(self, latency: float) -> None:
         self.latency = latency
-        self.arrivals: dict[Meeting, list[float]] = {}
-        self.held: dict[Meeting, float] = {}
-        self.parked: dict[Meeting, list[int]] = {}
+        self.arrivals: dict[Signal, list[float]] = {}
+        self.held: dict[Signal, float] = {}
+        self.parked: dict[Signal, list[int]] = {}
         self.woken: list[int] = []
 
-    def arrive(self, meeting: Meeting, time: float) -> None:
+    def arrive(self, meeting: Signal, time: float) -> None:
         arrivals = self.arrivals.setdefault(meeting, [])
         arrivals.append(time)
         if len(arrivals) == meeting.sets_needed:
@@ -109,9 +109,9 @@ def _advance(run: CoreRun, number: int, memory: MemorySystem, meetings: _Meeting
             run.transfer_free.append(free[pipe])
         elif special == Special.CROSS_SET:
             end = max(start, drained[pipe])
-            meetings.arrive(next(crossings).meeting, end)
+            meetings.arrive(next(crossings).signal, end)
         elif special == Special.CROSS_WAIT:
-            meeting = next(crossings).meeting
+            meeting = next(crossings).signal
             if meeting not in meetings.held:
                 meetings.parked.setdefault(meeting, []).append(number)
                 yield None

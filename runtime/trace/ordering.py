@@ -29,8 +29,8 @@ class Channel(NamedTuple):
         return [Core(self.kind, number) for number in self.numbers]
 
 
-class Meeting(NamedTuple):
-    """The `nth` increment of a channel's counters."""
+class Signal(NamedTuple):
+    """The `nth` increment of a channel's counters. It happens once `sets_needed` cores have set the flag."""
 
     channel: Channel
     nth: int
@@ -38,9 +38,11 @@ class Meeting(NamedTuple):
 
 
 class Crossing(NamedTuple):
+    """A cross-core set or wait, by its position in a core's stream."""
+
     position: int
     is_wait: bool
-    meeting: Meeting
+    signal: Signal
 
 
 @dataclass(eq=False)
@@ -64,7 +66,7 @@ def awaited(trace: Trace, row: int) -> str:
         case sync.BarrierOp():
             return "the pipes to drain"
         case _:
-            return "its turn at L0C under the unit flag"
+            return "the unit flag to hand L0C over"
 
 
 class DeadlockError(KernelError):
@@ -81,6 +83,8 @@ class DeadlockError(KernelError):
 
 
 class Ordering:
+    """Each core's instructions as a stream, and one interleaving of the streams that keeps every flag."""
+
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.streams: list[Stream] = []
@@ -117,7 +121,7 @@ class Ordering:
             group, is_wait = op.group.data, isinstance(op, sync.CrossWaitOp)
             kind, numbers, needed = self._parties(core, group, is_wait)
             channel = Channel(group, int(wiring.tag[position]), kind, numbers)
-            crossings.append(Crossing(position, is_wait, Meeting(channel, seen[channel, is_wait], needed)))
+            crossings.append(Crossing(position, is_wait, Signal(channel, seen[channel, is_wait], needed)))
             seen[channel, is_wait] += 1
         return crossings
 
@@ -134,22 +138,22 @@ class Ordering:
 
     def _interleave(self) -> list[tuple[Stream, int, int]]:
         segments: list[tuple[Stream, int, int]] = []
-        arrived = Counter[Meeting]()
-        parked: dict[Meeting, list[tuple[Stream, int, int]]] = {}
+        arrived = Counter[Signal]()
+        parked: dict[Signal, list[tuple[Stream, int, int]]] = {}
         runnable = [(stream, 0, 0) for stream in reversed(self.streams)]
         while runnable:
             stream, start, passed = runnable.pop()
             stop = len(stream.rows)
             for number in range(passed, len(stream.crossings)):
                 crossing = stream.crossings[number]
-                meeting = crossing.meeting
+                signal = crossing.signal
                 if not crossing.is_wait:
-                    arrived[meeting] += 1
-                    if arrived[meeting] == meeting.sets_needed:
-                        runnable += parked.pop(meeting, ())
-                elif arrived[meeting] < meeting.sets_needed:
+                    arrived[signal] += 1
+                    if arrived[signal] == signal.sets_needed:
+                        runnable += parked.pop(signal, ())
+                elif arrived[signal] < signal.sets_needed:
                     stop = crossing.position
-                    parked.setdefault(meeting, []).append((stream, stop, number))
+                    parked.setdefault(signal, []).append((stream, stop, number))
                     break
             if start < stop:
                 segments.append((stream, start, stop))
