@@ -72,7 +72,7 @@ class TurnOp(KeywordOp):
 
 @operation("$ring `[` $turn `]`", "type($ring)")
 class SlotOp(KeywordOp):
-    """The slot of a ring that has this turn: number `turn mod slots`.
+    """The slot of a multi-buffer that has this turn: number `turn mod slots`.
 
     The sync pass treats each slot op as one use of the slot, which lasts to the end of its block.
 

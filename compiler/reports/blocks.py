@@ -32,7 +32,7 @@ class BlockMap:
     core: Array
     """For each cell, the number of the core that wrote it, or UNWRITTEN."""
     is_vector: Array
-    turn: Array
+    order: Array
     """How many writes to this buffer that core had made before."""
 
 
@@ -68,13 +68,13 @@ def _map(launch: Launch, buffer: SSAValue, storage: Storage, writes: list[tuple[
     new_row, new_col = (np.diff(writer, axis=axis, prepend=-2).any(axis=1 - axis) for axis in (0, 1))
     writer = writer[new_row][:, new_col]
 
-    core, turn, is_vector = np.full((3, launch.trace.size + 1), UNWRITTEN, np.int32)
+    core, order, is_vector = np.full((3, launch.trace.size + 1), UNWRITTEN, np.int32)
     is_write = np.zeros(launch.trace.size, bool)
     for site, _ in writes:
         is_write[site.rows] = True
     for owner, program in launch.trace.programs.items():
         own = program[is_write[program]]
-        core[own], turn[own], is_vector[own] = owner.number, np.arange(len(own)), owner.kind is CoreKind.VECTOR
+        core[own], order[own], is_vector[own] = owner.number, np.arange(len(own)), owner.kind is CoreKind.VECTOR
     return BlockMap(
         buffer.name_hint or "result",
         isinstance(buffer.owner, dma.AllocOp),
@@ -82,7 +82,7 @@ def _map(launch: Launch, buffer: SSAValue, storage: Storage, writes: list[tuple[
         np.append(cols[new_col], storage.cols),
         core[writer],
         is_vector[writer] == 1,
-        turn[writer],
+        order[writer],
     )
 
 

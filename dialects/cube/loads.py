@@ -157,7 +157,7 @@ class Load2dOp(OperandLoad):
 
 @operation(*MOVE)
 class LoadTransposeOp(OperandLoad):
-    """LoadDataWithTranspose: turns `squares` squares, each made of fractals that follow each other in L1.
+    """LoadDataWithTranspose: transposes `squares` squares, each made of fractals that follow each other in L1.
 
     The strides, from square to square and between the fractals that one square becomes, count fractals.
 

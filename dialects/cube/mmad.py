@@ -14,7 +14,7 @@ from .loads import auxiliary_address
 
 MAX_MMAD_EXTENT = 4095
 UNIT_FLAG_KEEP, UNIT_FLAG_FLIP = 2, 3
-"""Both wait for their turn at each block of L0C. Only the second then hands the block over."""
+"""Both wait until each block of L0C has been handed to their pipe. Only the second then hands the block over."""
 SMALL_MMAD_FRACTALS = 10
 """Mmads into one tile need a barrier between them if the tile has fewer whole fractals than this."""
 _MX_FP8_ALIGNMENT = 1024

@@ -64,7 +64,7 @@ class DType:
 
     @property
     def square(self) -> int:
-        """The side of the smallest square of whole fractals, which is what a transposing load turns."""
+        """The side of the smallest square of whole fractals, which is the unit of a transposing load."""
         return max(FRACTAL_ROWS, self.c0)
 
     @property

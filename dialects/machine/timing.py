@@ -49,7 +49,7 @@ class Timing:
     """Scalar time to prepare and issue an instruction that does work."""
     flag_issue_cycles: float
     index_cycles: float
-    """Scalar time for one operation of index arithmetic, or one turn of a loop."""
+    """Scalar time for one operation of index arithmetic, or one iteration of a loop."""
     division_cycles: float
     """Likewise for a division or remainder, unless by a constant power of two."""
     mmad_gap_cycles: float
@@ -101,7 +101,7 @@ class Timing:
     """L2's bandwidth, for each cube core that the chip has."""
     l2_write_bytes_per_cycle: float
     same_address_cycles: float
-    """L2 serves the readers of one tile in turn. This is a turn's length, for each 512 bytes of each line."""
+    """L2 serves the readers of one tile one after another. Each takes this long for each 512 bytes of each line."""
     bypass_line_bytes: float
     """A line that bypasses L2 takes HBM's bandwidth for at least this much, as L2 keeps nothing for its neighbours."""
     conflict_stride_bytes: float

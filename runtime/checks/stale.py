@@ -2,7 +2,7 @@
 
 A fill is the writes that one op makes in a row. It has been replaced once a later write lands on a part of it, if all
 of it that is ever read has been read by then. What remains of it is stale. Zeros that a tile is laid over are therefore
-not stale, nor is the half of a buffer that awaits its turn.
+not stale, nor is the half of a buffer that has yet to be read.
 """
 
 from collections.abc import Iterator

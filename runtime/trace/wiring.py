@@ -106,7 +106,7 @@ class Wiring:
         source[waits[exists]] = sets[nth[exists]]
 
     def _pair_unit_flags(self, source: Array) -> None:
-        """At each block of L0C, the Mmads that fill it and the Fixpipes that empty it take turns."""
+        """At each block of L0C, the Mmads that fill it and the Fixpipes that empty it alternate."""
         flagged = np.flatnonzero((self.role == Role.WORK) & (self.tag != 0))
         mode, first, stop = unit_flag_fields(self.tag[flagged])
         is_mmad, flips = self.pipe[flagged] == PIPES.index(Pipe.M), mode == cube.UNIT_FLAG_FLIP

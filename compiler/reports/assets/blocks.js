@@ -7,7 +7,7 @@ const NUMBER_SIZE = [16, 9]; // Pixels that a cell needs to hold its core's numb
 
 /** Steps of the golden angle keep neighbouring cores apart in hue. */
 const CORE_COLOURS = range(HUES).map((core) => [core / (HUES - 1), `hsl(${Math.round(core * 137.5 + 215) % 360}, 62%, ${core % 2 ? 80 : 71}%)`]);
-const TURN_COLOURS = [[0, "#fdf3c4"], [0.35, "#a5dfc0"], [0.7, "#74b3e8"], [1, "#a98be0"]];
+const ORDER_COLOURS = [[0, "#fdf3c4"], [0.35, "#a5dfc0"], [0.7, "#74b3e8"], [1, "#a98be0"]];
 
 function showBlocks(card, maps) {
   if (!maps.length) return sayInstead(card, "The kernel writes nothing to GM, or too many lines to map.");
@@ -15,7 +15,7 @@ function showBlocks(card, maps) {
   const writers = (map) => [...new Set(map.is_vector.flatMap((line, row) => line.filter((_, col) => map.core[row][col] !== UNWRITTEN)))].map((isVector) => (isVector ? "vector" : "cube")).join(" and ");
   buffer.append(...maps.map((map) => new Option(`${map.name}${map.is_workspace ? " (workspace)" : ""}, by ${writers(map)} cores`)));
   // With many blocks to a core, their order shows the swizzle, and the cores' colours are only noise.
-  if (maps[0].turn.flat().some((turn) => turn > 3)) by.value = "turn";
+  if (maps[0].order.flat().some((order) => order > 3)) by.value = "order";
   buffer.onchange = by.onchange = () => drawMap(plot, maps[buffer.selectedIndex], by.value === "core");
   return by.onchange();
 }
@@ -29,8 +29,8 @@ function drawMap(plot, map, byCore) {
     type: "heatmap",
     x: map.col_edges,
     y: map.row_edges,
-    z: cells((core, row, col) => (byCore ? core % HUES : map.turn[row][col])),
-    ...(byCore ? { zmin: 0, zmax: HUES - 1, colorscale: CORE_COLOURS } : { colorscale: TURN_COLOURS }),
+    z: cells((core, row, col) => (byCore ? core % HUES : map.order[row][col])),
+    ...(byCore ? { zmin: 0, zmax: HUES - 1, colorscale: CORE_COLOURS } : { colorscale: ORDER_COLOURS }),
     showscale: false,
     ...(isRoomy && { xgap: 1, ygap: 1, text: cells(String).map((line) => line.map((core) => core ?? "")), texttemplate: "%{text}" }),
     textfont: { size: MAP_HEIGHT / rows > 18 ? 12 : 8, color: "#1b2230" },
@@ -38,7 +38,7 @@ function drawMap(plot, map, byCore) {
     hoverinfo: "text",
     hovertext: cells(
       (core, row, col) =>
-        `<b>${map.is_vector[row][col] ? "vector" : "cube"} ${core}</b>, its write ${map.turn[row][col] + 1}` +
+        `<b>${map.is_vector[row][col] ? "vector" : "cube"} ${core}</b>, its write ${map.order[row][col] + 1}` +
         `<br>rows ${span(map.row_edges, row)}<br>columns ${span(map.col_edges, col)}`,
     ),
   };

@@ -27,8 +27,8 @@ def l0_strides(layout: Layout, lines: Lanes, depth: Lanes, c0: int) -> tuple[Lan
     return (ROWS * depth, ROWS * c0) if layout is Layout.ZZ else (ROWS * c0, lines * c0)
 
 
-def _turn_nibbles(dst: Array, src: Array) -> None:
-    """Strides cannot step over half a byte, so 4-bit squares are described whole and turned here."""
+def _transpose_nibbles(dst: Array, src: Array) -> None:
+    """Strides cannot step over half a byte, so 4-bit squares are described whole and transposed here."""
     squares = unpack_bits(src, 4).reshape(-1, _NIBBLE_SQUARE, _NIBBLE_SQUARE)
     dst[...] = pack_bits(squares.swapaxes(1, 2), 4).reshape(dst.shape)
 
@@ -69,7 +69,7 @@ class _Tile(MoveEffect[TileOp], ABC):
         )
 
     def executor(self) -> Callable[..., None]:
-        return _turn_nibbles if self.op.transpose and dtype_of(self.op.src).bits < 8 else np.copyto
+        return _transpose_nibbles if self.op.transpose and dtype_of(self.op.src).bits < 8 else np.copyto
 
 
 class Load(_Tile[cube.LoadOp]):
@@ -110,7 +110,7 @@ class Load2d(MoveEffect[cube.Load2dOp]):
 
     @property
     def expansion(self) -> Expansion:
-        """3510 emulates this load, and turns one fractal at a time."""
+        """3510 emulates this load, and transposes one fractal at a time."""
         is_looped = self.op.transpose and self.chip.arch.loads_any_tile
         return Expansion(self.scope[self.op.fractals] if is_looped else 1)
 
@@ -132,7 +132,7 @@ class LoadTranspose(MoveEffect[cube.LoadTransposeOp]):
         )
 
     def executor(self) -> Callable[..., None]:
-        return _turn_nibbles if dtype_of(self.op.src).bits < 8 else np.copyto
+        return _transpose_nibbles if dtype_of(self.op.src).bits < 8 else np.copyto
 
     @property
     def cycles(self) -> Lanes:

@@ -17,7 +17,7 @@ def test_blocks_follow_the_swizzle(more):
     assert found.row_edges.tolist() == [0, 128, 200]
     assert found.col_edges.tolist() == [0, 128, 256, 300]
     assert found.core.tolist() == [[0, 1, 2], [1, 0, 3]]
-    assert found.turn.tolist() == [[0, 0, 0], [1, 1, 0]]
+    assert found.order.tolist() == [[0, 0, 0], [1, 1, 0]]
     assert not found.is_vector.any()
 
 
