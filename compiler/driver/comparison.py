@@ -12,7 +12,7 @@ from .reference import Values, reference_results, relative_error, tolerance
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Agreement:
     error: float
     """The largest, as a share of the largest value expected."""
     tolerance: float
@@ -38,12 +38,12 @@ class Comparison:
 
 def compare(
     program: Program, arrays: Sequence[Values], results: Sequence[Values], expected: Sequence[Values]
-) -> Comparison:
+) -> Agreement:
     shapes, wanted = [result.shape for result in results], [array.shape for array in expected]
     if shapes != wanted:
         raise InputError(f"the program's results have the shapes {shapes}, and the expected ones {wanted}")
     limit = tolerance(program.plan([array.shape for array in arrays]))
-    plain = Comparison(max(map(relative_error, results, expected), default=0.0), limit)
+    plain = Agreement(max(map(relative_error, results, expected), default=0.0), limit)
     if plain.matches or not limit:
         return plain
     lower, higher = (reference_results(*program.load(arrays), lean) for lean in (-1, 1))
@@ -55,7 +55,7 @@ def compare(
         excused = _is_borderline(got, right, sides, limit)
         error = max(error, relative_error(np.where(excused, right, got), right))
         borderline += int(excused.sum())
-    return Comparison(error, limit, borderline)
+    return Agreement(error, limit, borderline)
 
 
 def _is_borderline(got: Values, right: Values, sides: Sequence[Values], limit: float) -> Values:

@@ -9,7 +9,7 @@ FRACTAL_ROWS = 16
 FRACTAL_BYTES = FRACTAL_ROWS * BLOCK_BYTES
 
 
-class Arithmetic(Protocol):
+class SupportsArithmetic(Protocol):
     def __add__(self, other: Any, /) -> Self | Any: ...
     def __sub__(self, other: Any, /) -> Self | Any: ...
     def __mul__(self, other: Any, /) -> Self | Any: ...
@@ -17,7 +17,7 @@ class Arithmetic(Protocol):
     def __mod__(self, other: Any, /) -> Self | Any: ...
 
 
-Number = TypeVar("Number", bound=Arithmetic)
+Number = TypeVar("Number", bound=SupportsArithmetic)
 """An int, an array of them, or an index value under construction. One formula serves all three."""
 
 

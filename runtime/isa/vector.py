@@ -137,7 +137,7 @@ class Dup(VectorEffect[vector.DupOp]):
         return partial(np.copyto, src=raw)
 
 
-class Copy(VectorEffect[vector.CopyOp]):
+class BlockCopy(VectorEffect[vector.CopyOp]):
     def describe(self) -> tuple[Access, ...]:
         op, scope, c0 = self.op, self.scope, dtype_of(self.op.dst).c0
         shape = scope[op.repeats], scope[op.blocks], c0
@@ -182,7 +182,7 @@ EFFECTS: dict[type[Operation], type[Effect[Any]]] = {
     vector.CompareOp: Compare,
     vector.SelectOp: Select,
     vector.DupOp: Dup,
-    vector.CopyOp: Copy,
+    vector.CopyOp: BlockCopy,
     vector.BrcbOp: Brcb,
     vector.TransOp: Trans,
 }

@@ -1,4 +1,4 @@
-"""Asks the rules in order, and completes the winner's plan to a schedule."""
+"""Asks the rules in order, and completes the winner's choice to a schedule."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,7 +14,7 @@ from .case import Case
 from .fitting import l0_tile
 from .key import key_of
 from .pins import check_counts, contradiction, forced_template, with_implied
-from .rules import RULES, Plan, Selection
+from .rules import RULES, Choice, Selection
 from .templates import DEFINING_FIELDS, Template
 from .workspace import workspace_bytes
 
@@ -35,7 +35,7 @@ def decide(problem: Problem, chip: Chip, pins: Pins) -> Decision:
     for template, rule in RULES.items():
         obstacle = contradiction(template, computed, pins) if forced in (None, template) else why_forced
         answer = obstacle or rule(case)
-        if isinstance(answer, Plan):
+        if isinstance(answer, Choice):
             schedule = _completed(case, template, answer)
             check_schedule(problem, schedule, chip)
             schedule = _with_key(case, schedule, answer.variant)
@@ -47,25 +47,25 @@ def decide(problem: Problem, chip: Chip, pins: Pins) -> Decision:
     raise ScheduleError(f"{name} cannot run {problem}: {why}")
 
 
-def _completed(case: Case, template: Template, plan: Plan) -> Schedule:
+def _completed(case: Case, template: Template, choice: Choice) -> Schedule:
     fields: dict[str, Any] = {
-        "l1": plan.l1,
-        "cores": plan.cores,
-        "split_k": plan.split_k,
-        "pad": plan.pad,
-        "region": plan.region,
+        "l1": choice.l1,
+        "cores": choice.cores,
+        "split_k": choice.split_k,
+        "pad": choice.pad,
+        "region": choice.region,
         "swizzle": (_SWIZZLE_OFFSET, 0 if case.problem.m > case.problem.n else 1),
         **DEFINING_FIELDS[template],
         **case.pins,
         "template": template.value,
     }
     if template is Template.AIV:
-        fields.setdefault("l0", plan.l1)
+        fields.setdefault("l0", choice.l1)
         return Schedule(**fields)
     stages = fields.setdefault("stages", case.buffering.stages)
-    l0 = fields.setdefault("l0", l0_tile(case, plan.l1, stages[1]))
+    l0 = fields.setdefault("l0", l0_tile(case, choice.l1, stages[1]))
     fields.setdefault("preload", stages[0] > 1)
-    fields.setdefault("unit_flag", can_use_unit_flag(case.problem, l0, plan.l1))
+    fields.setdefault("unit_flag", can_use_unit_flag(case.problem, l0, choice.l1))
     return Schedule(**fields)
 
 

@@ -1,4 +1,4 @@
-"""SelectKernel: one pure rule for each template. The first that answers with a plan wins.
+"""SelectKernel: one pure rule for each template. The first that answers with a choice wins.
 
 A rule that pins have forced skips the conditions under which it pays, and keeps those under which it can run.
 """
@@ -30,7 +30,7 @@ _STRIP_BLOCKS, _STRIP_MIN_ROUNDS, _STRIP_WIDE_COLS = 12, 8, 1024
 
 
 @dataclass(frozen=True)
-class Plan:
+class Choice:
     """What a rule decides. The template and the pins give the rest of the schedule."""
 
     reason: str
@@ -60,12 +60,12 @@ class Selection(Case):
     def standard_tile(self) -> Tile:
         return standard_tile(self)
 
-    def plan(self, reason: str, tile: Tile, pad: Tags, split_k: int = 1) -> Plan:
+    def choice(self, reason: str, tile: Tile, pad: Tags, split_k: int = 1) -> Choice:
         cores = launched_cores(self, self.tasks(tile) * split_k, pad)
-        return Plan(reason, tile, cores, pad, split_k, self.region(tile))
+        return Choice(reason, tile, cores, pad, split_k, self.region(tile))
 
 
-def _aiv(case: Selection) -> Plan | str:
+def _aiv(case: Selection) -> Choice | str:
     if case.k > 1:
         return f"K is {case.k}, not 1"
     if objection := vector_engine_objection(case.problem, case.chip):
@@ -73,10 +73,10 @@ def _aiv(case: Selection) -> Plan | str:
     block, variant = vector_block(case)
     tile: Tile = case.pins.get("l1", (*block, 0))
     cores = min(case.blocks(tile), vector_cores(case))
-    return Plan("K is 1, so the product is an outer product", tile, cores, variant=variant.value)
+    return Choice("K is 1, so the product is an outer product", tile, cores, variant=variant.value)
 
 
-def _small(case: Selection) -> Plan | str:
+def _small(case: Selection) -> Choice | str:
     tile, blocks = case.base_tile, case.blocks(case.base_tile)
     if blocks > case.cores:
         return f"{_blocks(case, tile)} for {case.cores} cores"
@@ -84,10 +84,10 @@ def _small(case: Selection) -> Plan | str:
         return f"K is {case.k}, more than one tile of {tile[2]}"
     if case.base_pad != NO_PADDING:
         return _padded(case.base_pad)
-    return case.plan(f"{_blocks(case, tile)}, at most one for each core, and K is one tile", tile, NO_PADDING)
+    return case.choice(f"{_blocks(case, tile)}, at most one for each core, and K is one tile", tile, NO_PADDING)
 
 
-def _split_k(case: Selection) -> Plan | str:
+def _split_k(case: Selection) -> Choice | str:
     if case.pins.get("split_k") == 1:
         return pinned("split_k", case.pins)
     if not case.problem.c.is_dense or case.pins.get("pad", NO_PADDING)[2] is not Padding.NONE:
@@ -108,14 +108,14 @@ def _split_k(case: Selection) -> Plan | str:
     if slices < 2:
         return f"K is {case.k}, a single tile of {tile[2]}"
     reason = f"only {_blocks(case, tile)} for {case.cores} cores, and K is {case.k}"
-    return case.plan(reason, tile, _inputs_only(case, choose_padding(case, tile, slices)), slices)
+    return case.choice(reason, tile, _inputs_only(case, choose_padding(case, tile, slices)), slices)
 
 
 def _split_cap(case: Case) -> int:
     return next((cap for size, cap in _SPLIT_CAP_UP_TO_K_BYTES.items() if case.k <= case.depth(size)), case.cores)
 
 
-def _stream_k(case: Selection) -> Plan | str:
+def _stream_k(case: Selection) -> Choice | str:
     tile, blocks = case.standard_tile, case.blocks(case.standard_tile)
     tail = blocks % case.cores
     last_round = f"{_blocks(case, tile)} leave {tail} for a last round on {case.cores} cores"
@@ -126,10 +126,10 @@ def _stream_k(case: Selection) -> Plan | str:
             return f"{_blocks(case, tile)}, not between 1 and {_STREAM_MAX_ROUNDS} rounds of {case.cores} cores"
         if not 0 < 100 * tail < _STREAM_MAX_TAIL_PERCENT * case.cores:
             return f"{last_round}, so few are idle"
-    return Plan(f"{last_round}, and K is {case.k}", tile, case.cores, _inputs_only(case, choose_padding(case, tile)))
+    return Choice(f"{last_round}, and K is {case.k}", tile, case.cores, _inputs_only(case, choose_padding(case, tile)))
 
 
-def _local_padding_c(case: Selection) -> Plan | str:
+def _local_padding_c(case: Selection) -> Choice | str:
     if "pad" in case.pins and case.pins["pad"][2] is not Padding.ND:
         return f"{pinned('pad', case.pins)}, and it needs C padded to nd"
     if not (case.is_forced or has_ragged_large_output(case, _LOCAL_ALIGNMENT_BYTES)):
@@ -146,24 +146,24 @@ def _local_padding_c(case: Selection) -> Plan | str:
     # As in CATLASS, the input padding and the cores are those of the base tile, which is not the one that runs.
     cores = launched_cores(case, case.tasks(case.base_tile), case.base_pad)
     reason = "writing a large C with unaligned rows dominates, and the traffic exceeds L2"
-    return Plan(reason, tile, cores, (*case.base_pad[:2], Padding.ND), region=region)
+    return Choice(reason, tile, cores, (*case.base_pad[:2], Padding.ND), region=region)
 
 
-def _padding_common(case: Selection) -> Plan | str:
+def _padding_common(case: Selection) -> Choice | str:
     pad = case.base_pad
     if pad == NO_PADDING and case.is_forced and "pad" not in case.pins:
         a, b = (Padding.NZ if factor.takes_padding else Padding.NONE for factor in case.factors)
         pad = a, b, Padding.NONE
     if pad == NO_PADDING:
         return pinned("pad", case.pins) if "pad" in case.pins else "the padding model pads nothing"
-    return case.plan(_padded(pad), case.base_tile, pad)
+    return case.choice(_padded(pad), case.base_tile, pad)
 
 
-def _common(case: Selection) -> Plan | str:
-    return case.plan("no other template applies", case.base_tile, NO_PADDING)
+def _common(case: Selection) -> Choice | str:
+    return case.choice("no other template applies", case.base_tile, NO_PADDING)
 
 
-RULES: Mapping[Template, Callable[[Selection], Plan | str]] = {
+RULES: Mapping[Template, Callable[[Selection], Choice | str]] = {
     Template.AIV: _aiv,
     Template.SMALL: _small,
     Template.SPLIT_K: _split_k,
@@ -172,7 +172,7 @@ RULES: Mapping[Template, Callable[[Selection], Plan | str]] = {
     Template.PADDING_COMMON: _padding_common,
     Template.COMMON: _common,
 }
-"""In order. Each gives a plan, or the reason why it declines."""
+"""In order. Each gives a choice, or the reason why it declines."""
 
 
 def _inputs_only(case: Case, pad: Tags) -> Tags:

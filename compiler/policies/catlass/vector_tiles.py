@@ -16,7 +16,7 @@ _MAX_ROWS, _LEAST_ROWS, _LEAST_COLS = 64, 2, 80
 _TALL_ROWS, _VERY_TALL_M = 128, 4096
 
 
-class Variant(IntEnum):
+class AivVariant(IntEnum):
     ROWS_IN_BATCHES = 0
     WHOLE_BLOCK = 1
     TRANSPOSED = 2
@@ -26,11 +26,11 @@ def vector_cores(case: Case) -> int:
     return case.pins.get("cores", case.chip.vector_cores)
 
 
-def vector_block(case: Case) -> tuple[Block, Variant]:
+def vector_block(case: Case) -> tuple[Block, AivVariant]:
     return _tall_block(case) if case.m > case.n and case.n <= _NARROW_COLS else _wide_block(case)
 
 
-def _wide_block(case: Case) -> tuple[Block, Variant]:
+def _wide_block(case: Case) -> tuple[Block, AivVariant]:
     dtype, granule = case.problem.c.dtype, _col_granule(case)
     cols = max(_NARROW_COLS, min(round_up(case.n, granule), dtype.elements(_MAX_ROW_BYTES)))
     wanted = ceil_div(case.m, ceil_div(vector_cores(case), case.batch * ceil_div(case.n, cols)))
@@ -40,17 +40,17 @@ def _wide_block(case: Case) -> tuple[Block, Variant]:
     m1 = smallest(range(_LEAST_ROWS, rows), lambda m1: _waves(case, (m1, cols)) == waves, rows)
     widths = range(round_up(_LEAST_COLS, granule), cols, granule)
     n1 = smallest(widths, lambda n1: _waves(case, (m1, n1)) == waves, cols)
-    return (m1, n1), Variant.WHOLE_BLOCK if wanted <= room and case.n <= cols else Variant.ROWS_IN_BATCHES
+    return (m1, n1), AivVariant.WHOLE_BLOCK if wanted <= room and case.n <= cols else AivVariant.ROWS_IN_BATCHES
 
 
-def _tall_block(case: Case) -> tuple[Block, Variant]:
+def _tall_block(case: Case) -> tuple[Block, AivVariant]:
     n1 = round_up(case.n, _col_granule(case))
     wanted = _TALL_ROWS if case.m <= _VERY_TALL_M else round_up(ceil_div(case.m, vector_cores(case)), FRACTAL_ROWS)
     room = round_down(_room(case) // (1 + 2 * n1), FRACTAL_ROWS)  # the piece of A, the block and its transpose
     rows = max(FRACTAL_ROWS, min(wanted, room))
     waves = _waves(case, (rows, n1))
     m1 = smallest(range(_TALL_ROWS, rows, FRACTAL_ROWS), lambda m1: _waves(case, (m1, n1)) == waves, rows)
-    return (m1, n1), Variant.TRANSPOSED
+    return (m1, n1), AivVariant.TRANSPOSED
 
 
 def _col_granule(case: Case) -> int:
