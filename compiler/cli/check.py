@@ -3,6 +3,7 @@
 import argparse
 
 from ..driver.tables import described
+from ..reports.words import counted
 from .options import add_json, add_shapes, add_source, print_json, program_of, tables_of
 
 
@@ -21,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
         tables = {"tables": {name: values.tolist() for name, values in plan.tables.items()}} if plan.tables else {}
         print_json({"instructions": instructions, "findings": [finding.as_dict() for finding in findings], **tables})
     else:
-        count = f"{len(findings) or 'No'} fault{'s' * (len(findings) != 1)}"
+        count = counted(len(findings), "fault") if findings else "No faults"
         covered = "".join(f", with {table}" for table in described(plan))
         print(*findings, f"{count} in {instructions:,} instructions on {program.chip.name}{covered}.", sep="\n")
     return 1 if findings else 0

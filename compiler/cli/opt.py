@@ -47,7 +47,8 @@ class CubelineOpt(xDSLOptMain):
         text, output = read_source(name), StringIO()
         line = 0
         for number, part in enumerate(text.split(_SPLIT) if self.args.split_input_file else [text]):
-            output.write(f"{_SPLIT}\n" * (number > 0))
+            if number > 0:
+                output.write(f"{_SPLIT}\n")
             try:
                 self._transform("\n" * line + part, "<stdin>" if name == "-" else name, output)
             except CubelineError as error:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 
 from ...dialects.errors import InputError
 from ...dialects.tile import host
@@ -47,7 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     label = "pinned" if pins else arguments.policy
     if isinstance(source, ModuleOp) and arguments.compare not in POLICIES:
         label = arguments.source
-    other = arguments.compare + " again" * (arguments.compare == label)
+    other = f"{label} again" if arguments.compare == label else arguments.compare
     _show(
         {label: report, other: rival.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments))},
         arguments,
@@ -61,10 +62,13 @@ def _rival(source: Description | ModuleOp, program: Program, arguments: argparse
         if not Path(other).exists():
             raise InputError(f"--compare takes a policy ({', '.join(POLICIES)}) or an MLIR file, not {other}")
         return compile(parse(read_source(other), other), program.chip, suited_to(arguments.cache, arguments.policy))
-    for op in source.walk() if isinstance(source, ModuleOp) else ():
-        if isinstance(op, host.LaunchOp) or (isinstance(op, host.ComputeOp) and op.schedule):
-            raise InputError(f"this IR is already scheduled, so {other} has no choice; compare it with another file")
+    if isinstance(source, ModuleOp) and any(map(_is_scheduled, source.walk())):
+        raise InputError(f"this IR is already scheduled, so {other} has no choice; compare it with another file")
     return compile(source, program.chip, suited_to(arguments.cache, other))
+
+
+def _is_scheduled(op: Operation) -> bool:
+    return isinstance(op, host.LaunchOp) or (isinstance(op, host.ComputeOp) and op.schedule is not None)
 
 
 def show(report: Report, arguments: argparse.Namespace, **more: object) -> None:

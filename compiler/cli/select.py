@@ -73,11 +73,14 @@ def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
     if key is not None and step.problem and not _is_in_catlass(step.problem):
         lines += ["", "CATLASS builds this kernel only for one f16 product, in rows or columns and with no epilogue."]
     lines += ["", *(f"{template} declined: {why}" for template, why in decision.declined)]
-    lines += [f"{schedule.template}: {decision.reason}"] * bool(decision.reason)
+    if decision.reason:
+        lines.append(f"{schedule.template}: {decision.reason}")
+    basis = "simulated, warm L2" if decision.is_warm else "simulated"
     for contrast in ranking:
         name = "CATLASS's choice" if contrast.is_catlass else speedup(contrast.speedup) if contrast.speedup else ""
         changes = ", ".join(f"{field} {spelled(value)}" for field, value in contrast.changes.items())
-        time = f"{duration(contrast.time_us)} (simulated{', warm L2' * decision.is_warm})"
+        time = f"{duration(contrast.time_us)} ({basis})"
         lines += ["", f"{contrast.rank:>3}. {time}  {name}".rstrip(), f"     {changes}"]
-        lines += [f"     {contrast.why}"] * bool(contrast.why)
+        if contrast.why:
+            lines.append(f"     {contrast.why}")
     return "\n".join(lines)

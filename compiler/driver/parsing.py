@@ -283,7 +283,9 @@ class LocatingParser(Parser):
             raise LimitError(f"{self._place(self.pos)}: nesting is deeper than the limit of {MAX_NESTING}") from None
         except ParseError as error:
             is_cut = not self._text[error.span.end :].strip() and self._depth > 0
-            message = f"{'the text ends early: ' * is_cut}{error.msg[:400]}"
+            message = error.msg[:400]
+            if is_cut:
+                message = f"the text ends early: {message}"
             raise InputError(f"{self._place(error.span.start)}: {message}") from None
-        except Exception as error:  # xDSL's ops meet malformed text with assertions and lookups of every kind.
+        except Exception as error:  # xDSL's ops answer malformed text with assertions and lookups of every kind.
             raise InputError(f"{self._place(self.pos)}: {_first_line(error)}") from None

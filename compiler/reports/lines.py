@@ -22,5 +22,7 @@ def annotated_lines(kernel: KernelReport) -> Iterator[str]:
     yield row("line", "count", "pipe cycles", "moved", "").rstrip()
     for line in kernel.listing.lines:
         use = line.op and kernel.uses.get(line.op)
-        figures = (f"{use.count:,}", f"{use.cycles:,.0f}", size(use.bytes) if use.bytes else "") if use else ("",) * 3
+        figures = (
+            (f"{use.count:,}", f"{use.cycles:,.0f}", size(use.bytes) if use.bytes else "") if use else ("", "", "")
+        )
         yield row(line.number or "", *figures, printable(line.text))

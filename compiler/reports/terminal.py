@@ -73,8 +73,9 @@ def comparison(reports: Mapping[str, ProgramCycles]) -> RenderableType:
 
 
 def _schedules(report: ProgramCycles) -> dict[str, str]:
+    has_several = len(report.kernels) > 1
     return {
-        f"kernel {number} " * (len(report.kernels) > 1) + name.lower(): text
+        f"kernel {number} {name.lower()}" if has_several else name.lower(): text
         for number, kernel in enumerate(report.kernels, 1)
         for name, text in schedule_rows(kernel.schedule).items()
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...dialects import dma
-from ...dialects.machine import Pipe
+from ...dialects.machine import Pipe, ceil_div
 from ...dialects.support.instruction import Instruction, Move, memory_of
 from ...runtime.timing.timeline import Cause, Timeline
 from ...runtime.trace.lanes import Array
@@ -64,7 +64,7 @@ def core_tracks(kernel: KernelReport, detail: float) -> Iterator[CoreTracks]:
 
 def _track(pipe: Pipe, at: Array, stream: Stream, times: Timeline, sizes: Array, detail: float) -> Track:
     single = int(len(at) * detail)
-    step = max(-(-(len(at) - single) // _MAX_GROUPS), round(1 / detail))
+    step = max(ceil_div(len(at) - single, _MAX_GROUPS), round(1 / detail))
     firsts = np.concatenate((np.arange(single), np.arange(single, len(at), step)))
     count, heads = np.diff(firsts, append=len(at)), at[firsts]
     tails = at[firsts + count - 1]
