@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 from ...dialects.errors import InputError, LimitError
-from ...dialects.machine import F32, I32, DType, Mode, dtype_named
+from ...dialects.machine import F32, DType, Mode, dtype_named
 from ...dialects.spec.epilogue import Epilogue
 from ...dialects.spec.problem import MAX_EXTENT, Problem
 from ...dialects.spec.storage import Storage
@@ -62,7 +62,7 @@ class Description(ABC):
     @property
     def _types(self) -> tuple[DType, DType, DType]:
         dtype = dtype_named(self.dtype)
-        default = I32 if not dtype.is_float else dtype if dtype.bits >= 16 else F32
+        default = dtype if dtype.is_float and dtype.bits >= 16 else dtype.accumulator
         return dtype, dtype_named(self.dtype_b or self.dtype), dtype_named(self.out_dtype or default.name)
 
     def _epilogue(

@@ -126,7 +126,7 @@ def _halved(case: Case, block: Block, axis: int) -> Block:
 
 
 def _shrunk(case: Case, block: Block, least: int, *axes: int) -> Block:
-    """Each side in turn as short as it can be without one more round."""
+    """Shortens one side and then the other, as far as possible without giving the cores one more round."""
     for axis in axes:
         block = _clipped(case, _with_side(block, axis, _shortest_side(case, block, least, axis)))
     return block
@@ -139,7 +139,7 @@ def _shortest_side(case: Case, block: Block, least: int, axis: int) -> int:
 
 
 def _grown(case: Case, block: Block, axis: int) -> Block:
-    """One side as long as fits, if that saves a round."""
+    """Lengthens one side as far as the buffers allow, if that saves the cores a round."""
     if case.rounds(block) == 1:
         return block
     granule, depth = case.granules[axis], case.depth(STANDARD_DEPTH_BYTES)

@@ -19,9 +19,9 @@ _CUBE_EXAMPLES = {
     Template.STREAM_K: ((1280, 768, 4096), (Padding.NONE,)),
     Template.LOCAL_PADDING_C: ((8192, 8200, 64), (Padding.ND,)),
 }
-"""A shape, and the paddings of C."""
+"""For each template, a shape that it can run, and the paddings of C that it has kernels for."""
 _VECTOR_SHAPES = (2, 65536, 1), (2, 64, 1), (256, 16, 1)
-"""One for each variant."""
+"""A shape for each of AIV's variants."""
 
 
 def library_problems(chip: Chip) -> list[tuple[Problem, Schedule]]:
@@ -38,7 +38,8 @@ def _examples() -> Iterator[tuple[Problem, Pins]]:
     layouts, input_pads = (Layout.ROW, Layout.COL), (Padding.NONE, Padding.NZ)
     for template, (shape, output_pads) in _CUBE_EXAMPLES.items():
         never_pads = template in (Template.COMMON, Template.SMALL)
-        for pad in [NO_PADDING] if never_pads else product(input_pads, input_pads, output_pads):
+        pads = [NO_PADDING] if never_pads else product(input_pads, input_pads, output_pads)
+        for pad in pads:
             if (template, pad) != (Template.PADDING_COMMON, NO_PADDING):
                 for layout_a, layout_b in product(layouts, layouts):
                     yield _f16_problem(*shape, layout_a, layout_b), {"template": template, "pad": pad}

@@ -47,7 +47,7 @@ class _Input:
         return is_narrow or (conflicts and lines >= _CONFLICTING_MIN_LINES)
 
     def read_us(self) -> tuple[float, float]:
-        """Unpadded, and padded."""
+        """The time to read the operand as it lies, and the time to read it once padded."""
         case, storage, k1 = self.case, self.storage, self.tile[2]
         tasks = case.tasks(self.tile) * self.split_k
         side, depth = min((case.m, case.n)[self.axis], self.tile[self.axis]), min(case.k, k1)
@@ -81,7 +81,7 @@ def choose_padding(case: Case, tile: Tile, split_k: int = 1) -> Tags:
 
 
 def _cheapest(a: _Input, b: _Input) -> tuple[bool, bool]:
-    """Whether padding A pays, and B."""
+    """Whether it pays to pad A, and whether it pays to pad B."""
     case = a.case
     busy = min(case.tasks(a.tile), case.cores)
     launch = _MIXED_LAUNCH_US + (_FULL_CHIP_LAUNCH_US * busy / case.cores if a.split_k == 1 else 0)
@@ -94,7 +94,9 @@ def _cheapest(a: _Input, b: _Input) -> tuple[bool, bool]:
         (True, False): padded_a + plain_b + convert_a + launch,
         (True, True): padded_a + padded_b + convert_a + convert_b + launch + _SECOND_CONVERSION_US,
     }
-    possible = (pads for pads in costs if pads[0] <= a.can_be_padded and pads[1] <= b.can_be_padded)
+    possible = [
+        (pad_a, pad_b) for pad_a, pad_b in costs if (a.can_be_padded or not pad_a) and (b.can_be_padded or not pad_b)
+    ]
     return min(possible, key=costs.__getitem__)
 
 
@@ -104,7 +106,8 @@ def launched_cores(case: Case, tasks: int, pad: Tags) -> int:
     for storage, padding in zip((case.problem.a.effective, case.problem.b.effective), pad, strict=False):
         if padding is not Padding.NONE and not case.is_empty:
             is_wide = storage.dtype.bytes(storage.inner) > _WIDENING_LINE_BYTES
-            wanted = max(wanted, ceil_div(_pieces(storage)[0], VECTOR_CORES_PER_CUBE) * is_wide)
+            if is_wide:
+                wanted = max(wanted, ceil_div(_pieces(storage)[0], VECTOR_CORES_PER_CUBE))
     return min(wanted, case.cores)
 
 

@@ -181,7 +181,8 @@ def _inputs_only(case: Case, pad: Tags) -> Tags:
 
 def _blocks(case: Case, tile: Tile) -> str:
     count = case.blocks(tile)
-    return f"{count} block{'s' * (count != 1)} of {tile[0]}×{tile[1]}"
+    noun = "block" if count == 1 else "blocks"
+    return f"{count} {noun} of {tile[0]}×{tile[1]}"
 
 
 def _padded(pad: Tags) -> str:
