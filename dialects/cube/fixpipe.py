@@ -81,7 +81,11 @@ class FixpipeOp(Transfer):
         """The vendor's name for the mode, if there is one."""
         modes = self.arch.scaled_modes if self.is_scaled else UNSCALED_MODES
         name = modes.get((dtype_of(self.src).name, dtype_of(self.dst).name))
-        return name and "V" * bool(self.scales) + name + "_HYBRID" * bool(self.hybrid)
+        if name is None:
+            return None
+        prefix = "V" if self.scales else ""
+        suffix = "_HYBRID" if self.hybrid else ""
+        return prefix + name + suffix
 
     @property
     def fractal_width(self) -> int:

@@ -52,7 +52,8 @@ class LoadIm2colOp(OperandLoad):
     def channels(self, value: Values) -> Any:
         """The call's `channelSize`."""
         taps, c0 = Window(*map(value, self.window)).taps, dtype_of(self.src).c0
-        group_depth = (taps + (taps == 0)) * c0  # A filter of no size is for `limits` to report.
+        # `limits` reports a filter of no taps. Until then, count it as one tap, in ints and expressions alike.
+        group_depth = (taps + (taps == 0)) * c0
         return ceil_div(value(self.first_k) + value(self.depth), group_depth) * c0
 
     def objections(self) -> Iterator[str]:

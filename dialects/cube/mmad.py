@@ -61,7 +61,11 @@ class MmadOp(Instruction):
 
     @property
     def mode(self) -> Mode:
-        return Mode.MX if self.a_scales else Mode.SPARSE if self.b_index else Mode.HF32 if self.hf32 else Mode.PLAIN
+        if self.a_scales:
+            return Mode.MX
+        if self.b_index:
+            return Mode.SPARSE
+        return Mode.HF32 if self.hf32 else Mode.PLAIN
 
     @property
     def pipe(self) -> Pipe:

@@ -65,7 +65,8 @@ class HloOp(Operation):
         if isinstance(signature := types[0], FunctionType):
             inputs, results = signature.inputs.data, signature.outputs.data
         else:
-            inputs = [*types, *types[-1:] * (len(operands) - len(types))][: len(operands)]
+            # The last type that is written serves all the remaining operands.
+            inputs = [types[number] if number < len(types) else types[-1] for number in range(len(operands))]
             results = [parser.parse_type()] if parser.parse_optional_punctuation("->") else types[-1:]
         return cls.create(
             operands=parser.resolve_operands(operands, inputs, start),

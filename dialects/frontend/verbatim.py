@@ -35,6 +35,9 @@ def parse_until(parser: AttrParser, *ends: str) -> str:
     while (token := parser._current_token.text) not in ends or depth:  # pyright: ignore[reportPrivateUsage]
         if not token or depth < 0:
             parser.raise_error(f"expected '{ends[0]}'")
-        depth += (token in ("<", "[", "{", "(")) - (token in (">", "]", "}", ")"))
+        if token in ("<", "[", "{", "("):
+            depth += 1
+        elif token in (">", "]", "}", ")"):
+            depth -= 1
         parser._consume_token()  # pyright: ignore[reportPrivateUsage]
     return parser.lexer.input.content[start : parser.pos].strip()

@@ -80,7 +80,8 @@ class Architecture:
 
     def im2col_cycles(self, destination: Memory, stride: Any, rows: Any) -> Any:
         """For a fractal whose pixels span `rows` of the output, with this stride across. Both may be arrays."""
-        cycles = np.where(np.isin(stride, _IM2COL_STRIDES), 2 * stride + rows * (rows > 1), _IM2COL_SLOWEST_CYCLES)
+        row_cycles = np.where(rows > 1, rows, 0)
+        cycles = np.where(np.isin(stride, _IM2COL_STRIDES), 2 * stride + row_cycles, _IM2COL_SLOWEST_CYCLES)
         return np.minimum(cycles, _IM2COL_SLOWEST_CYCLES) + self.im2col_extra_cycles[destination]
 
     def __repr__(self) -> str:

@@ -43,7 +43,9 @@ class Chip:
 
     @property
     def name(self) -> str:
-        return self.label or self.soc + " (modified)" * bool(self.overrides)
+        if self.label:
+            return self.label
+        return f"{self.soc} (modified)" if self.overrides else self.soc
 
     @cached_property
     def arch(self) -> Architecture:

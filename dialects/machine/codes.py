@@ -82,8 +82,10 @@ class HiFloat8(Codec):
         if hybrid:
             noise = ((size.view(np.uint32) & 2**self._THRESHOLD_BITS - 1) + 0.5) / 2**self._THRESHOLD_BITS
             threshold = np.where(np.abs(np.frexp(size)[1] - 1) >= self._COARSE_EXPONENT, noise, 0.5)
-        codes = ascending[below + (size - ladder[below] >= threshold * np.diff(ladder)[below])]
-        return np.where(np.isnan(size), self._NAN, codes + 128 * ((values < 0) & (codes > 0))).astype(np.uint8)
+        rounds_up = size - ladder[below] >= threshold * np.diff(ladder)[below]
+        codes = ascending[np.where(rounds_up, below + 1, below)]
+        signed = np.where((values < 0) & (codes > 0), codes + 128, codes)
+        return np.where(np.isnan(size), self._NAN, signed).astype(np.uint8)
 
     def decode(self, codes: Array) -> Array:
         table = np.concatenate((self._magnitudes, -self._magnitudes))

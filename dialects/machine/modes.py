@@ -24,4 +24,4 @@ class Mode(StrEnum):
         return {Mode.MX: 2 * MX_BLOCK, Mode.SPARSE: SPARSE_GROUP}.get(self, 1)
 
     def describe(self, a: DType, b: DType) -> str:
-        return f"{a} by {b}" + f" in {self} mode" * (self is not Mode.PLAIN)
+        return f"{a} by {b}" if self is Mode.PLAIN else f"{a} by {b} in {self} mode"

@@ -65,11 +65,11 @@ class Timing:
     cross_core_latency: float
 
     copy_cycles: float
-    """The shortest time for which a plain copy to or from GM holds its pipe. The next two are its like."""
+    """The shortest time for which a plain copy to or from GM holds its pipe. The next two are the same for ND2NZ and Fixpipe."""
     nd2nz_cycles: float
     fixpipe_cycles: float
     l1_read_bytes_per_cycle: float
-    """One core's rate from L2 to L1. The next three are its like."""
+    """One core's rate from L2 to L1. The next three are the same for the other ways to and from L2."""
     ub_read_bytes_per_cycle: float
     ub_write_bytes_per_cycle: float
     fixpipe_bytes_per_cycle: float

@@ -87,7 +87,9 @@ def _print_literal(printer: Printer, value: object) -> None:
         printer.print_identifier_or_string_literal(str(value))
     elif isinstance(value, float):
         mantissa, e, exponent = repr(value).partition("e")
-        text = f"{mantissa}{'.0' * ('.' not in mantissa)}{e}{exponent}"
+        if "." not in mantissa:  # MLIR reads a number as a float only if it has a point.
+            mantissa += ".0"
+        text = f"{mantissa}{e}{exponent}"
         printer.print_string(text if math.isfinite(value) else f'"{value}"')
     else:
         printer.print_string(str(value).lower())

@@ -66,11 +66,12 @@ def operation(head: str, types: str = "") -> Callable[[type[Op]], type[Op]]:
             if f"${name}" not in written:
                 typed = "" if operand.constr.can_infer(set(), length_known=True) else f"`:` type(${name})"
                 optional = isinstance(operand, VariadicDef)
-                clauses.append(_clause(f"`{name}` `(` ${name}{'^' * optional} {typed} `)`", optional))
+                value = f"${name}^" if optional else f"${name}"
+                clauses.append(_clause(f"`{name}` `(` {value} {typed} `)`", optional))
         for name, prop in definition.properties.items():
             if f"${name}" not in written and name != AttrSizedOperandSegments.attribute_name:
                 optional = isinstance(prop, OptionalDef)
-                value = f"${name}{'^' * optional}"
+                value = f"${name}^" if optional else f"${name}"
                 is_flag = prop.constr.get_bases() == {UnitAttr}
                 clauses.append(_clause(f"`{name}` {value}" if is_flag else f"`{name}` `(` {value} `)`", optional))
         regions = [f"${name}" for name, _ in definition.regions]
