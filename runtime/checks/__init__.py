@@ -66,7 +66,7 @@ def _check_order(launch: Launch, uses: dict[Site, list[Use]], every_use: list[Us
 
 
 def _once_each(findings: Iterable[Finding]) -> list[Finding]:
-    """Every core that runs an op tends to repeat its fault."""
+    """Drops the repeats, since every core that runs a faulty op tends to give the same finding."""
     first: dict[object, Finding] = {}
     for x in findings:
         first.setdefault(

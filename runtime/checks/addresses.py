@@ -44,7 +44,7 @@ def _bounds(launch: Launch, use: Use) -> Iterator[Finding]:
         case _:
             what, size = "the argument", launch.buffers[use.argument or 0].nbytes
     start, offset = scope[home], use.address - scope[home]
-    is_outside = ((offset < 0) | (offset + use.access.extent > size)) > use.is_empty
+    is_outside = use.unless_empty((offset < 0) | (offset + use.access.extent > size))
     if (lane := first_lane(is_outside)) is not None:
         span, start, size = use.span_in(lane), in_lane(start, lane), in_lane(size, lane)
         message = f"{use.verb} {span}, and {what} is bytes {start}..{start + size}"
@@ -55,7 +55,7 @@ def _alignment(use: Use) -> Iterator[Finding]:
     memory = use.access.memory
     is_drain = memory is Memory.L0C and not isinstance(use.site.op, cube.MmadOp)
     alignment = _FIXPIPE_ALIGNMENT if is_drain else memory.alignment
-    if (lane := first_lane((use.address % alignment != 0) > use.is_empty)) is not None:
+    if (lane := first_lane(use.unless_empty(use.address % alignment != 0))) is not None:
         span = use.span_in(lane)
         message = f"{use.verb} {span}, which must start at a multiple of {alignment}"
         yield Finding(Fault.ALIGNMENT, Place.of(use.site, lane), message, span)

@@ -22,7 +22,7 @@ def check_argument(launch: Launch, space: Space) -> Iterator[Finding]:
     if space.is_output and (is_missing := space.is_content & ~is_written).any():
         starts, stops = atoms.intervals(is_missing)
         span = Span(name_of(launch.kernel.args[space.argument]), Memory.GM, int(starts[0]), int(stops[0]))
-        more = f", nor {int((stops - starts)[1:].sum()):,} more bytes of it" * (len(starts) > 1)
+        more = f", nor {int((stops - starts)[1:].sum()):,} more bytes of it" if len(starts) > 1 else ""
         yield Finding(Fault.UNWRITTEN, Place(launch.kernel), f"never writes the output {span}{more}", span)
 
 

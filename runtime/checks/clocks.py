@@ -35,11 +35,12 @@ class _CoreClocks:
             np.copyto(self._last_on_pipe, last, where=wiring.pipe == pipe)
             if pipe == SCALAR_PIPE:
                 self._last_on_scalar = last
-        # News gains nothing by passing a pipe twice, so this settles within as many rounds as there are pipes.
+        # Iterate to a fixed point. A chain of flags need not visit a pipe twice, so it takes at most a round a pipe.
         while sum(self._learn(pipe, numbers, learners[numbers]) for pipe, numbers in by_pipe.items()):
             pass
 
     def _learn(self, pipe: int, numbers: Array, positions: Array) -> bool:
+        """Gives a pipe's waits the clocks of what they wait for, and says whether any of them changed."""
         role = self.wiring.role[positions]
         is_barrier = role == Role.BARRIER
         teller = np.where(is_barrier, positions, self.wiring.source[positions])
@@ -83,12 +84,11 @@ class Clocks:
         self._pass_between_cores()
 
     def _pass_between_cores(self) -> None:
+        """A cross-core set passes on all that its core knows to be done, and each wait for it learns that."""
         streams = self.ordering.streams
-        numbers, passed, waited = (
-            {stream: i for i, stream in enumerate(streams)},
-            [0] * len(streams),
-            [0] * len(streams),
-        )
+        numbers = {stream: number for number, stream in enumerate(streams)}
+        passed = [0] * len(streams)  # How many cross-core sets and waits each core has passed,
+        waited = [0] * len(streams)  # and how many of those were waits.
         own = [self._own[x.wiring].when_done(np.array([y.position for y in x.crossings], np.int64)) for x in streams]
         told: dict[Signal, Array] = {}
         listened = Counter[Signal]()

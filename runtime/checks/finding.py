@@ -105,8 +105,10 @@ class CheckError(KernelError):
 
     def __init__(self, findings: Sequence[Finding]) -> None:
         self.findings = list(findings)
-        more = [f"and {len(findings) - _SHOWN} more"] * (len(findings) > _SHOWN)
-        super().__init__("\n".join([*map(str, findings[:_SHOWN]), *more]))
+        lines = [str(finding) for finding in findings[:_SHOWN]]
+        if len(findings) > _SHOWN:
+            lines.append(f"and {len(findings) - _SHOWN} more")
+        super().__init__("\n".join(lines))
 
     def __reduce__(self) -> tuple[type[KernelError], tuple[str]]:
         return KernelError, (str(self),)  # IR does not pickle.

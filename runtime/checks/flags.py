@@ -104,7 +104,9 @@ def _counters(clocks: Clocks) -> Iterator[Finding]:
         for crossing in stream.crossings:
             positions[crossing.signal.channel, core, crossing.is_wait].append(crossing.position)
     for (channel, core, is_wait), sets in positions.items():
-        for listener in () if is_wait else channel.audience:
+        if is_wait:
+            continue
+        for listener in channel.audience:
             flag, waits = f"cross-core flag {channel.flag}", positions.get((channel, listener, True), [])
             if len(waits) < len(sets):
                 message = f"leaves {flag} raised: it is set {len(sets)} times, and {listener} waits {len(waits)} times"

@@ -22,7 +22,7 @@ def ranges(starts: Array, counts: Array) -> Array:
 
 
 def _weights(count: int) -> Array:
-    """Sums of these tell sets and tuples apart, but for a chance of about 2**-64 a pair."""
+    """Random odd numbers for hashing: two sets or tuples have one weighted sum with a chance of about 2**-64."""
     return np.random.default_rng(0).integers(2**63, size=count) * 2 + 1
 
 
@@ -81,13 +81,13 @@ class Footprints:
         offset = np.zeros(len(owner), np.int64)
         for count, stride in self._axes:
             joins = stride <= length
-            length += joins * (count - 1) * stride
+            length += np.where(joins, (count - 1) * stride, 0)
             pieces = np.where(joins, 1, count)[owner]
             if pieces.sum() > MAX_RUNS:
                 raise LimitError(f"a buffer is touched in more than {MAX_RUNS:,} pieces, which is the checks' limit")
             if (pieces > 1).any():
                 owner = owner.repeat(pieces)
-                offset = offset.repeat(pieces) + ranges(pieces * 0, pieces) * stride[owner]
+                offset = offset.repeat(pieces) + ranges(np.zeros_like(pieces), pieces) * stride[owner]
         address = self.address[owner]
         return owner, address + offset * self.dtype.bits // 8, address + self.dtype.bytes(offset + length[owner])
 
@@ -100,9 +100,8 @@ class Footprints:
             shape: list[int] = self.shape[number].tolist()
             if math.prod(shape) > extent[number]:
                 return number
-            if len(np.unique(np.dot(self.strides[number], np.indices(shape).reshape(len(shape), -1)))) < math.prod(
-                shape
-            ):
+            offsets = np.dot(self.strides[number], np.indices(shape).reshape(len(shape), -1))
+            if len(np.unique(offsets)) < len(offsets):
                 return number
         return None
 
@@ -110,7 +109,8 @@ class Footprints:
 class Atoms:
     """Cuts a memory into the fewest sets of bytes such that every footprint is a union of some.
 
-    Footprints are numbered through all the groups.
+    Those sets are the *atoms*. All the bytes of one are touched by the same instructions, so a check that looks at each
+    atom once has looked at every byte. Footprints are numbered through all the groups.
     """
 
     def __init__(self, groups: Sequence[Footprints]) -> None:

@@ -19,7 +19,9 @@ from .uses import Use
 
 def check_in_place(uses: Mapping[Site, list[Use]]) -> Iterator[Finding]:
     for site, (dst, *sources) in uses.items():
-        for src in sources if site.pipe is Pipe.V else ():
+        if site.pipe is not Pipe.V:
+            continue
+        for src in sources:
             for lane in _suspects(dst, src):
                 if reason := _conflict(dst, src, lane):
                     span = dst.span_in(lane)
@@ -30,10 +32,10 @@ def check_in_place(uses: Mapping[Site, list[Use]]) -> Iterator[Finding]:
 
 
 def _suspects(dst: Use, src: Use) -> list[int]:
-    """One lane for each way in which the two operands' byte ranges meet."""
+    """One lane for each way in which the two operands' byte ranges overlap."""
     shift = dst.address - src.address
-    meets = ((shift < src.access.extent) & (-shift < dst.access.extent)) > dst.is_empty
-    lanes = np.flatnonzero(spread(meets, dst.site.scope.size))
+    overlaps = dst.unless_empty((shift < src.access.extent) & (-shift < dst.access.extent))
+    lanes = np.flatnonzero(spread(overlaps, dst.site.scope.size))
     if not len(lanes):
         return []
     columns = shift, *dst.access.shape, *dst.access.strides, *src.access.shape, *src.access.strides

@@ -36,7 +36,8 @@ class Races:
     def within(self, space: Space, history: History) -> Iterator[Finding]:
         """Order is transitive, so each touch need only follow the last write, and each read precede the next."""
         touches, clocks = history.touches, self.clocks
-        is_shielded = history.writes & ~np.roll(history.writes, 1)  # By the reads since the last write.
+        # A write after reads need only follow those reads, which themselves follow the write before them.
+        is_shielded = history.writes & ~np.roll(history.writes, 1)
         follows = np.flatnonzero((history.last_write >= 0) & ~is_shielded)
         leads = np.flatnonzero((history.next_write >= 0) & ~history.writes)
         earlier, later = np.append(history.last_write[follows], leads), np.append(follows, history.next_write[leads])

@@ -20,7 +20,7 @@ def check_reserves(trace: Trace, uses: Iterable[Use]) -> Iterator[Finding]:
         usable = trace.chip.usable(memory, is_mixed=is_mixed, selects=selects)
         if usable == trace.chip.capacity[memory]:
             continue
-        if (lane := first_lane((use.address + use.access.extent > usable) > use.is_empty)) is not None:
+        if (lane := first_lane(use.unless_empty(use.address + use.access.extent > usable))) is not None:
             causes = {"both kinds of core": is_mixed, "a vector.select": selects and memory is Memory.UB}
             kernel = f"a kernel with {' and '.join(cause for cause, applies in causes.items() if applies)}"
             span = use.span_in(lane)

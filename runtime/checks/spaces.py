@@ -17,7 +17,7 @@ from .footprints import Atoms, Footprints, ranges
 from .uses import Use
 
 _CHUNK = 2**20
-"""Entries of history at a time."""
+"""How many entries of a history are built at a time, which bounds the memory that a check takes."""
 
 
 @dataclass(eq=False)

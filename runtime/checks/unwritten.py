@@ -245,7 +245,9 @@ def check_unwritten(uses: dict[Site, list[Use]], reads: JunkReads) -> Iterator[F
     run = _Run(uses, reads)
     run.run()
     for marks in run.gm.values():
-        for use, lane, offsets in marks.remaining_stores() if marks.space.is_output else ():
+        if not marks.space.is_output:
+            continue
+        for use, lane, offsets in marks.remaining_stores():
             (buffer, junk), reader = reads.origin(int(marks.marks[offsets[0]]))
             span = use.span(marks.dtype.bytes(int(offsets.min())), marks.dtype.bytes(int(offsets.max()) + 1))
             message = f"stores {len(offsets):,} values in {span} that come from {junk} {name_of(buffer)}"

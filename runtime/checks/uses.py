@@ -10,7 +10,7 @@ from ...dialects import cube
 from ...dialects.machine import Memory
 from ..isa.access import Access
 from ..trace import Core, Site, Trace
-from ..trace.lanes import Array, Lanes, in_lane, in_lanes, spread
+from ..trace.lanes import Array, Lanes, in_lane, in_lanes, spread, where
 from ..values import owner_of
 from .finding import Span, name_of
 from .footprints import Footprints, distinct
@@ -18,7 +18,7 @@ from .footprints import Footprints, distinct
 
 @dataclass(eq=False)
 class Use:
-    """One operand of one site."""
+    """One operand of one instruction op, over all the lanes in which that op runs."""
 
     site: Site
     access: Access
@@ -45,7 +45,7 @@ class Use:
         return np.array([0 if self.access.memory is Memory.GM else owner_of(x, self.access).number for x in cores])
 
     def lanes_at(self, owner: int) -> slice:
-        """Those that touch this core's memory."""
+        """The lanes that touch this core's memory."""
         cores = np.searchsorted(self.owners, (owner, owner + 1))
         return slice(*np.searchsorted(self.site.scope.core, cores).tolist())
 
@@ -54,6 +54,10 @@ class Use:
         """An instruction with any empty operand does nothing."""
         assert self.site.effect
         return sum(access.nbytes == 0 for access in self.site.effect.accesses) > 0
+
+    def unless_empty(self, condition: Lanes) -> Lanes:
+        """For each lane, whether the condition holds and the instruction does anything."""
+        return where(self.is_empty, False, condition)
 
     @cached_property
     def _distinct(self) -> tuple[Array, Array]:
@@ -73,7 +77,7 @@ class Use:
     def footprints(self) -> Footprints:
         access, lanes = self.access, self.samples
         shape, strides = ([in_lanes(axis, lanes) for axis in axes] for axes in (access.shape, access.strides))
-        shape[0] = shape[0] * (in_lanes(self.is_empty, lanes) == np.False_)
+        shape[0] = where(in_lanes(self.is_empty, lanes), 0, shape[0])
         return Footprints.of(access.dtype, spread(in_lanes(self.address, lanes), len(lanes)), shape, strides)
 
     def span(self, start: int, stop: int) -> Span:
