@@ -35,6 +35,8 @@ _INDEX_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 @dataclass(frozen=True)
 class Tensor:
+    """A host function's value: which of the plan's buffers in GM holds it, and how it lies there."""
+
     buffer: int
     storage: Storage
     offset: int = 0
@@ -51,9 +53,11 @@ class Tensor:
 
 @dataclass(frozen=True)
 class Step:
+    """One launch, with the tensors that it works on."""
+
     launch: Launch
     arguments: tuple[Tensor, ...]
-    """The kernel's."""
+    """In the order in which the kernel takes them."""
     operands: tuple[Tensor, ...]
     """In the order of `problem.operands`."""
     problem: Problem | None
@@ -70,6 +74,8 @@ class Step:
 
 @dataclass
 class Plan:
+    """A host function for arguments of known shapes: its buffers in GM, and its launches in order."""
+
     arguments: list[Tensor] = field(default_factory=list[Tensor])
     constants: dict[int, Bytes] = field(default_factory=dict[int, Bytes])
     steps: list[Step] = field(default_factory=list[Step])

@@ -1,4 +1,4 @@
-"""The form in which an instruction's meaning is given."""
+"""`Effect`: what an instruction reads and writes, what it computes, and how long it takes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator

@@ -127,7 +127,8 @@ class Trace:
         self._promised += scope.size * sum(isinstance(op, Instruction) for op in scope.block.ops)
         if self._promised > MAX_INSTRUCTIONS:  # Before inner loops take memory to count.
             raise too_many_instructions(self.kernel)
-        for op in scope.block.ops if scope.size else ():
+        ops = scope.block.ops if scope.size else ()  # A block that never runs has no sites.
+        for op in ops:
             if type(op) in _INERT:
                 self._visit_scalar(op, scope)
             elif isinstance(op, Instruction):

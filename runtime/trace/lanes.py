@@ -65,7 +65,7 @@ def in_lanes(value: Lanes, lanes: Array | slice) -> Lanes:
 
 
 def collapsed(value: Lanes) -> Lanes:
-    """Most tiles are not at an edge, and all that follows from an int is free."""
+    """One int, if all lanes agree. They often do, and arithmetic on an int costs nothing beside that on an array."""
     if isinstance(value, np.ndarray):
         lanes = cast(Array, value)
         if lanes.size and lanes[0] == lanes[-1] and (lanes == lanes[0]).all():
@@ -125,7 +125,9 @@ _PARTIAL = frozenset((*DIVISIONS, *_SHIFTS, *_UNSIGNED, arith.CmpiOp))
 _FIRST_UNSIGNED_PREDICATE = 6
 _STEPS_PER_ITERATION = 8
 _LONG = 2**16
-_PREDICATES = (operator.eq, operator.ne, *(operator.lt, operator.le, operator.gt, operator.ge) * 2)
+_ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge)
+_PREDICATES = (operator.eq, operator.ne, *_ORDERINGS, *_ORDERINGS)
+"""By `arith.cmpi`'s numbers, which list the signed orderings and then the unsigned ones."""
 _OWN_RULES = (
     *(arith.ConstantOp, arith.CmpiOp, arith.SelectOp, arith.IndexCastOp, arith.ExtUIOp),
     *(tile.ParamOp, dma.AtOp, dma.SlotOp, dma.AllocOp, dma.TurnOp, dma.ReadOp),
@@ -206,7 +208,8 @@ class Scope:
                     raise KernelError(located(op, "a loop's step must be positive"))
                 trips = maximum(ceil_div(self[op.ub] - self[op.lb], step), 0)
             elif isinstance(op, scf.IfOp):
-                trips = ((self[op.cond] != 0) == (block.parent is op.true_region)) + 0
+                is_taken = self[op.cond] != 0 if block.parent is op.true_region else self[op.cond] == 0
+                trips = where(is_taken, 1, 0)
             else:
                 trips = max(self[cast(CoresOp, op).count], 0)
             self._children[block] = Scope(block, self, collapsed(trips), self.parameters)
@@ -310,9 +313,7 @@ class Scope:
     def _read(self, op: dma.ReadOp, index: Lanes) -> Lanes:
         name = op.table.name_hint or f"argument {op.position}"
         if op.position not in self.tables:
-            message = (
-                f"the kernel's work depends on the table {name}; give its values by that name"
-            )
+            message = f"the kernel's work depends on the table {name}; give its values by that name"
             raise InputError(located(op, message))
         table = self.tables[op.position]
         if (lane := first_lane((index < 0) | (index >= len(table)))) is not None:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...dialects import cube, sync
-from ...dialects.machine import FRACTAL_BYTES, Memory, Pipe
+from ...dialects.machine import FRACTAL_BYTES, Memory, Pipe, ceil_div
 from . import Site, Trace
 from .lanes import Array, Lanes, where
 
@@ -34,6 +34,8 @@ _ROLES = {
     sync.CrossSetOp: Role.CROSS_SET,
     sync.CrossWaitOp: Role.CROSS_WAIT,
 }
+_MODE_BITS = 2
+_MODE_MASK = 2**_MODE_BITS - 1
 _BLOCK_BITS = 18
 _BLOCK_MASK = 2**_BLOCK_BITS - 1
 
@@ -52,15 +54,18 @@ def tag_of(site: Site) -> Lanes:
         return scope[op.flag]
     if isinstance(op, cube.MmadOp | cube.FixpipeOp) and op.unit_flag and site.effect:
         l0c, mode = next(x for x in site.effect.accesses if x.memory is Memory.L0C), scope[op.unit_flag]
-        first = scope[l0c.pointer] // FRACTAL_BYTES & _BLOCK_MASK
-        stop = -(-(scope[l0c.pointer] + l0c.extent) // (2 * FRACTAL_BYTES)) * 2 & _BLOCK_MASK
-        return where((mode >= cube.UNIT_FLAG_KEEP) & (l0c.extent > 0), (stop << _BLOCK_BITS | first) << 2 | mode & 3, 0)
+        first = (scope[l0c.pointer] // FRACTAL_BYTES) & _BLOCK_MASK
+        stop = (ceil_div(scope[l0c.pointer] + l0c.extent, 2 * FRACTAL_BYTES) * 2) & _BLOCK_MASK
+        blocks = (stop << _BLOCK_BITS) | first
+        is_flagged = (mode >= cube.UNIT_FLAG_KEEP) & (l0c.extent > 0)
+        return where(is_flagged, (blocks << _MODE_BITS) | (mode & _MODE_MASK), 0)
     return 0
 
 
 def unit_flag_fields(tags: Array) -> tuple[Array, Array, Array]:
     """The mode, and the range of 512-byte blocks."""
-    return tags & 3, tags >> 2 & _BLOCK_MASK, tags >> 2 + _BLOCK_BITS
+    blocks = tags >> _MODE_BITS
+    return tags & _MODE_MASK, blocks & _BLOCK_MASK, blocks >> _BLOCK_BITS
 
 
 @dataclass(eq=False)

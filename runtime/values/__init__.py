@@ -25,7 +25,7 @@ POISON = 0xFF
 """What unwritten memory holds. It is NaN in every float type that has one."""
 _LARGE_BYTES = 2**21
 _CHUNK = 2**15
-"""Instructions whose fields become Python objects at a time."""
+"""How many instructions have their fields converted from NumPy to Python at a time, which bounds the memory."""
 
 
 def owner_of(core: Core, access: Access) -> Core:

@@ -44,7 +44,10 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
         scales = [Access(op.scales, (cols,), (1,))] if op.scales else []
         if op.dual:
             rows, cols = (rows // 2, cols) if self._halves is cube.Halves.ROWS else (rows, cols // 2)
-        shape = (ceil_div(cols, width), rows * width) if op.nz else (cols, rows) if op.dn else (rows, cols)
+        if op.nz:
+            shape = ceil_div(cols, width), rows * width
+        else:
+            shape = (cols, rows) if op.dn else (rows, cols)
         partners = range(self.written) if op.dual else [int(op.second is not None)]
         return (
             *(Access(op.dst, shape, (stride * width if op.nz else stride, 1), partner) for partner in partners),
@@ -77,7 +80,10 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
 
     def tile_in(self, src: Array, dst: Array) -> Array:
         """The rows and columns of L0C that are written out."""
-        cols = len(dst) * self._fractal_width if self.op.nz else dst.shape[not self.op.dn]
+        if self.op.nz:
+            cols = len(dst) * self._fractal_width
+        else:
+            cols = dst.shape[0] if self.op.dn else dst.shape[1]
         return src.reshape(len(src), -1)[:, : cols * self.written if self._halves is cube.Halves.COLS else cols]
 
     def place(self, tile: Array, destinations: Sequence[Array]) -> None:
@@ -93,8 +99,11 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
     @property
     def expansion(self) -> Expansion:
         """Registers hold the scale and the parameters of a change of layout."""
-        layout_writes = 0 if self.op.nz else 2 if self.op.dn else 1
-        return Expansion(register_writes=layout_writes + self.op.is_scaled, barriers=1)
+        layout_writes = 0
+        if not self.op.nz:
+            layout_writes = 2 if self.op.dn else 1
+        scale_writes = 1 if self.op.is_scaled else 0
+        return Expansion(register_writes=layout_writes + scale_writes, barriers=1)
 
 
 def _converter(op: cube.FixpipeOp) -> Callable[..., Array]:
@@ -108,10 +117,13 @@ def _converter(op: cube.FixpipeOp) -> Callable[..., Array]:
     def quantise(sums: Array, parameters: Array | int) -> Array:
         bits = np.asarray(parameters).astype(np.int64)
         if can_shift and (shifts := bits >> form.SHIFT_ENABLE_BIT & 1).any():
-            sums = np.where(shifts, (sums >> (bits >> form.SHIFT_FIELD & 15) + 1).clip(-(2**15), 2**15 - 1), sums)
+            distance = ((bits >> form.SHIFT_FIELD) & 15) + 1
+            sums = np.where(shifts, (sums >> distance).clip(-(2**15), 2**15 - 1), sums)
         values = (np.maximum(sums, 0) if has_relu else sums).astype(np.float32) * form.decode(bits)
         if not dtype.is_float:
-            offset, lowest = ((bits >> form.OFFSET_FIELD & 511) ^ 256) - 256, -128 * (bits >> form.SIGNED_BIT & 1)
+            field = (bits >> form.OFFSET_FIELD) & 511
+            offset = np.where(field < 256, field, field - 512)  # Nine bits, in two's complement.
+            lowest = np.where((bits >> form.SIGNED_BIT) & 1, -128, 0)
             whole = np.nan_to_num(np.rint(values).clip(-256, 255)).astype(np.int16) + offset.astype(np.int16)
             return whole.clip(lowest.astype(np.int16), (lowest + 255).astype(np.int16)).astype(np.uint8)
         if always_saturates(source, dtype):

@@ -58,7 +58,7 @@ class LoadIm2col(MoveEffect[cube.LoadIm2colOp]):
         start = place + np.arange(count) * ROWS
         stop = np.minimum(start + ROWS, place + lines)
         costs = self.chip.arch.im2col_cycles(memory_of(op.dst), stride, (stop - 1) // width - start // width + 1)
-        totals = (costs * (start < stop)).sum(axis=1)
+        totals = np.where(start < stop, costs, 0).sum(axis=1)
         return (totals[is_new.cumsum() - 1] if len(totals) > 1 else int(totals[0])) * panels
 
     @property
