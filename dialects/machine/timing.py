@@ -65,7 +65,7 @@ class Timing:
     cross_core_latency: float
 
     copy_cycles: float
-    """The shortest time for which a plain copy to or from GM holds its pipe. The next two are the same for ND2NZ and Fixpipe."""
+    """The shortest time for which a plain copy to or from GM holds its pipe; and then ND2NZ, and Fixpipe."""
     nd2nz_cycles: float
     fixpipe_cycles: float
     l1_read_bytes_per_cycle: float

@@ -46,8 +46,10 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
             rows, cols = (rows // 2, cols) if self._halves is cube.Halves.ROWS else (rows, cols // 2)
         if op.nz:
             shape = ceil_div(cols, width), rows * width
+        elif op.dn:
+            shape = cols, rows
         else:
-            shape = (cols, rows) if op.dn else (rows, cols)
+            shape = rows, cols
         partners = range(self.written) if op.dual else [int(op.second is not None)]
         return (
             *(Access(op.dst, shape, (stride * width if op.nz else stride, 1), partner) for partner in partners),
@@ -82,8 +84,10 @@ class Fixpipe(MoveEffect[cube.FixpipeOp]):
         """The rows and columns of L0C that are written out."""
         if self.op.nz:
             cols = len(dst) * self._fractal_width
+        elif self.op.dn:
+            cols = dst.shape[0]
         else:
-            cols = dst.shape[0] if self.op.dn else dst.shape[1]
+            cols = dst.shape[1]
         return src.reshape(len(src), -1)[:, : cols * self.written if self._halves is cube.Halves.COLS else cols]
 
     def place(self, tile: Array, destinations: Sequence[Array]) -> None:
