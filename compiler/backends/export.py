@@ -91,7 +91,7 @@ def export(
     name = identifier(directory.resolve().name)
     host = host_of(plan, name, program.argument_names, generic=generic, is_checked=is_sound)
     if generic and not host.open.sizes:
-        warnings.append("The program keeps one shape: only the sizes of a single compiled matmul can be left open.")
+        warnings.append("The program keeps one shape: only a single compiled matmul has open sizes, if above 1.")
     cold, warm = (program.profile(cache, shapes=shapes, **tables) if is_sound else None for cache in ("cold", "warm"))
     sample = _sample(program, plan, arrays, is_sound)
     if sample is None and sum(plan.sizes) > MAX_SAMPLE_BYTES:
