@@ -105,18 +105,20 @@ class Writer:
 
     def define(self, result: SSAValue, value: Expr) -> None:
         self._values[result] = value
-        if value.constant is None and value.origin.operands:
-            self._offer(result, value.origin, "const bool" if result.type == i1 else "const int64_t")
+        self._offer(value, "const bool" if result.type == i1 else "const int64_t", result.name_hint, _role_of(result))
 
     def define_pointer(self, result: SSAValue, pointer: Pointer) -> None:
         self._pointers[result] = pointer
-        self._offer(result, pointer.tensor, "const auto")
+        self._offer(pointer.offset, "const int64_t", None, "offset")
+        self._offer(pointer.tensor, "const auto", result.name_hint, _role_of(result))
 
-    def _offer(self, result: SSAValue, value: Expr, c_type: str) -> None:
-        if value not in self._defined:
-            self._defined.add(value)
-            value.name = value.name or result.name_hint
-            self.body.append(Define(value, c_type, _role_of(result)))
+    def _offer(self, value: Expr, c_type: str, name: str | None, fallback: str) -> None:
+        """Lets the value have a variable here, unless it is a constant or could have one already."""
+        node = value.origin
+        if value.constant is None and node.operands and node not in self._defined:
+            self._defined.add(node)
+            node.name = name
+            self.body.append(Define(node, c_type, fallback))
 
     def variable(self, name: str, initial: Value, *, is_const: bool = False) -> Expr:
         """An integer that is evaluated here, and only here."""

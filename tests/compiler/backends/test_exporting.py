@@ -70,6 +70,13 @@ def test_an_all_flag_that_a_card_would_wait_on_for_ever_is_refused(tmp_path):
         compile(EXAMPLE.replace("  cube.cores", f"{section} cube.cores")).export(tmp_path, check=False)
 
 
+def test_a_long_chain_of_pointers_exports(tmp_path):
+    steps = "".join(f'%p{i + 1} = dma.at %p{i}[%nothing] : memref<?xf16, "gm">\n' for i in range(1500))
+    first = '%nothing = arith.remsi %row, %side : index %p0 = dma.at %c[%c0] : memref<?xf16, "gm">'
+    compile(EXAMPLE.replace("%c_gm = dma.at %c[", f"{first} {steps} %c_gm = dma.at %p1500[")).export(tmp_path)
+    assert (tmp_path / "kernels.asc").stat().st_size < 100_000
+
+
 def test_other_files_and_edits_are_never_lost(tmp_path):
     program = compile(EXAMPLE)
     (tmp_path / "notes.txt").write_text("mine")
