@@ -89,7 +89,7 @@ def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bo
             own_name = step.launch.kernel.sym_name.data
             host.kernels[kernel] = names.new(own_name if own_name == name else f"{name}_{own_name}")
         arguments = [places[tensor.buffer] + tensor.offset for tensor in step.arguments]
-        if step.launch.workspace_bytes:
+        if kernel.has_workspace:
             arguments.append(scratch)
         arguments += (host.open.parameters.get(x) or expr(step.launch.parameters[x]) for x in kernel.parameters)
         host.calls.append(Call(host.kernels[kernel], kernel.blocks, list(map(text_of, arguments)), step, number))

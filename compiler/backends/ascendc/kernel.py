@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ....dialects import sync, tile
 from ....dialects.errors import UnsupportedError
-from ....dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, ceil_div
+from ....dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Memory, ceil_div
 from ....dialects.support.instruction import dtype_of
 from ....dialects.support.location import located
 from ....runtime.launch import Launch
@@ -28,6 +28,7 @@ class Kernel:
     qualifiers: str
     arguments: tuple[str, ...]
     """Declarations: the IR's arguments, the workspace if there is one, and then `parameters`."""
+    has_workspace: bool
     parameters: tuple[str, ...]
     """The launch parameters that are not folded in, by their names in the IR."""
     body: str
@@ -54,10 +55,11 @@ def kernel_of(launch: Launch, free: Mapping[str, Bounds], *, is_checked: bool = 
     writer.call("PipeBarrier<PIPE_ALL>")
     writer.call("restore_overflow_mode", saturation)
 
-    addresses = [*pointers, "workspace"] if launch.workspace_bytes else pointers
+    has_workspace = Memory.GM in launch.peak_bytes  # Even an empty one is named in code that other sizes would run.
+    addresses = [*pointers, "workspace"] if has_workspace else pointers
     arguments = *(f"GM_ADDR {name}" for name in addresses), *(f"int64_t {name}" for name in sizes.values())
     qualifiers, blocks = _kind_and_blocks(writer)
-    return Kernel(qualifiers, arguments, tuple(sizes), printed(writer.body, names), blocks)
+    return Kernel(qualifiers, arguments, has_workspace, tuple(sizes), printed(writer.body, names), blocks)
 
 
 def _kind_and_blocks(writer: Writer) -> tuple[str, int]:

@@ -77,6 +77,13 @@ def test_a_long_chain_of_pointers_exports(tmp_path):
     assert (tmp_path / "kernels.asc").stat().st_size < 100_000
 
 
+def test_a_kernel_takes_its_workspace_even_if_that_is_empty(tmp_path):
+    spare = '%spare = dma.alloc %c0 address(%c0) slots(1) : memref<?xf16, "gm">'
+    compile(EXAMPLE.replace("  cube.cores", f"{spare} cube.cores")).export(tmp_path)
+    assert "GM_ADDR workspace" in (tmp_path / "kernels.asc").read_text()
+    assert "result, workspace);" in (tmp_path / "launch.asc").read_text()
+
+
 def test_other_files_and_edits_are_never_lost(tmp_path):
     program = compile(EXAMPLE)
     (tmp_path / "notes.txt").write_text("mine")
