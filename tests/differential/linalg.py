@@ -74,6 +74,8 @@ class Linalg(Program):
         return self.generic(operands, self.empty(shape, element), loops, [loops] * (len(operands) + 1), body)
 
     def unary(self, name, x):
+        if x.element == "f8E5M2":  # IREE has no math on it.
+            return self.convert(self.unary(name, self.convert(x, "f32")), x.element)
         op = (_ON_FLOATS if x.is_float else _ON_INTEGERS).get(name, f"math.{name}")
         return self.elementwise(op, [x], x.element, "{r}")
 
@@ -81,8 +83,8 @@ class Linalg(Program):
         if name in ("add", "mul", "max", "min") and x.shape and self.chance(0.3):
             kind = f"{name}_signed" if name in ("max", "min") else name
             return self.named(f"elementwise <{kind}>", [x, y], self.empty(x.shape, x.element))
-        if name == "pow":  # IREE's is exp(y · log x) where y is not whole, and so NaN at −∞.
-            x = self.binary("max", x, self.filled(-100, x.shape, x.element))
+        if name == "pow":  # IREE's is mostly exp(y · log x), and so NaN below zero.
+            x = self.binary("max", x, self.filled(0, x.shape, x.element))
         # IREE cannot link these on a narrower float.
         if name in ("max", "min") and x.is_float and self.chance(0.3) and x.element == "f32":
             name += "num"
@@ -139,7 +141,9 @@ class Linalg(Program):
         if out in FLOATS:
             sources = [element for element in self.floats if "f32" in (element, out) or element == out]
             a, b = self.pick(*sources), self.pick(*sources, "i1")
-            values = self.fine if out == "f32" else self.rounding_to_coarse(out) if a == "f32" else self.coarse
+            # IREE drops an op's own cast to bf16, so only f16 gets values that the cast changes.
+            narrowed = self.rounding_to_coarse(out) if (a, out) == ("f32", "f16") else self.coarse
+            values = self.fine if out == "f32" else narrowed
         else:
             sources = {"i32": ("i8", "i8", "i1"), "i8": ("i8", "i32"), "i1": ("i1",)}[out]
             a, b, values = self.pick(*sources), self.pick(*sources), self.wild
@@ -147,7 +151,8 @@ class Linalg(Program):
         return a, b, self.initial(out_shape, out)
 
     def initial(self, shape, element):
-        return self.filled(0, shape, element) if self.chance(0.4) else self.operand(shape, element, self.coarse)
+        is_zero = self.chance(0.4) or element == "i1"  # IREE gives false for some ORs that start from true.
+        return self.filled(0, shape, element) if is_zero else self.operand(shape, element, self.coarse)
 
     def dot(self):
         op = self.pick(*_CONTRACTIONS, "contract", "contract")

@@ -33,6 +33,7 @@ TWO_I1 = "ins(%p, %p : tensor<2x2xi1>, tensor<2x2xi1>)"
     [
         "stablehlo.dot %p, %p : (tensor<2x2xi1>, tensor<2x2xi1>) -> tensor<2x2xi1>",
         f"linalg.matmul {TWO_I1} outs(%none : tensor<2x2xi1>) -> tensor<2x2xi1>",
+        f"linalg.matmul {TWO_I1} outs(%p : tensor<2x2xi1>) -> tensor<2x2xi1>",
     ],
 )
 def test_a_product_of_truth_values_is_an_or(imported, product):
