@@ -5,6 +5,7 @@ from xdsl.irdl import irdl_op_definition
 
 from ..machine import CoreKind
 from ..support.instruction import CoresOp
+from .fill import FillOp
 from .fixpipe import FixpipeOp, Halves, HalvesAttr
 from .im2col import LoadIm2colOp
 from .loads import Load2dOp, LoadMxOp, LoadOp, LoadSparseOp, LoadTableOp, LoadTransposeOp
@@ -17,6 +18,7 @@ __all__ = [
     "UNIT_FLAG_KEEP",
     "Cube",
     "CubeCoresOp",
+    "FillOp",
     "FixpipeOp",
     "Halves",
     "HalvesAttr",
@@ -50,7 +52,7 @@ Cube = Dialect(
     [
         CubeCoresOp,
         *(LoadOp, Load2dOp, LoadTransposeOp, LoadMxOp, LoadSparseOp, LoadIm2colOp, LoadTableOp),
-        *(MmadOp, FixpipeOp),
+        *(FillOp, MmadOp, FixpipeOp),
     ],
     [HalvesAttr],
 )

@@ -95,6 +95,8 @@ class Schedule:
     """Cube cores launched, each with its two vector cores; or vector cores, if they are the engine."""
     split_k: int = 1
     """Slices of K, each computed as a task of its own."""
+    cube_sum: bool = False
+    """Whether the cube cores add up those slices themselves, so that the kernel needs no vector core for it."""
     stream_k: bool = False
     """Whether the blocks of the last, partial round are shared along K by all cores."""
     stream_lead: int = 1

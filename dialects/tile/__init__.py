@@ -8,7 +8,7 @@ from xdsl.ir import Dialect
 
 from ..machine.dtypes import Float4E1M2Type, HiFloat8Type, ScaleType
 from ..support import attributes
-from .compute import CopyOp, LoadOp, MmaOp, PrefetchOp, StoreOp
+from .compute import CopyOp, FillOp, LoadOp, MmaOp, PrefetchOp, StoreOp
 from .control import AcquireOp, AheadOp, ParamOp, PublishOp, SharersOp, ShuffleOp, TasksOp, VectorStageOp
 from .elementwise import ConvertOp, MapOp, YieldOp
 from .host import ColumnsOp, Conv2dOp, ElementwiseOp, LaunchOp, MatmulOp, ReinterpretOp
@@ -21,6 +21,7 @@ __all__ = [
     "ConvertOp",
     "CopyOp",
     "DecodeOp",
+    "FillOp",
     "Im2colOp",
     "LoadOp",
     "MapOp",
@@ -47,7 +48,7 @@ Tile = Dialect(
     [
         *(MatmulOp, Conv2dOp, ElementwiseOp, ReinterpretOp, ColumnsOp, LaunchOp),
         *(ViewOp, SliceOp, BufferOp, PadOp, Im2colOp, DecodeOp, SumOp),
-        *(MmaOp, MapOp, ConvertOp, YieldOp, LoadOp, CopyOp, StoreOp, PrefetchOp),
+        *(MmaOp, MapOp, ConvertOp, YieldOp, LoadOp, CopyOp, FillOp, StoreOp, PrefetchOp),
         *(ParamOp, TasksOp, VectorStageOp, AheadOp, ShuffleOp, SharersOp, PublishOp, AcquireOp),
     ],
     [

@@ -2,14 +2,14 @@
 
 from xdsl.dialects.builtin import UnitAttr, i1
 from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def, opt_operand_def, opt_prop_def, result_def, var_operand_def
+from xdsl.irdl import operand_def, opt_operand_def, opt_prop_def, prop_def, result_def, var_operand_def
 
 from ..machine import SCALE, Layout, Memory
 from ..spec.schedule import Pipeline
 from ..support.attributes import CountAttr, MatrixKind, MatrixType, ModeAttr, PipelineAttr, ScalarAttr
 from ..support.instruction import MOVE, Accessor, require
 from ..support.syntax import INDEX, SEGMENTS, operation
-from .matrices import kind_of, require_in, require_operands
+from .matrices import SliceOp, kind_of, require_in, require_operands
 
 
 @operation("$a `,` $b `into` $c", "type($a) `,` type($b) `into` type($c)")
@@ -165,6 +165,27 @@ class CopyOp(_Move):
         elif destination.memory is Memory.L1 and not is_row:
             keeps_lines = destination.layout.lines_are_rows == source.layout.lines_are_rows
             require(keeps_lines, f"a copy into l1 takes {source.layout} layout to {source.layout.fractal}")
+
+
+@operation("$dst", "type($dst)")
+class FillOp(Accessor):
+    """Sets every element of a buffer in L1 to a scalar.
+
+    tile.fill %ones scalar(1.0) : !tile.matrix<f32, nz, l1>
+    """
+
+    name = "tile.fill"
+    dst = operand_def(MatrixType)
+    scalar = prop_def(ScalarAttr)
+
+    @property
+    def writes(self) -> tuple[SSAValue, ...]:
+        return (self.dst,)
+
+    def verify_(self) -> None:
+        require_in("the destination", self.dst, Memory.L1)
+        require(not isinstance(self.dst.owner, SliceOp), "it fills a whole buffer, and not a slice")
+        require(kind_of(self.dst).dtype.bits in (16, 32), "it fills elements of 16 or 32 bits")
 
 
 @operation("$src", "type($src) `to` type($result)")

@@ -1,8 +1,17 @@
 """The ops that say which core does a piece of work, and when."""
 
-from xdsl.dialects.builtin import StringAttr
+from xdsl.dialects.builtin import StringAttr, UnitAttr
 from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def, opt_operand_def, prop_def, region_def, result_def, traits_def, var_operand_def
+from xdsl.irdl import (
+    operand_def,
+    opt_operand_def,
+    opt_prop_def,
+    prop_def,
+    region_def,
+    result_def,
+    traits_def,
+    var_operand_def,
+)
 from xdsl.traits import NoTerminator, Pure, RecursiveMemoryEffect
 
 from ..machine import CoreKind
@@ -34,7 +43,8 @@ class TasksOp(KeywordOp):
 
     - Tasks go row by row. With `swizzle` they go in bands that thick, every other band backwards: bands of rows in
       direction 0, and of columns in direction 1.
-    - With `split_k`, the K of the body's one multiply is cut into that many slices, each a task of its own.
+    - With `split_k`, the K of the body's one multiply is cut into that many slices, each a task of its own. The
+      vector cores add up the parts; or with `cube_sum` the cube cores do, which takes sums in f32.
     - With `stream_k`, all cores share the K of the last, partial round, that many tasks before their end.
 
     For example:
@@ -55,6 +65,7 @@ class TasksOp(KeywordOp):
     swizzle = var_operand_def(INDEX)
     split_k = opt_operand_def(INDEX)
     stream_k = opt_operand_def(INDEX)
+    cube_sum = opt_prop_def(UnitAttr)
     body = region_def("single_block")
     irdl_options = SEGMENTS
     traits = traits_def(NoTerminator(), RecursiveMemoryEffect())
@@ -65,6 +76,7 @@ class TasksOp(KeywordOp):
         require(next(ancestors(self)).name == "func.func", "a loop over tasks lies directly in a kernel")
         require_operands("swizzle", self.swizzle, "thickness", "direction")
         require(not (self.split_k and self.stream_k), "split_k and stream_k exclude each other")
+        require(self.split_k or not self.cube_sum, "cube_sum needs split_k")
 
 
 @operation("")

@@ -9,6 +9,7 @@ from ...dialects.errors import CapacityError, ScheduleError, UnsupportedError
 from ...dialects.machine import (
     DTYPES,
     EVENT_IDS,
+    F32,
     FRACTAL_ROWS,
     Architecture,
     Chip,
@@ -129,6 +130,10 @@ def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]
         yield "split_k and stream_k exclude each other"
     if s.split_k > 1 and (not problem.c.is_dense or s.pad[2] is not Padding.NONE):
         yield "split_k reduces over a flat output, and this C has gaps between its rows (a stride or padding)"
+    if s.cube_sum and s.split_k == 1:
+        yield "cube_sum adds up the slices of split_k, which is 1"
+    if s.cube_sum and problem.accumulator != F32:
+        yield f"cube_sum multiplies the slices' sums by ones, and Mmad takes no {problem.accumulator}"
     if s.stream_k and (s.region != (1, 1) or s.local_c):
         yield "stream_k shares single blocks, so it excludes a region and local_c"
     if s.pad[2] not in (Padding.NONE, Padding.ND) or (s.local_c and s.pad[2] is not Padding.ND):

@@ -7,14 +7,14 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 
-from ...dialects import dma, tile
+from ...dialects import cube, dma, tile
 from ...dialects.errors import InputError, UnsupportedError
 from ...dialects.machine import CoreKind, Memory, round_up
 from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp, Transfer, core_kind_in, section_of
 from ...dialects.support.location import located
 from ..support.buffers import allocate, invariant, next_slot_of_new_ring
-from ..support.builder import Index, offset
+from ..support.builder import Index, emit, offset
 from ..support.matrix import Matrix, require_same
 from ..support.rewriting import KernelPass, Pattern, too_early
 from ..support.walk import find, ops_in
@@ -86,6 +86,15 @@ class LowerStore(Pattern[tile.StoreOp]):
         rewriter.erase(op)
 
 
+class LowerFill(Pattern[tile.FillOp]):
+    def rewrite(self, op: tile.FillOp, rewriter: PatternRewriter) -> None:
+        _require_kind(op, CoreKind.CUBE)
+        dst = Matrix(op.dst)
+        count = dst.stride * round_up(dst.lines_and_length[1], dst.dtype.c0)
+        emit(cube.FillOp, dst=dst.pointer, count=count, scalar=op.scalar)
+        rewriter.erase(op)
+
+
 class LowerCopy(Pattern[tile.CopyOp]):
     def rewrite(self, op: tile.CopyOp, rewriter: PatternRewriter) -> None:
         src, dst = Matrix(op.src), Matrix(op.dst)
@@ -104,7 +113,7 @@ class LowerCopy(Pattern[tile.CopyOp]):
         rewriter.erase(op)
 
 
-def _require_kind(op: tile.MmaOp | tile.StoreOp | tile.CopyOp, kind: CoreKind) -> None:
+def _require_kind(op: tile.MmaOp | tile.StoreOp | tile.CopyOp | tile.FillOp, kind: CoreKind) -> None:
     if core_kind_in(op.parent) is not kind:
         raise InputError(located(op, f"this {op.name} is work for a {kind} core, and lies where none runs it"))
 
@@ -129,7 +138,7 @@ class LowerPass(KernelPass):
         tile.TasksOp: "distribute or cubeline-split-k",
     }
     # A multiply looks at the copies that feed it.
-    patterns = PlaceBuffer(), KeepOrder(), DropPrefetch(), LowerMma(), LowerStore(), LowerCopy()
+    patterns = PlaceBuffer(), KeepOrder(), DropPrefetch(), LowerMma(), LowerStore(), LowerFill(), LowerCopy()
 
     def rewrite(self, kernel: func.FuncOp) -> bool:
         if not any(isinstance(op, _LOWERED) for op in ops_in(kernel)):

@@ -1,4 +1,4 @@
-"""Shares the K of a block among several cores, and sums their parts on the vector cores."""
+"""Shares the K of a block among several cores, and sums their parts."""
 
 from dataclasses import dataclass
 from typing import cast
@@ -9,7 +9,8 @@ from xdsl.rewriter import Rewriter
 
 from ...dialects import tile
 from ...dialects.errors import UnsupportedError
-from ...dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, Layout, Memory, ceil_div, round_up
+from ...dialects.machine import F32, VECTOR_CORES_PER_CUBE, CoreKind, Layout, Memory, ceil_div, round_up
+from ...dialects.machine.transfers import CACHE_LINE_BYTES
 from ...dialects.support.instruction import Accessor
 from ...dialects.support.location import located
 from ..support.buffers import allocate, cores, invariant
@@ -32,6 +33,7 @@ from ..support.matrix import Matrix
 from ..support.replay import Replay
 from ..support.rewriting import KernelPass, Pattern
 from ..support.walk import find
+from .cube_sum import sum_on_cubes
 from .spread import MIN_CHUNK, spread_map, write_through_rows
 from .staging import k_tiles_of
 from .tasks import Grid
@@ -99,6 +101,9 @@ class SliceEveryBlock(Pattern[tile.TasksOp]):
         c, k_tiles = work.dst.whole, task.k_tiles()
         matrix_size = c.rows * c.cols
         plane_size = matrix_size * c.matrices
+        if op.cube_sum:
+            _require_f32_sums(task)
+            plane_size = round_up(plane_size, F32.elements(CACHE_LINE_BYTES))
         partials = allocate("partials", Matrix(task.mma.c).dtype, Memory.GM, plane_size * slices)
 
         def plane(pointer: SSAValue) -> Matrix:
@@ -113,12 +118,17 @@ class SliceEveryBlock(Pattern[tile.TasksOp]):
 
         total, count = plane(partials).summed(slices, plane_size), grid.cores * VECTOR_CORES_PER_CUBE
         whole = work.each(lambda matrix: matrix.whole).reading(task.sums, total)
-        if len(work.inputs) > 1 or cast(tile.ViewOp, c.root).stride:
-            spread_map(whole, count)
-        else:  # Without gaps or other inputs, each matrix is one long line, and one copy reads a chunk of every plane.
-            line = whole.each(lambda x: _as_one_line(x, matrix_size))
+        # Without gaps or other inputs, each matrix is one long line, and one copy reads a chunk of every plane.
+        is_one_line = len(work.inputs) == 1 and not cast(tile.ViewOp, c.root).stride
+        if is_one_line:
+            whole = whole.each(lambda x: _as_one_line(x, matrix_size))
+        if op.cube_sum:
+            sum_on_cubes(whole, task.sums, Matrix.view(partials, Layout.ROW, slices, plane_size, None), grid.cores)
+        elif is_one_line:
             chunk = minimum(round_up(plane_size // count, MIN_CHUNK), Index(_CHUNKS_IN_UB) // slices * MIN_CHUNK)
-            spread_map(line, count, [Index(1), maximum(chunk, MIN_CHUNK).named("chunk")])
+            spread_map(whole, count, [Index(1), maximum(chunk, MIN_CHUNK).named("chunk")])
+        else:
+            spread_map(whole, count)
         Rewriter.erase_op(task.epilogue)
         rewriter.erase(op)
 
@@ -128,6 +138,11 @@ def _as_one_line(matrix: Matrix, size: Index) -> Matrix:
         cast(tile.ViewOp, matrix.root).pointer, Layout.ROW, 1, size, None, batch=list(matrix.batch or ())
     )
     return line.summed(*map(Index.of, matrix.op.operands[1:])) if isinstance(matrix.op, tile.SumOp) else line
+
+
+def _require_f32_sums(task: _Task) -> None:
+    if (dtype := Matrix(task.mma.c).dtype) != F32:
+        raise UnsupportedError(located(task.op, f"cube_sum multiplies the parts by ones, and Mmad takes no {dtype}"))
 
 
 def _require_whole_blocks(task: _Task) -> None:
@@ -234,7 +249,8 @@ class SplitKPass(KernelPass):
     """Distributes the tasks that split K. The parts of a sum wait in the workspace, and are added in order.
 
     With `split_k`, every block is cut into even slices of whole K tiles, the first ones taking the remainder. With
-    `stream_k`, the K tiles of the last, partial round of blocks are shared evenly by all cores.
+    `stream_k`, the K tiles of the last, partial round of blocks are shared evenly by all cores. The vector cores add
+    the parts; or with `cube_sum` the cube cores multiply them by a row of ones.
     """
 
     name = "cubeline-split-k"

@@ -111,6 +111,7 @@ class MatmulProgram:
             operands.batch,
             swizzle=[tiling.swizzle_offset, tiling.swizzle_direction],
             split_k=tiling.split_k if schedule.split_k > 1 else None,
+            cube_sum=schedule.cube_sum,
             stream_k=tiling.stream_lead if schedule.stream_k else None,
         ) as task:
             yield task

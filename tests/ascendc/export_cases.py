@@ -74,6 +74,7 @@ _SMALL = {"l1": (32, 32, 64), "l0": (32, 32, 32), "cores": 2}
 _ON_BOTH = [
     (Matmul(70, 50, 150), _SMALL | {"pad": ("nz", "nz", "none"), "pad_phases": 2}),
     (Matmul(40, 33, 200, dtype="bf16", layout_b="col", bias=True, relu=True), _SMALL | {"split_k": 2}),
+    (Matmul(21, 35, 200), _SMALL | {"split_k": 3, "cube_sum": True, "bypass_l2": "b"}),
     (Matmul(33, 40, 70, dtype="f32", layout_a="col", mode="hf32", bias=True), _SMALL),
     (Matmul(50, 70, 90, dtype="i8", layout_a="col", out_dtype="f16", scale="channel", fixpipe_scale=True), _SMALL),
     (Matmul(40, 40, 70, dtype="i8", out_dtype="i8", scale="token_channel", layout_b="zn"), _SMALL),

@@ -107,6 +107,7 @@ def changes(draw, granule):
         {"engine": Engine.VECTOR},
         {"l1": l1, "l0": (*block, depth)},
         {"split_k": draw(st.integers(2, 4))},
+        {"split_k": draw(st.integers(2, 4)), "cube_sum": True},
         {"stream_k": True, "stream_lead": draw(st.integers(0, 3))},
         {"prefetch": True},
         {"bypass_l2": draw(one_of(Bypass))},

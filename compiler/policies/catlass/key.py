@@ -30,7 +30,14 @@ _TAGS = dict(enumerate((Padding.NONE, Padding.ND, Padding.BLOCK, Padding.NZ)))
 _LAYOUTS = dict(enumerate((Layout.ROW, Layout.COL, Layout.NZ, Layout.ZN)))
 _ELEMENT_BITS = dict(enumerate((16, 8, 32, 4)))
 _VARIANTS = dict(enumerate(range(3)))
-_NOT_IN_CATLASS = {"prefetch": False, "pad_phases": 0, "line_reads": 16, "stream_lead": 1, "bypass_l2": "none"}
+_NOT_IN_CATLASS = {
+    "prefetch": False,
+    "pad_phases": 0,
+    "line_reads": 16,
+    "stream_lead": 1,
+    "bypass_l2": "none",
+    "cube_sum": False,
+}
 
 
 @dataclass(frozen=True)

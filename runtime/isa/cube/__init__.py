@@ -6,6 +6,7 @@ from xdsl.ir import Operation
 
 from ....dialects import cube
 from ..effect import Effect
+from .fill import Fill
 from .fixpipe import Fixpipe
 from .im2col import LoadIm2col
 from .loads import Load, Load2d, LoadMx, LoadSparse, LoadTable, LoadTranspose
@@ -13,6 +14,7 @@ from .mmad import Mmad
 
 __all__ = [
     "EFFECTS",
+    "Fill",
     "Fixpipe",
     "Load",
     "Load2d",
@@ -32,6 +34,7 @@ EFFECTS: dict[type[Operation], type[Effect[Any]]] = {
     cube.LoadSparseOp: LoadSparse,
     cube.LoadIm2colOp: LoadIm2col,
     cube.LoadTableOp: LoadTable,
+    cube.FillOp: Fill,
     cube.MmadOp: Mmad,
     cube.FixpipeOp: Fixpipe,
 }

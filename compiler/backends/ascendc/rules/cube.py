@@ -4,6 +4,8 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from functools import partial
 
+import numpy as np
+
 from .....dialects import cube
 from .....dialects.machine import BLOCK_BYTES, Memory, Mode
 from .....dialects.support.instruction import CoresOp, dtype_of, memory_of
@@ -25,6 +27,16 @@ def mmad_order(section: CoresOp, code: Writer) -> Generator[None]:
     yield
     if drains_rows:
         code.call("SetMMColumnMajor")
+
+
+@rule(cube.FillOp)
+def fill(op: cube.FillOp, code: Writer) -> None:
+    """As bits, so that no compiler's conversion has a say."""
+    dtype = dtype_of(op.dst)
+    c_type, bits = f"uint{dtype.bits}_t", int(dtype.encode(np.array([op.scalar.data]))[0])
+    blocks = dtype.bytes(code[op.count]) // BLOCK_BYTES
+    params = call(f"InitConstValueParams<{c_type}>", 1, blocks, 0, f"{c_type}({bits:#x})")
+    code.call("Fill", code.pointer(op.dst).viewed_as(c_type), params)
 
 
 @rule(cube.MmadOp)
