@@ -47,7 +47,7 @@ class Stage:
 
 
 WHOLE_KERNELS = Stage(
-    "request_cycles nd2nz_miss_cycles nd2nz_busy_hbm_cycles conflict_cycles partial_read_cycles "
+    "request_cycles nd2nz_miss_cycles nd2nz_busy_hbm_cycles partial_read_cycles "
     f"partial_write_cycles mixed_launch_us {_SLOW_SOC}.hbm_efficiency "
     "start_us mixed_launch_share api_issue_cycles dequantise_bytes_per_cycle",
     "^(devkit_copy .*ND2NZ 64|catlass_|pto_isa|vendor_sweep |tile_sweep|tilesim|glm5)|case[018] |k_stagger|aiv_nd2nz",

@@ -104,10 +104,6 @@ class Timing:
     """L2 serves the readers of one tile one after another. Each takes this long for each 512 bytes of each line."""
     bypass_line_bytes: float
     """A line that bypasses L2 takes HBM's bandwidth for at least this much, as L2 keeps nothing for its neighbours."""
-    conflict_stride_bytes: float
-    """Lines that lie a multiple of this apart start in the same bank of L2."""
-    conflict_cycles: float
-    """The shortest time for each line that is read at such a stride."""
     hbm_efficiency: float
     """The share of the nominal HBM bandwidth that transfers can reach."""
     overfetch_share: float

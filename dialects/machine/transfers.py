@@ -33,7 +33,7 @@ class TransferCost:
     cycles: Floats
     """For which it holds its pipe, if it stays in L2 and nothing else uses the memory system."""
     miss_cycles: Floats
-    """The same for a read from an idle HBM, if that is longer."""
+    """The same for a read from an idle HBM."""
     load_cycles: Floats
     """Added to that in proportion to the share of HBM's bandwidth that is in use."""
     l2_bytes: Floats
@@ -78,7 +78,7 @@ def transfer_cost(
     rate = np.array([read, read, timing.ub_read_bytes_per_cycle, timing.ub_write_bytes_per_cycle, write])[kind]
     ragged_cycles = np.where(kind == TransferKind.FIXPIPE, timing.ragged_write_cycles, timing.ragged_read_cycles)
     conversion = converts * (requests * timing.request_cycles + ragged_sectors * ragged_cycles)
-    is_nd2nz, is_write = kind == TransferKind.ND2NZ, kind >= TransferKind.UB_WRITE
+    is_nd2nz = kind == TransferKind.ND2NZ
     partial_reads = is_nd2nz * (sectors * (partial_ends > 0)).mean(-1) * timing.partial_read_cycles
     partial_writes = (kind == TransferKind.UB_WRITE) * partial_ends.mean(-1) * timing.partial_write_cycles
     all_sectors = lines * sectors.mean(-1)
@@ -86,12 +86,10 @@ def transfer_cost(
     shortest = np.array([copy, timing.nd2nz_cycles, copy, copy, timing.fixpipe_cycles])[kind]
 
     traffic = size + np.where(is_dense, 0, lines * unused * timing.overfetch_share)
-    conflicts = (lines > 1) & (stride % timing.conflict_stride_bytes == 0)
-    conflicting = lines * (conflicts & ~is_write) * timing.conflict_cycles
     stall = all_sectors * np.where(is_nd2nz, timing.nd2nz_miss_cycles, timing.miss_cycles)
     hbm_traffic = np.maximum(traffic, lines * np.asarray(bypasses_l2) * timing.bypass_line_bytes)
     return TransferCost(
-        cycles=np.maximum(shortest, np.maximum(streaming, conflicting)),
+        cycles=np.maximum(shortest, streaming),
         miss_cycles=np.maximum(shortest, streaming + stall),
         load_cycles=all_sectors * np.where(is_nd2nz, timing.nd2nz_busy_hbm_cycles, timing.busy_hbm_cycles),
         l2_bytes=traffic,

@@ -103,8 +103,10 @@ def _vector_work(work: Work, is_handed_off: Column) -> Column:
     passes = sum(_PASSES.get(step.op, 1) for step in problem.epilogue.steps) + len(problem.inputs) + 1
     computing = passes / work.chip.arch.vector_elements_per_cycle["add", "f32"]
     reading = (problem.accumulator if problem.epilogue else problem.c.dtype).bits / 8 / timing.ub_read_bytes_per_cycle
-    per_element = max(computing, reading, problem.c.dtype.bits / 8 / timing.ub_write_bytes_per_cycle)
-    return is_handed_off * rows * cols * per_element / VECTOR_CORES_PER_CUBE
+    output = problem.c
+    stride = output.stride if output.layout is Layout.ROW else output.cols
+    writing = work.cost(TransferKind.UB_WRITE, rows, output.dtype.bytes(cols), output.dtype.bytes(stride)).cycles
+    return is_handed_off * np.maximum(rows * cols * max(computing, reading), writing) / VECTOR_CORES_PER_CUBE
 
 
 def _vector_tail(work: Work, is_handed_off: Column) -> Column:

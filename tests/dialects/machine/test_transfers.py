@@ -61,13 +61,6 @@ def test_a_line_pays_for_partial_sectors(length, stride, address, sectors_read, 
     assert extra(TransferKind.FIXPIPE, "partial_write_cycles") == 0
 
 
-def test_a_conflicting_stride_slows_short_lines_and_not_panels_of_fractals():
-    lines = transfer_cost(A2, TransferKind.ND2NZ, 128, 512, [16384, 32768, 65536, 33280], 0).cycles
-    assert lines[0] == lines[3] < lines[1] == lines[2] == 128 * A2.conflict_cycles
-    panels = transfer_cost(A2, TransferKind.L1_READ, 8, 16384, [32768, 33280], 0).cycles
-    assert panels[0] == panels[1]
-
-
 def test_bursts_that_follow_each_other_are_one_run():
     runs = transfer_cost(A2, TransferKind.L1_READ, [1, 2048, 2048], [65536, 32, 32], [65536, 32, 4096], 0).cycles
     assert runs[0] == runs[1] == runs[2] / 4
