@@ -74,7 +74,7 @@ class TurnOp(KeywordOp):
 class SlotOp(KeywordOp):
     """The slot of a multi-buffer that has this turn: number `turn mod slots`.
 
-    The sync pass treats each slot op as one use of the slot, which lasts to the end of its block.
+    A slot keeps its contents until it is written again.
 
         %a_slot = dma.slot %a_l1[%turn] : memref<?xf16, "l1">
     """

@@ -28,6 +28,7 @@ from .support.rewriting import KernelPass
 from .support.walk import functions_in, ops_in
 from .synchronising import SyncPass
 from .synchronising.marker import UNSYNCHRONISED
+from .validate import ValidatePass
 
 KERNEL_PASSES: tuple[KernelPass, ...] = (
     Im2colPass(),
@@ -59,7 +60,7 @@ def is_unfinished(kernel: func.FuncOp) -> bool:
     )
 
 
-def resume(context: Context, module: ModuleOp, passes: Sequence[ModulePass] = KERNEL_PASSES) -> None:
+def resume(context: Context, module: ModuleOp, passes: Sequence[ModulePass] = (ValidatePass(), *KERNEL_PASSES)) -> None:
     """Takes each kernel on from the stage that it has reached."""
     for step in passes:
         if not isinstance(step, KernelPass):

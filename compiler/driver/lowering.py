@@ -8,8 +8,9 @@ from ...dialects.errors import InputError
 from ...passes.pipeline import KERNEL_PASSES, resume
 from ...passes.programs.outline import OutlinePass
 from ...passes.support.rewriting import PREFIX
+from ...passes.validate import ValidatePass
 
-LOWERING_PASSES: tuple[ModulePass, ...] = (OutlinePass(), *KERNEL_PASSES)
+LOWERING_PASSES: tuple[ModulePass, ...] = (ValidatePass(), OutlinePass(), *KERNEL_PASSES)
 """From scheduled host ops to launches of finished kernels."""
 STAGES = ("select", *(lowering.name.removeprefix(PREFIX) for lowering in LOWERING_PASSES))
 

@@ -9,7 +9,7 @@ from ..spec.schedule import Pipeline
 from ..support.attributes import CountAttr, MatrixKind, MatrixType, ModeAttr, PipelineAttr, ScalarAttr
 from ..support.instruction import MOVE, Accessor, require
 from ..support.syntax import INDEX, SEGMENTS, operation
-from .matrices import SliceOp, kind_of, require_in, require_operands
+from .matrices import SliceOp, kind_of, require_in, require_on_cores, require_operands, require_sharable
 
 
 @operation("$a `,` $b `into` $c", "type($a) `,` type($b) `into` type($c)")
@@ -75,6 +75,7 @@ class MmaOp(Accessor):
         _verify_row("the bias", self.bias, Memory.BT if self.is_in_l0 else Memory.GM)
         require_operands("k_tiles", self.k_tiles, "the depth in L1", "the depth in L0")
         require_operands("prefetch", self.prefetch, "A's rank", "A's sharers", "B's rank", "B's sharers")
+        require_on_cores(self)
 
 
 def _verify_row(role: str, row: SSAValue | None, *allowed: Memory) -> None:
@@ -121,6 +122,7 @@ class StoreOp(_Move):
         require(can_store(self.dst), f"Fixpipe cannot write {kind_of(self.dst).layout} layout here; use tile.map")
         _verify_row("the scales", self.scales, Memory.GM, Memory.FB)
         require(not self.scales or kind_of(self.scales).dtype == SCALE, f"the scales must be {SCALE}")
+        require_on_cores(self)
 
 
 def can_store(dst: SSAValue) -> bool:
@@ -165,6 +167,9 @@ class CopyOp(_Move):
         elif destination.memory is Memory.L1 and not is_row:
             keeps_lines = destination.layout.lines_are_rows == source.layout.lines_are_rows
             require(keeps_lines, f"a copy into l1 takes {source.layout} layout to {source.layout.fractal}")
+        if destination.memory is not Memory.GM:
+            require_on_cores(self)
+        require_sharable(self, self.cores)
 
 
 @operation("$dst", "type($dst)")
@@ -186,6 +191,7 @@ class FillOp(Accessor):
         require_in("the destination", self.dst, Memory.L1)
         require(not isinstance(self.dst.owner, SliceOp), "it fills a whole buffer, and not a slice")
         require(kind_of(self.dst).dtype.bits in (16, 32), "it fills elements of 16 or 32 bits")
+        require_on_cores(self)
 
 
 @operation("$src", "type($src) `to` type($result)")
@@ -216,6 +222,7 @@ class LoadOp(Accessor):
         require(self.result.type == wanted and not source.layout.is_broadcast, f"the result must be {wanted}")
         require_operands("room", self.room, "rows", "columns")
         require(self.slots is None or self.slots.data > 0, "a buffer has at least one slot")
+        require_on_cores(self)
 
 
 @operation("$src", "type($src)")
@@ -236,3 +243,4 @@ class PrefetchOp(Accessor):
 
     def verify_(self) -> None:
         require_in("the tile", self.src, Memory.GM)
+        require_on_cores(self)

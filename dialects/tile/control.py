@@ -18,7 +18,7 @@ from ..machine import CoreKind
 from ..support.attributes import CountAttr
 from ..support.instruction import CoresOp, OnCores, ancestors, require
 from ..support.syntax import INDEX, SEGMENTS, KeywordOp, operation
-from .matrices import require_operands
+from .matrices import require_on_cores, require_operands
 
 
 @operation("$parameter")
@@ -127,6 +127,7 @@ class AheadOp(KeywordOp):
     def verify_(self) -> None:
         require(self.lead.data > 0 and not self.body.block.args, "the lead is at least 1, and the body takes nothing")
         require(next(ancestors(self)).name in ("scf.for", TasksOp.name), "it lies directly in a loop")
+        require_on_cores(self)
 
 
 @operation("$step `of` $steps")

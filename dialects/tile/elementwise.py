@@ -8,7 +8,7 @@ from ..machine import Layout, Memory
 from ..support.attributes import MatrixType
 from ..support.instruction import Accessor, require
 from ..support.syntax import INDEX, SEGMENTS, KeywordOp, operation
-from .matrices import kind_of, require_in, require_operands
+from .matrices import kind_of, require_in, require_operands, require_sharable
 
 
 @operation("$inputs `to` $dst", "(type($inputs)^)? `to` type($dst)")
@@ -54,6 +54,7 @@ class MapOp(Accessor):
         last = self.body.block.last_op
         is_whole = isinstance(last, YieldOp) and last.element.type == written.dtype.mlir
         require(is_whole, f"the body must end by yielding {written.dtype.mlir}; tile.convert gives it that type")
+        require_sharable(self, self.cores or self.piece)
 
 
 @operation("$source", "type($source) `to` type($result)")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar, cast
 
 from xdsl.dialects.builtin import MemRefType, UnitAttr
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.irdl import (
     VarConstraint,
     base,
@@ -20,7 +20,7 @@ from xdsl.traits import MemoryAllocEffect, Pure
 from ..machine import E8M0, U2, Layout, Memory
 from ..spec.convolution import Window
 from ..support.attributes import CountAttr, MatrixKind, MatrixType
-from ..support.instruction import ancestors, dtype_of, memory_of, require
+from ..support.instruction import OnCores, ancestors, dtype_of, memory_of, require
 from ..support.syntax import INDEX, SEGMENTS, KeywordOp, operation
 
 
@@ -31,6 +31,22 @@ def kind_of(matrix: SSAValue) -> MatrixKind:
 def require_in(role: str, matrix: SSAValue, *allowed: Memory) -> None:
     memory = kind_of(matrix).memory
     require(memory in allowed, f"{role} must be in {' or '.join(allowed)}, not {memory}")
+
+
+def is_on_cores(op: Operation) -> bool:
+    return any(isinstance(holder, OnCores) or holder.name == "tile.tasks" for holder in ancestors(op))
+
+
+def require_on_cores(op: Operation) -> None:
+    require(is_on_cores(op), "it lies in tile.tasks or a section")
+
+
+def require_sharable(op: Operation, is_shared: object) -> None:
+    """Work for the vector cores is one core's own, or stands alone for several to share."""
+    if is_on_cores(op):
+        require(not is_shared, "only work outside all tasks and sections has cores or pieces")
+    else:
+        require(next(ancestors(op)).name == "func.func", "a loop or a branch around it lies in tile.tasks or a section")
 
 
 def require_operands(name: str, operands: Sequence[SSAValue], *meanings: str) -> None:
@@ -66,8 +82,24 @@ class ViewOp(KeywordOp):
         agrees = (dtype_of(self.pointer), memory_of(self.pointer)) == (kind.dtype, kind.memory)
         require(agrees, "a view has the element type and memory of its pointer")
         require(kind.memory is Memory.GM or not self.bypass_l2, "bypass_l2 is for a view of gm")
+        layouts = (Layout.ZZ, Layout.NN) if kind.dtype == E8M0 and kind.memory is not Memory.GM else None
+        layouts = layouts or _VIEW_LAYOUTS.get(kind.memory, (Layout.PER_COL,))
+        require(kind.layout in layouts, f"a matrix in {kind.memory} has {' or '.join(layouts)} layout")
         require_operands("batch", self.batch, "matrices", "stride")
         require_operands("blocks", self.blocks, "rows", "columns")
+
+
+_PLAIN_LAYOUTS = Layout.ROW, Layout.COL, Layout.PER_ROW, Layout.PER_COL, Layout.SCALAR
+_VIEW_LAYOUTS = {
+    Memory.GM: (*_PLAIN_LAYOUTS, Layout.NZ, Layout.ZN),
+    Memory.UB: _PLAIN_LAYOUTS,
+    Memory.L1: (Layout.NZ, Layout.ZN, Layout.PER_COL),
+    Memory.L0A: (Layout.ZZ, Layout.NZ),
+    Memory.L0B: (Layout.ZN,),
+    Memory.L0B_INDEX: (Layout.ZN,),
+    Memory.L0C: (Layout.NZ,),
+}
+"""The tables of biases and scales hold one row. MX scales have their own layouts."""
 
 
 @operation("$source `[` $row `,` $col `]` `[` $rows `,` $cols `]`", "type($source)")
@@ -126,6 +158,8 @@ class BufferOp(KeywordOp):
         require(not self.blocks or kind.memory is Memory.L0C, "only an accumulator has blocks")
         layouts = _BUFFER_LAYOUTS[kind.memory]
         require(kind.layout in layouts, f"a buffer in {kind.memory} has {' or '.join(layouts)} layout")
+        if kind.memory is not Memory.GM or next(ancestors(self)).name != "func.func":
+            require_on_cores(self)
 
 
 _BUFFER_LAYOUTS = {

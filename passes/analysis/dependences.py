@@ -48,6 +48,10 @@ class Sharing:
     dependences: Sequence[Dependence]
 
     @property
+    def accesses(self) -> list[Access]:
+        return [access for lifetime in self.lifetimes for access in lifetime.accesses]
+
+    @property
     def slots(self) -> int:
         """How many of its values can be in flight."""
         owner = self.buffer.owner
@@ -79,7 +83,9 @@ def _sharing(buffer: SSAValue, accesses: list[Access], section: CoresOp, positio
     is_foreign = not is_in_gm and len({access.agent.kind for access in accesses}) > 1
     for walk in walks:
         if is_foreign or len(walks) > 1 or enclosing(walk.steps[0].op, scf.ForOp):
-            walk.order(walk.steps[-1], walk.steps[0], carried_by=section)
+            # The slot's last user may have been any of the lifetimes.
+            last_accesses = [access for other in walks for access in other.steps[-1].accesses]
+            walk.order(walk.steps[-1]._replace(accesses=last_accesses), walk.steps[0], carried_by=section)
     return Sharing(buffer, lifetimes, [dependence for walk in walks for dependence in walk.dependences])
 
 

@@ -1,6 +1,5 @@
 """Gives every buffer an address."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 from typing import cast
@@ -11,26 +10,26 @@ from xdsl.ir import Block, Operation
 from xdsl.rewriter import Rewriter
 
 from ...dialects import dma, tile
-from ...dialects.machine import Memory, round_up
+from ...dialects.machine import Memory, Number, round_up
 from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp, dtype_of, memory_of
-from ...dialects.tile import host
-from ..analysis.liveness import accesses_in, are_disjoint, lifetimes_of
+from ..analysis.liveness import Access, Lifetime, Positions, accesses_in, are_disjoint, lifetimes_of
 from ..support.buffers import invariant
-from ..support.builder import Index, before, maximum
+from ..support.builder import FRESH, Index, before, maximum
+from ..support.replay import available_at
 from ..support.rewriting import KernelPass
 from ..support.tidy import evaluated
-from ..support.walk import enclosing, find, positions_in
+from ..support.walk import enclosing, find, launches_of, positions_in
 from ..synchronising.marker import UNSYNCHRONISED, first_flag_in
 
-_Launch = Mapping[str, int]
+_Launch = dict[str, int]
 
 
 @dataclass(frozen=True)
 class AllocatePass(KernelPass):
     """Lays out the buffers of each memory one after another. Those in GM make up the workspace.
 
-    Each section reuses the on-chip memories, beside the buffers outside all sections that it uses. Where a section's
+    Each section reuses the on-chip memories, beside the buffers that are made outside all sections. Where a section's
     own would overflow, two of one type and depth that are never live together become one. Sizes may depend on launch
     parameters, so capacity is checked when those are bound.
     """
@@ -46,14 +45,9 @@ class AllocatePass(KernelPass):
         if first_flag_in(kernel) is None:
             kernel.attributes[UNSYNCHRONISED] = UnitAttr()
             for section in find(kernel, CoresOp):
-                _reuse_dead_buffers(section, _launches_of(kernel))
+                _reuse_dead_buffers(section, launches_of(kernel))
         _place(kernel.body.block, dict.fromkeys(Memory, Index(0)))
         return True
-
-
-def _launches_of(kernel: func.FuncOp) -> list[_Launch]:
-    launches = find(kernel.parent_op() or kernel, host.LaunchOp)
-    return [op.arguments for op in launches if op.kernel.root_reference == kernel.sym_name] or [{}]
 
 
 def _reuse_dead_buffers(section: CoresOp, launches: list[_Launch]) -> None:
@@ -75,7 +69,7 @@ def _sizes_in(section: CoresOp, memory: Memory, launches: list[_Launch]) -> dict
         if isinstance(op, dma.AllocOp) and op.address is None and memory_of(op.result) is memory:
             known = [size for launch in launches if (size := evaluated(op.size, launch)) is not None]
             if known:
-                sizes[op] = dma.slot_bytes(dtype_of(op.result), memory, max(known)) * op.slots.data
+                sizes[op] = _bytes(op, max(known))
     return sizes
 
 
@@ -88,29 +82,47 @@ def _best_pair(section: CoresOp, sizes: dict[dma.AllocOp, int]) -> tuple[dma.All
         is_one_cores = len({access.agent.kind for found in used for access in found}) == 1
         if not (all(used) and is_one_cores and (first.result.type, first.slots) == (second.result.type, second.slots)):
             return False
-        lifetimes = [lifetime for found in used for lifetime in lifetimes_of(found, section.block, positions)]
+        lifetimes = [lifetime for found in used for lifetime in _lifetimes(found, section, positions)]
         # A stage that runs ahead overlaps the others in time, though not in the text.
         stages = {enclosing(cast(Operation, lifetime.block.first_op), tile.AheadOp) for lifetime in lifetimes}
         return len(stages) == 1 and are_disjoint(lifetimes, positions)
 
-    pairs = [pair for pair in combinations(sizes, 2) if can_merge(*pair)]
-    return max(
-        pairs, key=lambda pair: (min(map(sizes.__getitem__, pair)), -max(map(sizes.__getitem__, pair))), default=None
-    )
+    def merit(pair: tuple[dma.AllocOp, dma.AllocOp]) -> tuple[int, int]:
+        smaller, larger = sorted(sizes[op] for op in pair)
+        return smaller, -larger
+
+    return max((pair for pair in combinations(sizes, 2) if can_merge(*pair)), key=merit, default=None)
+
+
+def _lifetimes(accesses: list[Access], section: CoresOp, positions: Positions) -> list[Lifetime]:
+    """An author's own slot may carry a value from one iteration to a later one."""
+    taken = (dma.slot_or_buffer(access.pointer).owner for access in accesses)
+    if all(isinstance(op, dma.SlotOp) and FRESH in op.attributes for op in taken):
+        return lifetimes_of(accesses, section.block, positions)
+    return [Lifetime(section.block, tuple(accesses))]
 
 
 def _place(block: Block, free: dict[Memory, Index]) -> None:
+    """Above all of the block's buffers that have an address already."""
+    placed = [op for op in block.ops if isinstance(op, dma.AllocOp) and op.address is not None]
     for op in list(block.ops):
-        if isinstance(op, CoresOp):
-            shared = {memory_of(buffer) for buffer in accesses_in(op) if not op.is_ancestor(buffer.owner)}
-            _place(op.block, {memory: free[memory] if memory in shared else Index(0) for memory in Memory})
-        elif isinstance(op, dma.AllocOp):
-            memory = memory_of(op.result)
+        if isinstance(op, CoresOp | dma.AllocOp):
             with before(op):
-                size = dma.slot_bytes(dtype_of(op.result), memory, Index.of(op.size)) * op.slots.data
-                if op.address is None:
-                    op.set_optional_operand("address", free[memory].ssa)
-                    free[memory] += size
-                else:
-                    end = round_up(size + op.address, dma.slot_alignment(memory))
-                    free[memory] = maximum(free[memory], end)
+                while placed:
+                    memory = memory_of(placed[-1].result)
+                    free[memory] = maximum(free[memory], _end_of(placed.pop(), op))
+        if isinstance(op, CoresOp):
+            _place(op.block, dict(free))
+        elif isinstance(op, dma.AllocOp) and op.address is None:
+            with before(op):
+                op.set_optional_operand("address", free[memory_of(op.result)].ssa)
+                free[memory_of(op.result)] += _bytes(op, Index.of(op.size))
+
+
+def _end_of(alloc: dma.AllocOp, place: Operation) -> Index:
+    size, address = (Index.of(available_at(place, operand, alloc)) for operand in alloc.operands)
+    return round_up(address + _bytes(alloc, size), dma.slot_alignment(memory_of(alloc.result)))
+
+
+def _bytes(alloc: dma.AllocOp, size: Number) -> Number:
+    return dma.slot_bytes(dtype_of(alloc.result), memory_of(alloc.result), size) * alloc.slots.data

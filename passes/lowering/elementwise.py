@@ -12,7 +12,7 @@ from ...dialects.machine import Layout, Memory, Pipe, ceil_div, round_up
 from ...dialects.support.instruction import CoresOp
 from ...dialects.support.location import located
 from ..support.builder import Index, IndexLike, before, emit, first_match, for_, maximum, minimum, offset, pieces
-from ..support.matrix import Matrix, require_same
+from ..support.matrix import Matrix
 from ..support.walk import find
 from .arithmetic import Evaluation, live_ops
 from .conversion import transpose
@@ -76,7 +76,6 @@ def _require_plain(matrix: Matrix, dst: Matrix, op: tile.MapOp) -> None:
         raise UnsupportedError(located(op, "here a map's matrices must be in row or col layout, not in fractals"))
     if _is_transposed(matrix, dst.layout) and (matrix.memory is Memory.UB or isinstance(matrix.origin, tile.SumOp)):
         raise UnsupportedError(located(op, f"a sum, or an input in ub, must be in {dst.layout} layout like the result"))
-    require_same(op, {"the rows": (matrix.rows, dst.rows), "the columns": (matrix.cols, dst.cols)})
 
 
 def _is_stored(matrix: Matrix) -> bool:

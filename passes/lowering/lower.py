@@ -15,14 +15,14 @@ from ...dialects.support.instruction import CoresOp, Transfer, core_kind_in, sec
 from ...dialects.support.location import located
 from ..support.buffers import allocate, invariant, next_slot_of_new_ring
 from ..support.builder import Index, emit, offset
-from ..support.matrix import Matrix, require_same
+from ..support.matrix import Matrix
 from ..support.rewriting import KernelPass, Pattern, too_early
 from ..support.walk import find, ops_in
 from ..synchronising.marker import UNSYNCHRONISED
 from .conversion import convert_to_fractals
 from .elementwise import lower_maps
 from .loads import load_table, load_to_l0
-from .multiply import multiply, write_out
+from .multiply import multiply, require_whole_in_l0, write_out
 from .reads import read_to_l1
 
 _NAME = "cubeline-lower"
@@ -35,8 +35,6 @@ class PlaceBuffer(Pattern[tile.BufferOp]):
         if memory is Memory.L0C:
             raise too_early(op, "tile", _NAME)
         if section is None:
-            if memory is not Memory.GM:
-                raise UnsupportedError(located(op, f"a buffer in {memory} lies in a task or a section"))
             lines, length = matrix.lines_and_length
         else:
             lines, length = layout.outer_inner(*(invariant(size, op, "the room") for size in matrix.room))
@@ -98,7 +96,6 @@ class LowerFill(Pattern[tile.FillOp]):
 class LowerCopy(Pattern[tile.CopyOp]):
     def rewrite(self, op: tile.CopyOp, rewriter: PatternRewriter) -> None:
         src, dst = Matrix(op.src), Matrix(op.dst)
-        require_same(op, {"the rows": (src.rows, dst.rows), "the columns": (src.cols, dst.cols)})
         if dst.memory is Memory.GM and op.room is None:
             raise too_early(op, "distribute or cubeline-handoff", _NAME)
         _require_kind(op, CoreKind.VECTOR if dst.memory is Memory.GM else CoreKind.CUBE)
@@ -109,6 +106,7 @@ class LowerCopy(Pattern[tile.CopyOp]):
         elif dst.memory in (Memory.BT, Memory.FB):
             load_table(src, dst)
         else:
+            require_whole_in_l0(dst, op)
             load_to_l0(src, dst, target_of(op).arch)
         rewriter.erase(op)
 

@@ -7,17 +7,18 @@ from ...dialects import cube, tile
 from ...dialects.errors import UnsupportedError
 from ...dialects.machine import FRACTAL_ROWS, U8, VECTOR_CORES_PER_CUBE, Layout, Memory, Mode, round_up
 from ...dialects.machine.codes import FIXPIPE_PARAMETER
-from ...dialects.support.attributes import mode_in
+from ...dialects.support.attributes import mode_in, target_of
 from ...dialects.support.location import located
 from ..support.builder import Index, emit, select
-from ..support.matrix import Matrix, require_same
+from ..support.matrix import Matrix
 from ..support.walk import enclosing_section, find
 
 
 def multiply(op: tile.MmaOp) -> None:
     """M and N round up to whole fractals, which also keeps M = 1 out of GEMV mode. K is exact."""
     a, b, c, mode = Matrix(op.a), Matrix(op.b), Matrix(op.c), mode_in(op.mode)
-    require_same(op, {"M": (a.rows, c.rows), "N": (b.cols, c.cols), "K": (a.cols, b.rows)})
+    for matrix in (a, b, c):
+        require_whole_in_l0(matrix, op)
     emit(
         cube.MmadOp,
         a=a.pointer,
@@ -36,6 +37,17 @@ def multiply(op: tile.MmaOp) -> None:
     )
 
 
+def require_whole_in_l0(matrix: Matrix, op: tile.MmaOp | tile.CopyOp) -> None:
+    """Neither Mmad nor a load takes a stride or a layout there."""
+    chip = target_of(op)
+    if matrix.slices:
+        raise UnsupportedError(located(op, f"in {matrix.memory} this takes a whole matrix; give the part its own view"))
+    if matrix.memory is Memory.L0A and matrix.layout is not chip.arch.l0a_layout:
+        raise UnsupportedError(
+            located(op, f"l0a of {chip.name} has {chip.arch.l0a_layout} layout, not {matrix.layout}")
+        )
+
+
 def _was_transposed(a: Matrix, op: tile.MmaOp) -> bool:
     """A transposing load leaves f32 with K in multiples of 16, which Mmad must be told."""
     loads = (copy for copy in find(enclosing_section(op), tile.CopyOp) if Matrix(copy.dst).storage is a.storage)
@@ -52,8 +64,9 @@ def _auxiliary(matrix: Matrix) -> SSAValue | None:
 
 def write_out(op: tile.StoreOp) -> None:
     src, dst = Matrix(op.src), Matrix(op.dst)
-    require_same(op, {"the rows": (src.rows, dst.rows), "the columns": (src.cols, dst.cols)})
     is_nz, is_dual = dst.layout.is_fractal, dst.memory is Memory.UB
+    if (Memory.L0C, dst.memory) not in target_of(op).arch.routes:
+        raise UnsupportedError(located(op, f"the Fixpipe of {target_of(op).name} cannot reach ub; use tile.map"))
     emit(
         cube.FixpipeOp,
         src=src.pointer,

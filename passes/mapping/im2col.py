@@ -15,7 +15,9 @@ from ..support.rewriting import KernelPass, Pattern
 class GroupChannels(Pattern[tile.Im2colOp]):
     def rewrite(self, op: tile.Im2colOp, rewriter: PatternRewriter) -> None:
         images = in_channel_groups("images", Matrix(op.image), Index.of(op.cores))
-        rewriter.replace(op, (), [images.decoded(op.rows, op.cols, window=list(op.window), room=op.room).value])
+        channels, batch = round_up(images.cols, images.dtype.c0), list(images.batch or ())
+        filled = Matrix.view(images.storage, Layout.NZ, images.rows, channels, images.rows, batch=batch)
+        rewriter.replace(op, (), [filled.decoded(op.rows, op.cols, window=list(op.window), room=op.room).value])
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,14 @@ class StageInWorkspace(Pattern[tile.PadOp]):
         writers = [user for user in users if any(_is_part(x, op) for x in user.writes)]
         if readers and writers:
             raise UnsupportedError(located(op, "a padded matrix is either read or written, not both"))
+        if writers and (op.blocks or staged.layout.is_fractal):
+            raise UnsupportedError(located(op, "a matrix that is written can be padded only in lines"))
+        later = [user for user in users if op.is_before_in_block(phase_of(user))]
+        for user in later:
+            is_beside_writes = bool(writers) and not phase_of(writers[-1]).is_before_in_block(phase_of(user))
+            clashing = (*user.reads, *user.writes) if is_beside_writes else user.writes if readers else ()
+            if source.storage in map(storage_of, clashing):
+                raise UnsupportedError(located(user, "this uses a matrix while its padded copy stands in for it"))
         if writers:
             with after(phase_of(writers[-1]), like=op):
                 copy_whole(staged, source, count)

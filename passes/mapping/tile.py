@@ -27,7 +27,7 @@ from ...dialects.support.location import located
 from ...dialects.support.syntax import INDEX
 from ..support.buffers import invariant, next_slot_of_new_ring
 from ..support.builder import Index, before, emit, first_match, for_, if_, maximum, minimum, offset, pieces
-from ..support.matrix import Matrix, accessors_of, require_same
+from ..support.matrix import Matrix, accessors_of
 from ..support.rewriting import KernelPass, Pattern
 from .staging import L1Stage, Table, k_tiles_of, load_to_l0
 
@@ -128,8 +128,6 @@ class _Multiply:
         self.op, self.accumulator, self.arch = op, accumulator, target_of(op).arch
         self.factors, self.matrices = _factors(op), [Matrix(op.a), Matrix(op.b)]
         self.k1, self.k0 = (invariant(depth.ssa, op, "a tile's depth") for depth in k_tiles_of(op))
-        (a, b), c = self.matrices, accumulator.matrix
-        require_same(op, {"M": (a.rows, c.rows), "N": (b.cols, c.cols), "K": (a.cols, b.rows)})
 
     def emit(self) -> None:
         op, accumulator = self.op, self.accumulator

@@ -13,7 +13,7 @@ from ...dialects.errors import UnsupportedError
 from ...dialects.support.instruction import ancestors
 from ...dialects.support.location import located
 from ..analysis.dependences import Sharing, sharing_in
-from ..support.builder import Index, all_of, before, body_of, for_, if_, select
+from ..support.builder import DISJOINT, Index, all_of, before, body_of, for_, if_, select
 from ..support.replay import Replay, is_pure
 from ..support.rewriting import KernelPass
 from ..support.walk import counter_of, enclosing_section, find, in_block, ops_in, sources_of
@@ -82,7 +82,7 @@ def _issue_ahead(stage: tile.AheadOp, nest: _Nest) -> None:
             last = [select(is_real, later, earlier) for earlier, later in zip(*steps[-2:], strict=True)]
             steps.append(nest.successor(last, nest.replay(last)))
         with for_("ahead", select(is_first.named("is_first"), 0, lead), lead + 1) as ahead:
-            cast(Operation, body_of(ahead).parent_op()).attributes.clear()
+            cast(Operation, body_of(ahead).parent_op()).attributes.pop(DISJOINT)
             step = steps[-1]
             for number in reversed(range(lead)):
                 step = [select(ahead.equals(number), *pair) for pair in zip(steps[number], step, strict=True)]
@@ -143,9 +143,12 @@ def _objection(stage: tile.AheadOp, loops: Sequence[scf.ForOp], sharing: Sequenc
         in_loop = [(life, x) for life in shared.lifetimes for x in life.accesses if outermost.is_ancestor(x.op)]
         own = [(life, x) for life, x in in_loop if stage.is_ancestor(x.op)]
         others = [(life, x) for life, x in in_loop if not stage.is_ancestor(x.op)]
+        name = f"%{shared.buffer.name_hint}" if shared.buffer.name_hint else "a buffer"
+        if any(life.block in (loop.body.block for loop in loops[:-1]) for life, _ in own):
+            return f"its slot of {name} is handed over in an outer loop"
         if not (own and others and any(x.writes for _, x in in_loop)):
             continue
-        name, lifetime = f"%{shared.buffer.name_hint or 'a buffer'}", own[0][0]
+        lifetime = own[0][0]
         counter = lifetime.turn and lifetime.turn.owner
         is_fresh = isinstance(counter, dma.TurnOp) and counter.parent is lifetime.block is stage.parent
         if not is_fresh or any(life is not lifetime for life, _ in in_loop):

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from typing import cast
 
+from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
@@ -12,7 +13,7 @@ from ...dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind, DType, Memory
 from ...dialects.support.attributes import CountAttr, buffer_type
 from ...dialects.support.instruction import CoresOp
 from ...dialects.support.syntax import INDEX
-from .builder import Index, IndexLike, at, at_end, before, emit
+from .builder import FRESH, Index, IndexLike, at, at_end, before, emit
 from .replay import Replay
 from .walk import in_block, phase_of
 
@@ -53,6 +54,7 @@ def next_slot(ring: SSAValue) -> SSAValue:
     """Another slot each time that the core passes the insertion point."""
     taken = emit(dma.SlotOp, ring.type, ring=ring, turn=0)
     taken.operands[1] = turn_in(cast(Block, taken.parent)).ssa
+    taken.attributes[FRESH] = UnitAttr()
     taken.result.name_hint = ring.name_hint and f"{ring.name_hint}_slot"
     return taken.result
 

@@ -22,6 +22,8 @@ from ...dialects.support.syntax import INDEX, Op
 DISJOINT = "tile.disjoint"
 """On a loop: a pointer that moves with its counter never writes the same bytes twice. On an instruction: it writes
 beside what the one before it wrote. Either spares a barrier."""
+FRESH = "tile.fresh"
+"""On a `dma.slot`: what the slot held before is never read, so another buffer may have used its bytes."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,14 @@ FOLDERS: dict[type[Operation], Callable[[int, int], int]] = {
     arith.AndIOp: lambda x, y: x & y,
     arith.OrIOp: lambda x, y: x | y,
 }
-_COMPARISONS = {"eq": operator.eq, "slt": operator.lt, "sle": operator.le, "sgt": operator.gt, "sge": operator.ge}
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "eq": operator.eq,
+    "ne": operator.ne,
+    "slt": operator.lt,
+    "sle": operator.le,
+    "sgt": operator.gt,
+    "sge": operator.ge,
+}
 DIVISIONS = (arith.FloorDivSIOp, arith.CeilDivSIOp, arith.DivSIOp, arith.RemSIOp)
 _EXTREMES = (arith.MinSIOp, arith.MaxSIOp)
 _NOT_COMMUTATIVE = (arith.SubiOp, *DIVISIONS)
@@ -152,13 +161,17 @@ def binary(kind: type[arith.SignlessIntegerBinaryOperation], left: IndexLike, ri
     return Index(kind(left.ssa, right.ssa).result) if result is None else result
 
 
+def predicate_of(op: arith.CmpiOp) -> str:
+    return arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data]
+
+
 def compared(predicate: str, left: Index, right: Index) -> Index | None:
     x, y = left.value, right.value
-    if predicate not in _COMPARISONS:
+    if predicate not in COMPARISONS:
         return None
     if isinstance(x, int) and isinstance(y, int):
-        return Index(_COMPARISONS[predicate](x, y))
-    return Index(_COMPARISONS[predicate](0, 0)) if x is y else None
+        return Index(COMPARISONS[predicate](x, y))
+    return Index(COMPARISONS[predicate](0, 0)) if x is y else None
 
 
 def compare(predicate: str, left: IndexLike, right: IndexLike) -> Index:

@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import dma, tile
 from ...dialects.errors import InputError
-from ...dialects.machine import DType, Layout, Memory
+from ...dialects.machine import FRACTAL_ROWS, DType, Layout, Memory
 from ...dialects.spec.factors import Factor
 from ...dialects.support.attributes import CountAttr, MatrixKind, MatrixType
 from ...dialects.support.instruction import Accessor, dtype_of, memory_of
@@ -19,6 +19,7 @@ from .walk import find, phase_of, positions_in, users_of
 
 _Root = tile.ViewOp | tile.BufferOp | tile.PadOp | tile.Im2colOp | tile.LoadOp
 _Origin = _Root | tile.DecodeOp | tile.SumOp
+_NOT_PASSED_ON = "a matrix must go straight from one tile op to the next; choose its place instead"
 
 
 class Block(NamedTuple):
@@ -55,7 +56,7 @@ class Matrix:
         if not isinstance(owner, _Origin | tile.SliceOp):
             holder = owner if isinstance(owner, Operation) else owner.parent_op()
             assert holder is not None
-            raise InputError(located(holder, "a matrix must come straight from a tile op; choose its place instead"))
+            raise InputError(located(holder, _NOT_PASSED_ON))
         return owner
 
     @property
@@ -88,6 +89,11 @@ class Matrix:
     @property
     def lines_and_length(self) -> tuple[Index, Index]:
         return self.layout.outer_inner(*self.shape)
+
+    @property
+    def piece_length(self) -> int:
+        """The elements of a line that are moved as one. That is 32 bytes, but an accumulator's fractals are square."""
+        return FRACTAL_ROWS if self.memory is Memory.L0C else self.dtype.c0
 
     @property
     def slices(self) -> list[tile.SliceOp]:
@@ -227,7 +233,7 @@ class Matrix:
             row, col = row % height, col % width
         if view.batch:
             start += self.batch_number * view.batch[1]
-        return offset(view.pointer, start + self.layout.offset(row, col, self.stride, self.dtype.c0))
+        return offset(view.pointer, start + self.layout.offset(row, col, self.stride, self.piece_length))
 
     @property
     def _view(self) -> tile.ViewOp:
@@ -254,14 +260,9 @@ def accessors_of(matrix: SSAValue) -> list[Operation]:
     """The ops that take the matrix, or a slice of it, in program order."""
     found: list[Operation] = []
     for user in users_of(matrix):
+        if user.dialect_name() != "tile":
+            raise InputError(located(user, _NOT_PASSED_ON))
         found += accessors_of(user.result) if isinstance(user, tile.SliceOp) else [user]
     if len(found) < 2:
         return found
     return sorted(set(found), key=positions_in(cast(Operation, phase_of(found[0]).parent_op())).__getitem__)
-
-
-def require_same(op: Operation, sizes: dict[str, tuple[Index, Index]]) -> None:
-    """Refuses sizes that must agree and are different constants."""
-    for name, (first, second) in sizes.items():
-        if isinstance(first.value, int) and isinstance(second.value, int) and first != second:
-            raise InputError(located(op, f"the matrices disagree about {name}: {first.value} and {second.value}"))

@@ -15,7 +15,7 @@ from xdsl.traits import Pure
 
 from ...dialects import cube, dma, tile, vector
 from ...dialects.support.syntax import INDEX
-from .builder import FOLDERS, Index, before, compared, folded
+from .builder import DISJOINT, DIVISIONS, FOLDERS, Index, before, compared, folded, predicate_of
 from .walk import ops_in
 
 _HOISTED = frozenset((*FOLDERS, arith.ConstantOp, arith.CmpiOp, arith.SelectOp, tile.ParamOp))
@@ -102,7 +102,21 @@ class _Tidier:
         blocks = list(self.known)
         if type(op) not in _HOISTED:
             return blocks[-1]
-        return blocks[max((blocks.index(_block_of(operand)) for operand in op.operands), default=0)]
+        depth = max((blocks.index(_block_of(operand)) for operand in op.operands), default=0)
+        if isinstance(op, DIVISIONS) and not _is_nonzero(op.rhs):
+            depth = max([depth, *(level for level, block in enumerate(blocks) if _may_guard(block))])
+        return blocks[depth]
+
+
+def _is_nonzero(value: SSAValue) -> bool:
+    bounds = value.owner.operands if isinstance(value.owner, arith.MaxSIOp) else [value]
+    return any(isinstance(known := Index.of(bound).value, int) and known > 0 for bound in bounds)
+
+
+def _may_guard(block: Block) -> bool:
+    """A branch, or a loop that no pass built, may be all that keeps a division from a zero."""
+    holder = block.parent_op()
+    return isinstance(holder, scf.IfOp | scf.ForOp) and DISJOINT not in holder.attributes
 
 
 def _block_of(value: SSAValue) -> Block:
@@ -123,7 +137,7 @@ def _folded(op: Operation, operands: list[Index]) -> Index | None:
     if type(op) in FOLDERS:
         return folded(type(op), *operands)
     if isinstance(op, arith.CmpiOp):
-        return compared(arith.CMPI_COMPARISON_OPERATIONS[op.predicate.value.data], *operands)
+        return compared(predicate_of(op), *operands)
     if isinstance(op, arith.SelectOp) and isinstance(operands[0].value, int):
         return operands[1 if operands[0].value else 2]
     return None

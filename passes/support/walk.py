@@ -9,12 +9,19 @@ from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects.support.instruction import CoresOp, ancestors, section_of
+from ...dialects.tile.host import LaunchOp
 
 OpT = TypeVar("OpT", bound=Operation)
 
 
 def functions_in(module: ModuleOp) -> list[func.FuncOp]:
     return [op for op in module.body.block.ops if isinstance(op, func.FuncOp) and not op.is_declaration]
+
+
+def launches_of(kernel: func.FuncOp) -> list[dict[str, int]]:
+    """The parameters of each. A kernel that nothing launches has one, with none."""
+    launches = find(kernel.parent_op() or kernel, LaunchOp)
+    return [op.arguments for op in launches if op.kernel.root_reference == kernel.sym_name] or [{}]
 
 
 def ops_in(root: Operation) -> list[Operation]:

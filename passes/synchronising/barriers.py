@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import cast
 
-from xdsl.ir import Operation
+from xdsl.ir import Block, Operation
 from xdsl.rewriter import InsertPoint
 
 from ...dialects import cube
 from ...dialects.machine import FRACTAL_ROWS, Pipe
 from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp
-from ..analysis.dependences import Sharing
-from ..analysis.liveness import Agent
+from ..analysis.dependences import Dependence, Sharing
+from ..analysis.liveness import Agent, Positions
 from ..support.builder import Index, after, if_
 from ..support.walk import find, positions_in
 from .flags import barrier, on
@@ -21,25 +21,32 @@ def insert_barriers(section: CoresOp, sharing: Sequence[Sharing]) -> None:
     positions = positions_in(section)
     in_order = {Pipe.M, Pipe.V} if target_of(section).arch.orders_vector_instructions else {Pipe.M}
     needed = [
-        (cast(Operation, x.source), cast(Operation, x.target), x.consumer, x.carried_by is not None)
+        (x, shared)
         for shared in sharing
         for x in shared.dependences
         if x.producer == x.consumer and x.consumer.pipe not in in_order and not x.joins_siblings
     ]
     # One barrier serves every buffer. Each goes as late as it can, where it is the likeliest to serve another.
-    placed: dict[tuple[Agent, object], list[int]] = {}
-    for source, target, agent, is_carried in sorted(needed, key=lambda x: (x[3], positions[x[1]])):
-        start, stop, earlier = positions[source], positions[target], placed.setdefault((agent, target.parent), [])
-        if is_carried:
-            is_served = any(place <= stop or (start < place and source.parent is target.parent) for place in earlier)
-        else:
-            is_served = any(start < place <= stop for place in earlier)
-        if not is_served:
-            earlier.append(stop)
-            with on(agent.kind, InsertPoint.before(target)):
-                barrier(agent.pipe)
+    needed.sort(key=lambda need: (need[0].carried_by is not None, positions[cast(Operation, need[0].target)]))
+    placed: dict[tuple[Agent, Block | None], list[int]] = {}
+    for x, shared in needed:
+        target = cast(Operation, x.target)
+        places = placed.setdefault((x.consumer, target.parent), [])
+        if not any(_serves(place, x, shared, positions) for place in places):
+            places.append(positions[target])
+            with on(x.consumer.kind, InsertPoint.before(target)):
+                barrier(x.consumer.pipe)
     for mmad in find(section, cube.MmadOp):
         _hold_small_mmad(mmad)
+
+
+def _serves(place: int, x: Dependence, shared: Sharing, positions: Positions) -> bool:
+    """Whether a barrier there, in the target's block, comes between the two ends."""
+    source, target = cast(Operation, x.source), cast(Operation, x.target)
+    if place > positions[target]:  # It does if the target's next run is meant.
+        is_next_run = x.carried_by is not None and len(shared.lifetimes) == 1
+        return is_next_run and source.parent is target.parent and positions[source] < place
+    return not any(place <= positions[access.op] < positions[target] for access in shared.accesses)
 
 
 def _hold_small_mmad(mmad: cube.MmadOp) -> None:

@@ -34,16 +34,40 @@ def insert_handovers(section: CoresOp, sharing: Sequence[Sharing], cross_core: C
     events = EventIds()
     cross_core.start_section()
     for shared in sorted(groups, key=_loop_depth, reverse=True):  # If ids run out, inner loops have had theirs.
-        flags: dict[Hashable, _Flag] = {}
-        primed: set[Hashable] = set()
-        # Inner ones go last, and so closest to their loop: its value must be back before it is handed on.
-        for x in reversed(shared.dependences):
-            if (key := _flag_key(x, shared)) not in flags:
-                flags[key] = _new_flag(x, shared, events, cross_core)
-            _hand_over(x, flags[key])
-            if x.carried_by and (key, x.carried_by) not in primed:
-                primed.add((key, x.carried_by))
-                _prime_and_drain(x, flags[key], memory_of(shared.buffer))
+        _insert_for(shared, events, cross_core)
+
+
+def _insert_for(shared: Sharing, events: EventIds, cross_core: CrossCoreFlags) -> None:
+    flags: dict[Hashable, _Flag] = {}
+    primed: set[Hashable] = set()
+
+    def flag_for(x: Dependence) -> _Flag:
+        if (key := _flag_key(x, shared)) not in flags:
+            flags[key] = _new_flag(x, shared, events, cross_core)
+        return flags[key]
+
+    # Inner ones go last, and so closest to their loop: its value must be back before it is handed on.
+    for x in reversed(shared.dependences):
+        _hand_over(x, flag := flag_for(x))
+        if x.carried_by is None or (_flag_key(x, shared), x.carried_by) in primed:
+            continue
+        primed.add((_flag_key(x, shared), x.carried_by))
+        if isinstance(flag, Events) and _may_be_raised(x, x.carried_by, shared):
+            back = flag_for(replace(x, producer=x.consumer, consumer=x.producer))
+            with on(x.producer.kind, InsertPoint.before(x.carried_by)):
+                back.set(Index.of(x.turn or 0))
+                back.wait(Index.of(x.turn or 0))
+        _prime_and_drain(x, flag, memory_of(shared.buffer))
+
+
+def _may_be_raised(x: Dependence, loop: Operation, shared: Sharing) -> bool:
+    """Whether the event was in use before the loop. Then its producer must hear that it is down, to set it again."""
+    if isinstance(loop, CoresOp):
+        return False
+    same_way = (y for y in shared.dependences if (y.producer, y.consumer) == (x.producer, x.consumer))
+    return enclosing(loop, scf.ForOp) is not None or any(
+        y.source is loop or not loop.is_ancestor(y.source) for y in same_way
+    )
 
 
 def _is_cross_core(x: Dependence) -> bool:
@@ -63,8 +87,7 @@ def _flag_key(x: Dependence, shared: Sharing) -> Hashable:
 
 def _is_interlocked(shared: Sharing) -> bool:
     """Whether it is an accumulator that Mmad and Fixpipe hand over by the unit flag."""
-    accesses = [access for lifetime in shared.lifetimes for access in lifetime.accesses]
-    users = [x.op for x in accesses if _accumulator_of(x.op) is x.pointer]
+    users = [x.op for x in shared.accesses if _accumulator_of(x.op) is x.pointer]
     plain = [op for op in users if not cast(cube.MmadOp | cube.FixpipeOp, op).unit_flag]
     if plain and len(plain) < len(users):
         raise InputError(located(plain[0], "this has no unit flag, and another use of its accumulator has one"))
@@ -96,13 +119,14 @@ def _route(shared: Sharing) -> Hashable:
     def level(end: Operation | Block) -> Hashable:
         """Ends can share a flag if they run together."""
         if isinstance(end, Block):
-            return end
-        holders = (holder for holder in ancestors(end) if not isinstance(holder, tile.VectorStageOp))
-        holder = next(holders)
-        return holder, [region.is_ancestor(end) for region in holder.regions].index(True)
+            return "edge", end
+        holder = end.parent_op()
+        return holder.parent if isinstance(holder, tile.VectorStageOp) else end.parent
 
-    ends = ((replace(x, source=level(x.source), target=level(x.target))) for x in shared.dependences)  # pyright: ignore
-    return shared.slots, tuple(ends)
+    return shared.slots, tuple(
+        (x.producer, x.consumer, level(x.source), level(x.target), x.turn, x.carried_by, x.joins_siblings)
+        for x in shared.dependences
+    )
 
 
 def _covering(x: Dependence, y: Dependence, positions: Positions) -> Dependence:
@@ -115,7 +139,7 @@ def _place(end: Operation | Block, positions: Positions) -> int:
 
 
 def _loop_depth(shared: Sharing) -> int:
-    ops = (access.op for lifetime in shared.lifetimes for access in lifetime.accesses if access.writes)
+    ops = (access.op for access in shared.accesses if access.writes)
     return max(sum(isinstance(holder, scf.ForOp) for holder in ancestors(op)) for op in ops)
 
 
@@ -123,7 +147,7 @@ def _new_flag(x: Dependence, shared: Sharing, events: EventIds, cross_core: Cros
     if not _is_cross_core(x):
         return events.take(x.producer, x.consumer, shared.slots)
     group = sync.Group.SIBLINGS if x.joins_siblings else sync.Group.PARTNERS
-    user = shared.lifetimes[0].accesses[0].op
+    user = shared.accesses[0].op
     return cross_core.take_for_section(group, x.producer, user, shared.slots if shared.is_round_robin else 1)
 
 

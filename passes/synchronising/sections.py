@@ -15,6 +15,7 @@ from ...dialects.support.location import located
 from ..analysis.liveness import Access, Agent, accesses_in
 from ..support.buffers import cores
 from ..support.builder import Index, before, maximum
+from ..support.replay import available_at
 from ..support.walk import find
 from .flags import CrossCoreFlag, CrossCoreFlags, barrier, on
 
@@ -73,7 +74,7 @@ class _Barriers:
         """A barrier joins only cores of one kind, so the vector cores hold it and relay it to or from the cubes."""
         signal = self._flag(sync.Group.PARTNERS, producer, later) if producer is not consumer else None
         with before(later):
-            with cores(producer, self._launched(producer)):
+            with cores(producer, self._launched(producer, later)):
                 if pipes != {_STORE_PIPE[producer]}:
                     barrier()
                 if not (signal and producer is CoreKind.CUBE):
@@ -81,7 +82,7 @@ class _Barriers:
                 if signal:
                     signal.set()
             if signal:
-                with cores(consumer, self._launched(consumer)):
+                with cores(consumer, self._launched(consumer, later)):
                     signal.wait()
                     if consumer is CoreKind.VECTOR:
                         self._barrier_of_all(consumer, later)
@@ -110,12 +111,14 @@ class _Barriers:
             self._taken[group, setter] = self.flags.take(group, _STORE_PIPE[setter], user)
         return self._taken[group, setter]
 
-    def _launched(self, kind: CoreKind) -> Index:
+    def _launched(self, kind: CoreKind, place: Operation) -> Index:
         """A cube core's flags count on both of its vector cores."""
-        cubes, vectors = (
-            list(dict.fromkeys(Index.of(section.count) for section in self.sections if section.kind is each))
-            for each in (CoreKind.CUBE, CoreKind.VECTOR)
-        )
+
+        def counts(each: CoreKind) -> list[Index]:
+            sections = {section.count: section for section in self.sections if section.kind is each}
+            return [Index.of(available_at(place, count, section)) for count, section in sections.items()]
+
+        cubes, vectors = counts(CoreKind.CUBE), counts(CoreKind.VECTOR)
         if not cubes:
             return reduce(maximum, vectors)
         most = reduce(maximum, [*cubes, *(ceil_div(count, VECTOR_CORES_PER_CUBE) for count in vectors)])

@@ -11,6 +11,7 @@ from cubeline.passes.synchronising import SyncPass
 
 HERE = Path(__file__).parent
 TARGETS = "910B2", "950PR"
+GM, UB = 'memref<?xf16, "gm">', 'memref<?xf16, "ub">'
 A, B, D = np.random.default_rng(0).integers(-1, 2, (3, 64, 64)).astype(np.float16)
 
 
@@ -47,6 +48,11 @@ def plus_one(source, to):
         %one = arith.constant 1.0 : f16  %y = arith.addf %x, %one : f16  tile.yield %y : f16 }}"""
 
 
+def copy(source, to, *types):
+    return f"""dma.copy {source} to {to} bursts(%c1) length(%c4096) src_stride(%c4096) dst_stride(%c4096)
+        : {" to ".join(types)}"""
+
+
 def in_l0(name, memory, layout):
     pointer, matrix = f'memref<?xf16, "{memory}">', f"!tile.matrix<f16, {layout}, {memory}>"
     return f"""%{name}1 = tile.buffer[%c64, %c64] : !l1
@@ -75,6 +81,54 @@ THREE_STAGES = bands(
     cores="%c1",
 )
 KERNELS = {
+    "one multiply and one map, in no loop": (
+        f"cube.cores %core of %c1 {{ {product('%a', '%b', '%c')} }} "
+        f"vector.cores %core of %c1 {{ {plus_one('%a', '%e')} }}",
+        (A @ B, A + 1),
+    ),
+    "an accumulator that is stored in parts": (
+        """cube.cores %core of %c1 { %sums = tile.buffer[%c64, %c64] : !sums
+        tile.mma %a, %b into %sums accumulate(%false) : !gm, !gm into !sums
+        tile.store %sums to %e : !sums to !gm
+        scf.for %i = %c0 to %c64 step %c32 { scf.for %j = %c0 to %c64 step %c32 {
+          %part = tile.slice %sums[%i, %j] [%c32, %c32] : !sums
+          %block = tile.slice %c[%i, %j] [%c32, %c32] : !gm
+          tile.store %part to %block : !sums to !gm } } }""",
+        (A @ B, A @ B),
+    ),
+    "a division that its branch guards": (
+        f"""{plus_one("%b", "%e")} vector.cores %core of %c2 {{ %is_second = arith.cmpi sgt, %core, %c0 : index
+        scf.if %is_second {{ %rows = arith.divsi %c64, %core : index
+          %from = tile.slice %a[%c0, %c0] [%rows, %c64] : !gm  %to = tile.slice %c[%c0, %c0] [%rows, %c64] : !gm
+          {plus_one("%from", "%to")} }} }}""",
+        (A + 1, B + 1),
+    ),
+    "sections of unequal cores, the last counted late": (
+        f"""{plus_one("%a", "%e")} cube.cores %core of %c1 {{ {product("%e", "%b", "%c")} }}
+        %late = arith.addi %c1, %c2 : index
+        {plus_one("%c", "%c").replace(" : !gm", " cores(%late) : !gm")}""",
+        ((A + 1) @ B + 1, A + 1),
+    ),
+    "a buffer that outlives a section": (
+        f"""%kept = dma.alloc %c4096 slots(1) : {UB}
+        vector.cores %first of %c1 {{ {copy("%a_gm", "%kept", GM, UB)} }} {plus_one("%b", "%e")}
+        vector.cores %last of %c1 {{ {copy("%kept", "%c_gm", UB, GM)} }}""",
+        (A, B + 1),
+    ),
+    "a buffer with an address after one without": (
+        f"""vector.cores %core of %c1 {{ %x = dma.alloc %c4096 slots(1) : {UB}
+        %y = dma.alloc %c4096 address(%c0) slots(1) : {UB}
+        {copy("%a_gm", "%x", GM, UB)} {copy("%b_gm", "%y", GM, UB)}
+        {copy("%x", "%c_gm", UB, GM)} {copy("%y", "%e_gm", UB, GM)} }}""",
+        (A, B),
+    ),
+    "a stage ahead, whose slot an outer loop takes": (
+        f"""{plus_one("%b", "%e")} vector.cores %core of %c1 {{ %ring = dma.alloc %c4096 slots(2) : {UB}
+        scf.for %i = %c0 to %c2 step %c1 {{ %slot = dma.slot %ring[%i] : {UB}
+          scf.for %j = %c0 to %c2 step %c1 {{
+            tile.ahead by 1 {{ {copy("%a_gm", "%slot", GM, UB)} {copy("%slot", "%c_gm", UB, GM)} }} }} }} }}""",
+        (A, B + 1),
+    ),
     "two multiplies into one accumulator": (
         """cube.cores %core of %c1 { %sums = tile.buffer[%c64, %c64] : !sums
         tile.mma %a, %b into %sums accumulate(%false) : !gm, !gm into !sums
@@ -136,7 +190,8 @@ def test_a_kernel_gives_what_it_says(name, target):
 
 
 @pytest.mark.parametrize(("target", "layout"), [("910B2", "zz"), ("950PR", "nz")])
-def test_single_mmads_on_plain_buffers(target, layout):
+@pytest.mark.parametrize("by_slot", [False, True])
+def test_single_mmads_in_no_loop(target, layout, by_slot):
     types = f"!tile.matrix<f16, {layout}, l0a>, !tile.matrix<f16, zn, l0b> into !sums"
     body = f"""cube.cores %core of %c1 {{ {in_l0("a", "l0a", layout)}
         {in_l0("b", "l0b", "zn")} {in_l0("d", "l0b", "zn")}
@@ -146,6 +201,8 @@ def test_single_mmads_on_plain_buffers(target, layout):
         tile.store %sums to %e : !sums to !gm
         tile.mma %a0, %d0 into %sums accumulate(%true) : {types}
         tile.store %sums to %c : !sums to !gm }}"""
+    if by_slot:
+        body = re.sub(r"(%\w+)( = dma.alloc .* : (.*))", r"\1_ring\2  \1 = dma.slot \1_ring[%c0] : \3", body)
     np.testing.assert_array_equal(compile(kernel(body), target).run(A, B, D), (A @ B + A @ D, A @ B))
 
 

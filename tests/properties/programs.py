@@ -5,10 +5,15 @@ from itertools import count
 import numpy as np
 
 ROWS, COLS, SUMS = (f"!tile.matrix<{kind}>" for kind in ("f16, row, gm", "f16, col, gm", "f32, nz, l0c"))
+IN_UB = "!tile.matrix<f16, row, ub>"
 POINTER = 'memref<?xf16, "gm">'
 INPUTS, WORKSPACES = 3, 2
 LIMIT = 3
 """Every map clamps to it, so that all sums stay exact in f16."""
+
+
+def kind_of(name):
+    return SUMS if name.startswith("%sums") else IN_UB if name.startswith("%kept") else ROWS
 
 
 class RandomProgram:
@@ -72,12 +77,26 @@ class RandomProgram:
         self.weights = [whole for whole in wholes if whole != target]  # Other tasks write the target.
         self.weights += [f"%in{number}_t" for number in range(INPUTS)]
         bands = [f"{whole}_band" for whole in wholes]
-        steps = self.statements(bands, depth=0)
-        steps.append(self.pick(self.product, self.elementwise)(bands, f"{target}_band"))
+        steps = self.stages_ahead(bands, [f"%in{number}_band" for number in range(INPUTS)])
+        steps += self.statements(bands, depth=0)
+        steps.append(self.pick(self.product, self.product, self.elementwise, self.in_ub)(bands, f"{target}_band"))
         self.lines.append("}")
         for step in steps:
             step()
         self.values = {whole: self.values[whole] for whole in wholes} | {target: self.values[f"{target}_band"]}
+
+    def stages_ahead(self, bands, sources):
+        """Each reads the inputs or an earlier stage, and fills a buffer that has slots enough."""
+        steps = []
+        for lead in self.pick((), (), (1,), (2,), (2, 1), (1, 1)):
+            target = self.name("staged")
+            self.lines.append(f"{target} = tile.buffer[%rows, %size] room(%height, %size) slots({lead + 1}) : {ROWS}")
+            self.lines.append(f"tile.ahead by {lead} {{")
+            steps.append(self.pick(self.product, self.elementwise)(sources, target))
+            self.lines.append("}")
+            sources.append(target)
+            bands.append(target)
+        return steps
 
     def statements(self, bands, depth):
         """Each gives the function that evaluates it. `bands` grows by the buffers that they fill."""
@@ -88,7 +107,7 @@ class RandomProgram:
                 steps.append(self.pick(self.loop, self.branch)(bands, depth))
                 continue
             target = self.pick(*buffers) if buffers and self.pick(True, False) else self.buffer("buffer", ROWS, 3)
-            steps.append(self.pick(self.product, self.elementwise)(bands, target))
+            steps.append(self.pick(self.product, self.product, self.elementwise, self.in_ub)(bands, target))
             bands += [target] * (target not in bands)
         return steps
 
@@ -150,12 +169,37 @@ class RandomProgram:
     def elementwise(self, bands, target):
         return self.map([self.pick(*bands) for _ in range(self.pick(1, 2))], target)
 
+    def in_ub(self, bands, target):
+        """Each vector core takes its half of the rows through a buffer of its own."""
+        half, most, start, left, rows = (self.name(stem) for stem in ("half", "most", "start", "left", "rows"))
+        source, kept, parts = self.pick(*bands), self.name("kept"), [self.name("part") for _ in range(2)]
+        self.lines.append(f"tile.vector_stage {{\n^stage({half}: index):")
+        self.lines.append(f"{most} = arith.ceildivsi %rows, {self.constant(2)} : index")
+        self.lines.append(f"{start} = arith.muli {half}, {most} : index\n{left} = arith.subi %rows, {start} : index")
+        self.lines.append(f"{rows} = arith.minsi {most}, {left} : index")
+        for part, whole in zip(parts, (source, target), strict=True):
+            self.lines.append(f"{part} = tile.slice {whole}[{start}, %zero] [{rows}, %size] : {ROWS}")
+        slots = self.pick(1, 2)
+        self.lines.append(f"{kept} = tile.buffer[{rows}, %size] room(%height, %size) slots({slots}) : {IN_UB}")
+        steps = [self.map(parts[:1], kept), self.map([kept, *parts[:1] * self.pick(0, 1)], parts[1])]
+        self.lines.append("}")
+
+        def evaluate():
+            self.values[parts[0]] = self.values[source]
+            for step in steps:
+                step()
+            self.values[target] = self.values[parts[1]]
+
+        return evaluate
+
     def map(self, inputs, target, fields=""):
         """clamp(first - second + shift). Some only round sums of inputs, which Fixpipe does alone."""
-        kinds = [SUMS if name.startswith("%sums") else ROWS for name in inputs]
+        kinds = [kind_of(name) for name in inputs]
         types = ["f32" if kind == SUMS else "f16" for kind in kinds]
         arguments = ", ".join(f"%x{number}: {kind}" for number, kind in enumerate(types))
-        self.lines.append(f"tile.map {', '.join(inputs)} to {target} {fields} : {', '.join(kinds)} to {ROWS} {{")
+        self.lines.append(
+            f"tile.map {', '.join(inputs)} to {target} {fields} : {', '.join(kinds)} to {kind_of(target)} {{"
+        )
         self.lines.append(f"^element({arguments}):")
         self.lines += [f"%y{number} = tile.convert %x{number} : {kind} to f32" for number, kind in enumerate(types)]
         shift, is_plain = self.pick(-1, 0, 1), len(inputs) == 1 and self.pick(True, False)

@@ -544,6 +544,66 @@ func.func @kernel() {
 
 // -----
 
+// CHECK: a matrix in l0b has zn layout
+!p_l0b = memref<?xf16, "l0b">
+func.func @kernel(%n: index, %p_l0b: !p_l0b) {
+  %x = tile.view %p_l0b[%n, %n] : !p_l0b to !tile.matrix<f16, nz, l0b>
+  return
+}
+
+// -----
+
+// CHECK: tile.buffer: it lies in tile.tasks or a section
+!l1 = !tile.matrix<f16, nz, l1>
+func.func @kernel(%n: index) {
+  %x = tile.buffer[%n, %n] : !l1
+  return
+}
+
+// -----
+
+// CHECK: tile.mma: it lies in tile.tasks or a section
+!rows = !tile.matrix<f16, row, gm>
+!sums = !tile.matrix<f32, nz, l0c>
+func.func @kernel(%rows: !rows, %sums: !sums) {
+  %false = arith.constant false
+  tile.mma %rows, %rows into %sums accumulate(%false) : !rows, !rows into !sums
+  return
+}
+
+// -----
+
+// CHECK: a loop or a branch around it lies in tile.tasks or a section
+!rows = !tile.matrix<f16, row, gm>
+func.func @kernel(%n: index, %rows: !rows) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.for %i = %c0 to %n step %c1 {
+    tile.map %rows to %rows : !rows to !rows {
+    ^element(%x: f16):
+      tile.yield %x : f16
+    }
+  }
+  return
+}
+
+// -----
+
+// CHECK: only work outside all tasks and sections has cores or pieces
+!rows = !tile.matrix<f16, row, gm>
+func.func @kernel(%n: index, %rows: !rows) {
+  %c1 = arith.constant 1 : index
+  vector.cores %core of %c1 {
+    tile.map %rows to %rows cores(%n) : !rows to !rows {
+    ^element(%x: f16):
+      tile.yield %x : f16
+    }
+  }
+  return
+}
+
+// -----
+
 // CHECK: the axis is 0 or 1
 func.func @kernel() {
   %rank, %count = tile.sharers axis(2)

@@ -51,16 +51,6 @@ func.func @kernel(%a_gm: !gm, %n: index) {
 
 // -----
 
-!l1 = !tile.matrix<f16, nz, l1>
-!gm = memref<?xf16, "gm">
-func.func @kernel(%a_gm: !gm, %n: index) {
-  // CHECK: :[[# @LINE + 1]]:{{.*}}a buffer in l1 lies in a task or a section
-  %staged = tile.buffer[%n, %n] : !l1
-  return
-}
-
-// -----
-
 !rows = !tile.matrix<f16, row, gm>
 !sums = !tile.matrix<f32, nz, l0c>
 !gm = memref<?xf16, "gm">
@@ -79,6 +69,62 @@ func.func @kernel(%a_gm: !gm, %n: index, %c_l0: !p_l0c) {
 
 // -----
 
+!sums = !tile.matrix<f32, nz, l0c>
+!in_ub = !tile.matrix<f16, row, ub>
+!p_l0c = memref<?xf32, "l0c">
+func.func @kernel(%c_l0: !p_l0c, %n: index) {
+  %c1 = arith.constant 1 : index
+  %sums = tile.view %c_l0[%n, %n] : !p_l0c to !sums
+  cube.cores %core of %c1 {
+    %kept = tile.buffer[%n, %n] : !in_ub
+    // CHECK: :[[# @LINE + 1]]:{{.*}}the Fixpipe of 910B2 cannot reach ub
+    tile.store %sums to %kept : !sums to !in_ub
+  }
+  return
+}
+
+// -----
+
+!l1 = !tile.matrix<f16, nz, l1>
+!p_l0a = memref<?xf16, "l0a">
+!for_3510 = !tile.matrix<f16, nz, l0a>
+func.func @kernel(%a_l0: !p_l0a, %n: index) {
+  %c1 = arith.constant 1 : index
+  %a = tile.view %a_l0[%n, %n] : !p_l0a to !for_3510
+  cube.cores %core of %c1 {
+    %staged = tile.buffer[%n, %n] : !l1
+    // CHECK: :[[# @LINE + 1]]:{{.*}}l0a of 910B2 has zz layout, not nz
+    tile.copy %staged to %a : !l1 to !for_3510
+  }
+  return
+}
+
+// -----
+
+!sums = !tile.matrix<f32, nz, l0c>
+!l0a = !tile.matrix<f16, zz, l0a>
+!l0b = !tile.matrix<f16, zn, l0b>
+!p_l0a = memref<?xf16, "l0a">
+!p_l0b = memref<?xf16, "l0b">
+!p_l0c = memref<?xf32, "l0c">
+func.func @kernel(%a_l0: !p_l0a, %b_l0: !p_l0b, %c_l0: !p_l0c, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c16 = arith.constant 16 : index
+  %false = arith.constant false
+  %a = tile.view %a_l0[%n, %n] : !p_l0a to !l0a
+  %b = tile.view %b_l0[%n, %n] : !p_l0b to !l0b
+  %sums = tile.view %c_l0[%n, %n] : !p_l0c to !sums
+  %part = tile.slice %a[%c0, %c16] [%n, %c16] : !l0a
+  cube.cores %core of %c1 {
+    // CHECK: :[[# @LINE + 1]]:{{.*}}in l0a this takes a whole matrix
+    tile.mma %part, %b into %sums accumulate(%false) : !l0a, !l0b into !sums
+  }
+  return
+}
+
+// -----
+
 !rows = !tile.matrix<f16, row, gm>
 !l1 = !tile.matrix<f16, nz, l1>
 !gm = memref<?xf16, "gm">
@@ -89,27 +135,6 @@ func.func @kernel(%a_gm: !gm, %n: index) {
     %staged = tile.buffer[%n, %n] : !l1
     // CHECK: :[[# @LINE + 1]]:{{.*}}this tile.copy is work for a cube core
     tile.copy %a to %staged : !rows to !l1
-  }
-  return
-}
-
-// -----
-
-!rows = !tile.matrix<f16, row, gm>
-!gm = memref<?xf16, "gm">
-func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index) {
-  %c1 = arith.constant 1 : index
-  %c32 = arith.constant 32 : index
-  %c64 = arith.constant 64 : index
-  %a = tile.view %a_gm[%c32, %n] : !gm to !rows
-  %c = tile.view %c_gm[%c64, %n] : !gm to !rows
-  vector.cores %core of %c1 {
-    // CHECK: :[[# @LINE + 1]]:{{.*}}the matrices disagree about the rows: 32 and 64
-    tile.map %a to %c : !rows to !rows {
-    ^element(%x: f16):
-      %y = math.exp %x : f16
-      tile.yield %y : f16
-    }
   }
   return
 }

@@ -33,5 +33,6 @@ func.func @kernel(%image_gm: !gm, %b_gm: !gm) {
 // CHECK:      %images = dma.alloc %c6272
 // CHECK:      [[GROUPED:%.+]] = tile.view %images[%c196, %c20] stride(%c196)
 // CHECK-NEXT: tile.copy %image to [[GROUPED]] cores(%c2)
-// CHECK-NEXT: %a = tile.decode [[GROUPED]][%c49, %c288] window(%c14, %c14, %c3, %c3,
+// CHECK:      [[FILLED:%.+]] = tile.view %images[%c196, %c32] stride(%c196)
+// CHECK-NEXT: %a = tile.decode [[FILLED]][%c49, %c288] window(%c14, %c14, %c3, %c3,
 // CHECK:      tile.mma %a, %b

@@ -18,6 +18,48 @@ func.func @kernel(%a_gm: !gm, %n: index) {
 // -----
 
 !rows = !tile.matrix<f16, row, gm>
+!nz = !tile.matrix<f16, nz, gm>
+!gm = memref<?xf16, "gm">
+func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index) {
+  %c2 = arith.constant 2 : index
+  %a = tile.view %a_gm[%n, %n] : !gm to !rows
+  %c = tile.view %c_gm[%n, %n] : !gm to !rows
+  // CHECK: :[[# @LINE + 1]]:{{.*}}a matrix that is written can be padded only in lines
+  %padded = tile.pad %c cores(%c2) : !rows to !nz
+  tile.map %a to %padded : !rows to !nz {
+  ^element(%x: f16):
+    %y = math.exp %x : f16
+    tile.yield %y : f16
+  }
+  return
+}
+
+// -----
+
+!rows = !tile.matrix<f16, row, gm>
+!gm = memref<?xf16, "gm">
+func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index) {
+  %c2 = arith.constant 2 : index
+  %a = tile.view %a_gm[%n, %n] : !gm to !rows
+  %c = tile.view %c_gm[%n, %n] : !gm to !rows
+  %padded = tile.pad %a cores(%c2) : !rows to !rows
+  // CHECK: :[[# @LINE + 1]]:{{.*}}this uses a matrix while its padded copy stands in for it
+  tile.map %c to %a : !rows to !rows {
+  ^element(%x: f16):
+    %y = math.exp %x : f16
+    tile.yield %y : f16
+  }
+  tile.map %padded to %c : !rows to !rows {
+  ^element(%x: f16):
+    %y = math.exp %x : f16
+    tile.yield %y : f16
+  }
+  return
+}
+
+// -----
+
+!rows = !tile.matrix<f16, row, gm>
 !gm = memref<?xf16, "gm">
 func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index) {
   %c2 = arith.constant 2 : index
@@ -203,31 +245,12 @@ func.func @kernel(%a_gm: !gm, %n: index) {
 !rows = !tile.matrix<f16, row, gm>
 !sums = !tile.matrix<f32, nz, l0c>
 !gm = memref<?xf16, "gm">
-func.func @kernel(%a_gm: !gm, %n: index) {
-  %c1 = arith.constant 1 : index
-  %c32 = arith.constant 32 : index
-  %c64 = arith.constant 64 : index
-  %false = arith.constant false
-  %a = tile.view %a_gm[%c32, %c64] : !gm to !rows
-  cube.cores %core of %c1 {
-    %sums = tile.buffer[%c32, %c64] : !sums
-    // CHECK: :[[# @LINE + 1]]:{{.*}}the matrices disagree about K: 64 and 32
-    tile.mma %a, %a into %sums accumulate(%false) : !rows, !rows into !sums
-  }
-  return
-}
-
-// -----
-
-!rows = !tile.matrix<f16, row, gm>
-!sums = !tile.matrix<f32, nz, l0c>
-!gm = memref<?xf16, "gm">
 func.func @kernel(%a_gm: !gm, %b_gm: !gm, %c_gm: !gm, %n: index, %is_a: i1) {
   %c1 = arith.constant 1 : index
   %false = arith.constant false
   %a = tile.view %a_gm[%n, %n] : !gm to !rows
   %b = tile.view %b_gm[%n, %n] : !gm to !rows
-  // CHECK: :[[# @LINE + 1]]:{{.*}}a matrix must come straight from a tile op
+  // CHECK: :[[# @LINE + 1]]:{{.*}}a matrix must go straight from one tile op to the next
   %either = arith.select %is_a, %a, %b : !rows
   cube.cores %core of %c1 {
     %sums = tile.buffer[%n, %n] : !sums

@@ -20,6 +20,33 @@ func.func @kernel(%n: index) {
 
 // -----
 
+// A slot that is read may be the one that another `dma.slot` wrote.
+
+!ub = memref<?xf16, "ub">
+func.func @kernel(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  vector.cores %core of %c1 {
+    %ring = dma.alloc %n address(%c0) slots(2) : !ub
+    %buffer = dma.alloc %n address(%c0) slots(1) : !ub
+    scf.for %i = %c0 to %n step %c1 {
+      %this = dma.slot %ring[%i] : !ub
+      vector.abs %this to %buffer count(%n) : !ub to !ub
+      %j = arith.addi %i, %c1 : index
+      %next = dma.slot %ring[%j] : !ub
+      vector.dup %next count(%n) scalar(1.0) : !ub
+    }
+  }
+  return
+}
+
+// CHECK:      sync.barrier on(V)
+// CHECK-NEXT: vector.abs
+// CHECK:      sync.barrier on(V)
+// CHECK-NEXT: vector.dup
+
+// -----
+
 // On 3510 it cannot.
 
 !ub = memref<?xf16, "ub">

@@ -93,6 +93,33 @@ func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index, %is_wanted: i1) {
 
 // -----
 
+// A loop starts with its flag raised. Here that event was just used, so MTE2 first hears that it is down.
+
+!gm = memref<?xf16, "gm">
+!ub = memref<?xf16, "ub">
+func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  vector.cores %core of %c1 {
+    %buffer = dma.alloc %n address(%c0) slots(1) : !ub
+    dma.copy %a_gm to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+    scf.for %i = %c0 to %n step %c1 {
+      vector.abs %buffer to %buffer count(%n) : !ub to !ub
+      dma.copy %a_gm to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+    }
+  }
+  return
+}
+
+// CHECK:      sync.set MTE2 to V event(%c0)
+// CHECK-NEXT: sync.wait MTE2 to V event(%c0)
+// CHECK-NEXT: sync.set V to MTE2 event(%c0)
+// CHECK-NEXT: sync.wait V to MTE2 event(%c0)
+// CHECK-NEXT: sync.set MTE2 to V event(%c0)
+// CHECK-NEXT: scf.for
+
+// -----
+
 // A cube core hands a buffer to its vector cores with a cross-core flag.
 
 !gm = memref<?xf16, "gm">
