@@ -1,56 +1,102 @@
 """The docs' examples run, their excerpts are real, and their links and generated pages are current."""
 
 import importlib.util
+import os
 import re
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pytest
-from cubeline.compiler import Schedule, compile
+from cubeline.compiler import Schedule, cli, compile
+from cubeline.compiler.cli import opt
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-RUN_HERE = [
-    "README.md",
-    *(
-        f"docs/{name}.md"
-        for name in ("catlass", "embedding", "export", "search", "timing", "usage", "vendor", "walkthrough")
-    ),
-]
+GUIDES = """
+    architecture catlass checking developing embedding export import reports schedules search timing tutorial types
+    usage vendor walkthrough writing-kernels
+"""
+RUN_HERE = ["README.md", *(f"docs/{name}.md" for name in GUIDES.split())]
 """The other pages' examples need fixtures, and run beside their features' tests."""
+WRITING_KERNELS = "docs/writing-kernels.md"
 
 
-def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"))
+def blocks(page, opening):
+    """The text of each fenced block that opens so, after any groups of `opening`."""
+    return re.findall(rf"(?ms)^```{opening}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"))
+
+
+def assert_quotes(excerpt, text):
+    lines = (line.strip() for line in text.splitlines())
+    for quoted in excerpt.splitlines():
+        pattern = ".*".join(re.escape(part.strip()) for part in quoted.split("…"))
+        assert any(re.fullmatch(pattern, line) for line in lines), f"{quoted}\nis not in its place in\n{text}"
+
+
+@pytest.fixture
+def run_command(monkeypatch, capsys):
+    """Gives a command's status and output. All but pipelines run in this process, which is much quicker."""
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+    def run(line):
+        if " | " in line:
+            done = subprocess.run(line, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+            return done.returncode, done.stdout
+        monkeypatch.setattr(sys, "argv", shlex.split(line, comments=True))
+        capsys.readouterr()
+        status = {"cubeline": cli.main, "cubeline-opt": opt.main}[sys.argv[0]]()
+        return status, "".join(capsys.readouterr())
+
+    return run
 
 
 @pytest.mark.parametrize("page", RUN_HERE)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, run_command):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     scripts, namespace = blocks(page, "python"), {}
     commands = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("cubeline")]
-    assert scripts or commands
+    transcripts = [part for block in blocks(page, "console") for part in re.split(r"(?m)^\$ ", block)[1:]]
+    assert scripts or commands or transcripts
     for script in scripts:
         exec(script, namespace)
     for command in commands:
-        program, *words = command.partition(" #")[0].split()
-        subprocess.run([Path(sys.executable).with_name(program), *words], check=True, capture_output=True)
+        status, output = run_command(command)
+        assert not status, output
+    for transcript in transcripts:
+        command, excerpt = transcript.split("\n", 1)
+        assert_quotes(excerpt, run_command(command)[1])
 
 
 def test_the_walkthrough_quotes_the_real_ir():
-    program = compile((ROOT / "examples/walkthrough.mlir").read_text())
-    excerpts = re.findall(r"(?ms)^```mlir after=(\S+)\n(.*?)^```", (ROOT / "docs/walkthrough.md").read_text("utf-8"))
+    program = compile((ROOT / "examples/walkthrough.mlir").read_text(encoding="utf-8"))
+    excerpts = blocks("docs/walkthrough.md", r"mlir after=(\S+)")
     assert len(excerpts) > 5
     for stage, excerpt in excerpts:
-        lines = (line.strip() for line in str(program.module_after(stage)).splitlines())
-        for quoted in excerpt.splitlines():
-            pattern = ".*".join(re.escape(part.strip()) for part in quoted.split("…"))
-            assert any(re.fullmatch(pattern, line) for line in lines), f"after {stage}: {quoted}"
+        assert_quotes(excerpt, str(program.module_after(stage)))
+
+
+def test_the_kernel_tutorial_quotes_the_real_examples():
+    excerpts = blocks(WRITING_KERNELS, r"mlir from=(\S+)")
+    assert len(excerpts) > 5
+    for path, excerpt in excerpts:
+        assert_quotes(excerpt, (ROOT / path).read_text(encoding="utf-8"))
+
+
+def test_two_layers_are_right_with_either_stage():
+    [(path, first, last, stage)] = blocks(WRITING_KERNELS, r"mlir replacing=(\S+):(\d+)-(\d+)")
+    lines = (ROOT / path).read_text(encoding="utf-8").splitlines()
+    random = np.random.default_rng(0)
+    x, w1, w2 = ((random.standard_normal((rows, 128)) / 8).astype(np.float16) for rows in (1000, 128, 128))
+    expected = np.tanh(x.astype(float) @ w1) @ w2
+    for version in (lines, [*lines[: int(first) - 1], stage, *lines[int(last) :]]):
+        np.testing.assert_allclose(compile("\n".join(version)).run(x, w1, w2), expected, atol=2e-3)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
