@@ -41,9 +41,7 @@ class KeywordOp(IRDLOperation):
         given: dict[str, Any] = {field: getattr(self, field) for field, _ in self.get_irdl_definition().operands} | {
             name: value
         }
-        groups: list[Sequence[SSAValue]] = [
-            () if part is None else (part,) if isinstance(part, SSAValue) else part for part in given.values()
-        ]
+        groups = [_as_group(part) for part in given.values()]
         self.operands = [operand for group in groups for operand in group]
         if AttrSizedOperandSegments.attribute_name in self.properties:
             sizes = DenseArrayBase.from_list(i32, [len(group) for group in groups])
@@ -84,3 +82,10 @@ def operation(head: str, types: str = "") -> Callable[[type[Op]], type[Op]]:
 
 def _clause(text: str, optional: bool) -> str:
     return f"({text})?" if optional else text
+
+
+def _as_group(operand: SSAValue | Sequence[SSAValue] | None) -> Sequence[SSAValue]:
+    """The values of a single, variadic or absent operand."""
+    if operand is None:
+        return ()
+    return (operand,) if isinstance(operand, SSAValue) else operand

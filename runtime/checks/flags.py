@@ -84,8 +84,10 @@ def _is_lowered(clocks: Clocks, stream: Stream, sets: Array, waits: Array, next_
 
 def _unit_flags(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
     wiring = stream.wiring
-    flagged = np.flatnonzero((wiring.role == Role.WORK) & (wiring.tag & 3 == cube.UNIT_FLAG_FLIP))
-    _, first, stop = unit_flag_fields(wiring.tag[flagged])
+    flagged = np.flatnonzero((wiring.role == Role.WORK) & (wiring.tag != 0))
+    mode, first, stop = unit_flag_fields(wiring.tag[flagged])
+    flips = mode == cube.UNIT_FLAG_FLIP
+    flagged, first, stop = flagged[flips], first[flips], stop[flips]
     fills = wiring.pipe[flagged] == PIPES.index(Pipe.M)
     for block, end in pairwise(np.unique([first, stop]).tolist()):
         here = (first <= block) & (block < stop)
