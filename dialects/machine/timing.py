@@ -113,5 +113,6 @@ class Timing:
         """For one launch, or for arrays of them."""
         blocks = np.maximum(cube_cores, np.divide(vector_cores, VECTOR_CORES_PER_CUBE))
         alone_us = min(self.mixed_launch_us, self.one_block_mixed_launch_us)
-        mixed_us = np.where(blocks > 1, self.mixed_launch_us, alone_us) * (np.minimum(cube_cores, vector_cores) > 0)
+        is_mixed = np.minimum(cube_cores, vector_cores) > 0
+        mixed_us = np.where(is_mixed, np.where(blocks > 1, self.mixed_launch_us, alone_us), 0)
         return self.launch_us + self.core_launch_us * blocks + mixed_us

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .layout import BLOCK_BYTES
+from .layout import BLOCK_BYTES, ceil_div, round_up
 from .timing import Timing
 
 SECTOR_BYTES = 128
@@ -68,7 +68,7 @@ def transfer_cost(
     end, alignment = start + length[..., None], max(int(timing.alignment_bytes), SECTOR_BYTES)
     sectors = _blocks_touched(start, end, SECTOR_BYTES)
     requests = (sectors - _sectors_merged(start, end, alignment)).mean(-1)
-    ragged_sectors = (sectors * (start % BLOCK_BYTES > 0)).mean(-1)
+    ragged_sectors = np.where(start % BLOCK_BYTES > 0, sectors, 0).mean(-1)
     partial_ends = np.minimum((start % SECTOR_BYTES > 0).astype(int) + (end % SECTOR_BYTES > 0), sectors)
     partial_ends = partial_ends * ~(is_dense & (lines > 1))[..., None]  # Lines that adjoin fill each other's sectors.
     touched = _blocks_touched(start, end, alignment)
@@ -77,10 +77,11 @@ def transfer_cost(
     read, write, copy = timing.l1_read_bytes_per_cycle, timing.fixpipe_bytes_per_cycle, timing.copy_cycles
     rate = np.array([read, read, timing.ub_read_bytes_per_cycle, timing.ub_write_bytes_per_cycle, write])[kind]
     ragged_cycles = np.where(kind == TransferKind.FIXPIPE, timing.ragged_write_cycles, timing.ragged_read_cycles)
-    conversion = converts * (requests * timing.request_cycles + ragged_sectors * ragged_cycles)
+    conversion = np.where(converts, requests * timing.request_cycles + ragged_sectors * ragged_cycles, 0)
     is_nd2nz = kind == TransferKind.ND2NZ
-    partial_reads = is_nd2nz * (sectors * (partial_ends > 0)).mean(-1) * timing.partial_read_cycles
-    partial_writes = (kind == TransferKind.UB_WRITE) * partial_ends.mean(-1) * timing.partial_write_cycles
+    partial_sectors = np.where(partial_ends > 0, sectors, 0).mean(-1)
+    partial_reads = np.where(is_nd2nz, partial_sectors * timing.partial_read_cycles, 0)
+    partial_writes = np.where(kind == TransferKind.UB_WRITE, partial_ends.mean(-1) * timing.partial_write_cycles, 0)
     all_sectors = lines * sectors.mean(-1)
     streaming = all_sectors * SECTOR_BYTES / rate + lines * (conversion + partial_reads + partial_writes)
     shortest = np.array([copy, timing.nd2nz_cycles, copy, copy, timing.fixpipe_cycles])[kind]
@@ -94,7 +95,7 @@ def transfer_cost(
         load_cycles=all_sectors * np.where(is_nd2nz, timing.nd2nz_busy_hbm_cycles, timing.busy_hbm_cycles),
         l2_bytes=traffic,
         hbm_bytes=hbm_traffic / min(timing.hbm_efficiency, 1),
-        turn_cycles=lines * -(-length // CACHE_LINE_BYTES) * timing.same_address_cycles,
+        turn_cycles=lines * ceil_div(length, CACHE_LINE_BYTES) * timing.same_address_cycles,
     )
 
 
@@ -106,12 +107,12 @@ def _line_starts(step: _Integers, address: ArrayLike) -> _Integers:
 
 
 def _blocks_touched(start: _Integers, end: _Integers, size: int) -> _Integers:
-    return np.where(end > start, -(-end // size) - start // size, 0)
+    return np.where(end > start, ceil_div(end, size) - start // size, 0)
 
 
 def _sectors_merged(start: _Integers, end: _Integers, alignment: int) -> _Integers:
     """The requests saved: each whole, aligned pair of sectors is one request, and so is each pair of pairs."""
-    origin = -(-start // alignment) * alignment
+    origin = round_up(start, alignment)
     pairs, quads = (
         np.maximum((end - origin) // size + (origin - start) // size, 0)
         for size in (2 * SECTOR_BYTES, 4 * SECTOR_BYTES)
