@@ -54,7 +54,7 @@ class CubelineFunctions(InterpreterFunctions):
     """The simulated cycles of each kernel that has run, in order."""
     _programs: dict[Operation, Program] = field(default_factory=dict[Operation, Program], repr=False)
 
-    def _run(self, op: host.ComputeOp | host.LaunchOp, args: PythonValues) -> PythonValues:
+    def _run(self, op: host.KernelOp | host.LaunchOp, args: PythonValues) -> PythonValues:
         if op not in self._programs:
             self._programs[op] = alone(op, target_of(op), Selector.of(self.policy, {}))
         arrays = [to_numpy(value, tensor) for value, tensor in zip(args, op.operand_types, strict=True)]
@@ -76,6 +76,10 @@ class CubelineFunctions(InterpreterFunctions):
 
     @impl(host.ElementwiseOp)
     def run_elementwise(self, interpreter: Interpreter, op: host.ElementwiseOp, args: PythonValues) -> PythonValues:
+        return self._run(op, args)
+
+    @impl(host.ReduceOp)
+    def run_reduce(self, interpreter: Interpreter, op: host.ReduceOp, args: PythonValues) -> PythonValues:
         return self._run(op, args)
 
     @impl(host.ReinterpretOp)

@@ -20,7 +20,7 @@ from .support.syntax import INDEX, KeywordOp, operation
 STRIDE_LIMIT = MAX_FIELD + 1
 """The strides of a copy into L1 have 16 bits."""
 _WORKSPACE_ALIGNMENT = 512
-_MAX_BURSTS = 4095
+MAX_BURSTS = 4095
 _MAX_PADDED_BYTES = 2**21 - 1
 _MAX_ND2NZ_LINES = 16384
 
@@ -180,7 +180,7 @@ class CopyOp(Transfer):
     def limits(self, value: Values) -> Iterator[Limit]:
         dtype, bursts = dtype_of(self.src), value(self.bursts)
         length, most_blocks = dtype.bytes(value(self.length)), MAX_FIELD * BLOCK_BYTES
-        yield Limit("bursts", bursts, _MAX_BURSTS)
+        yield Limit("bursts", bursts, MAX_BURSTS)
         if self.is_padded:
             yield Limit("length in bytes", length, _MAX_PADDED_BYTES)
         else:

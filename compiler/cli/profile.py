@@ -68,7 +68,7 @@ def _rival(source: Description | ModuleOp, program: Program, arguments: argparse
 
 
 def _is_scheduled(op: Operation) -> bool:
-    return isinstance(op, host.LaunchOp) or (isinstance(op, host.ComputeOp) and op.schedule is not None)
+    return isinstance(op, host.LaunchOp) or (isinstance(op, host.KernelOp) and op.schedule is not None)
 
 
 def show(report: Report, arguments: argparse.Namespace, **more: object) -> None:

@@ -31,7 +31,7 @@ class _SchedulePass(ModulePass):
     chip: Chip | None
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        if any(isinstance(inner, host.ComputeOp) for inner in op.walk()):
+        if any(isinstance(inner, host.KernelOp) for inner in op.walk()):
             op.attributes[TargetAttr.name] = TargetAttr(self.chip or target_of(op))
             self.selector.apply(op)
 
@@ -75,14 +75,14 @@ def cost(op: Operation, target: Target | None = None, policy: str | Policy = DEF
         copy.location = mark if original in asked else copy.location  # The import hands locations on.
     ImportPass(embedded=True).apply(Context(), module)
     chip, selector = target_of(op) if target is None else chip_named(target), Selector.of(policy, pins)
-    kernels = [x for x in module.walk() if isinstance(x, host.ComputeOp | host.LaunchOp) and x.location is mark]
+    kernels = [x for x in module.walk() if isinstance(x, host.KernelOp | host.LaunchOp) and x.location is mark]
     if not kernels:
         raise InputError(located(op, f"{op.name} neither is nor holds a contraction that cubeline can compile"))
     reports = [alone(kernel, chip, selector).profile() for kernel in kernels]
     return Report(chip, "cold", tuple(kernel for report in reports for kernel in report.kernels))
 
 
-def alone(op: host.ComputeOp | host.LaunchOp, chip: Chip, selector: Selector) -> Program:
+def alone(op: host.KernelOp | host.LaunchOp, chip: Chip, selector: Selector) -> Program:
     """A program of this one op, which takes its operands."""
     main = func.FuncOp("main", (op.operand_types, op.result_types))
     callees = [op.callee.clone()] if isinstance(op, host.LaunchOp) else []

@@ -7,19 +7,20 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.machine import Architecture, Chip, Memory
-from ...dialects.spec.problem import Problem, Signature
+from ...dialects.spec.operator import KernelSignature, Operator
+from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...dialects.support.attributes import TargetAttr
 from ...passes.analysis.footprint import as_computed
 from ...passes.pipeline import KERNEL_PASSES
-from ...passes.programs.outline import bind, build_kernel
+from ...passes.programs.outline import bind, bind_operator, build_kernel
 from ...runtime.launch import Launch
 
 _MAX_KERNELS = 256
-_KERNELS: dict[tuple[Signature, Schedule, Architecture, int], func.FuncOp] = {}
+_KERNELS: dict[tuple[KernelSignature, Schedule, Architecture, int], func.FuncOp] = {}
 
 
-def kernel_for(signature: Signature, structure: Schedule, chip: Chip) -> func.FuncOp:
+def kernel_for(signature: KernelSignature, structure: Schedule, chip: Chip) -> func.FuncOp:
     """The key is all that the passes look at. Of the chip that is its architecture, and UB's size for vector work."""
     key = signature, structure, chip.arch, chip.usable(Memory.UB)
     kernel = _KERNELS.pop(key, None)
@@ -39,6 +40,11 @@ def launch_of(problem: Problem, schedule: Schedule, chip: Chip, kernel: func.Fun
     binding = bind(problem, schedule)
     buffers = tuple(as_computed(problem, schedule).buffers.values())
     return Launch(kernel or kernel_for(binding.signature, schedule.structure, chip), binding.parameters, chip, buffers)
+
+
+def launch_of_operator(operator: Operator, schedule: Schedule, chip: Chip) -> Launch:
+    binding, buffers = bind_operator(operator, schedule), (*operator.operands, operator.result)
+    return Launch(kernel_for(binding.signature, schedule.structure, chip), binding.parameters, chip, buffers)
 
 
 def held_in_l2(recent: list[int], sizes: list[int], chip: Chip) -> list[int]:

@@ -29,9 +29,9 @@ def check_memory(plan: Plan, with_reference: bool) -> None:
 def _reference_bytes(plan: Plan) -> int:
     most = 0
     for step in plan.steps:
-        if step.problem:
+        if step.computed:
             operands = sum(math.prod(tensor.storage.shape) for tensor in step.operands)
-            results = math.prod(step.problem.c.shape)
+            results = math.prod(step.computed.result.shape)
             most = max(most, operands * _REFERENCE_BYTES_PER_OPERAND + results * _REFERENCE_BYTES_PER_RESULT)
     return most
 

@@ -12,6 +12,7 @@ from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, Integ
 from xdsl.ir import Operation, SSAValue
 
 from ...dialects.errors import InputError, UnsupportedError
+from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem, exchange_factors
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Bytes, Storage
@@ -21,7 +22,7 @@ from ...dialects.tile import host
 from ...passes.programs.outline import bind
 from ...runtime.launch import Launch
 from ..policies.decision import Decision
-from .kernels import launch_of
+from .kernels import launch_of, launch_of_operator
 from .selection import Selector
 
 _INDEX_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
@@ -62,10 +63,16 @@ class Step:
     """In the order of `problem.operands`."""
     problem: Problem | None
     decision: Decision | None
+    operator: Operator | None = None
+    """What the kernel computes, if that is known and is no `problem`."""
 
     @property
     def buffers(self) -> tuple[int, ...]:
         return tuple(tensor.buffer for tensor in self.arguments)
+
+    @property
+    def computed(self) -> Problem | Operator | None:
+        return self.problem or self.operator
 
     @property
     def schedule(self) -> Schedule | None:
@@ -140,6 +147,8 @@ class _Planner:
         match op:
             case host.ComputeOp():
                 return [self._compute(op, operands)]
+            case host.OperatorOp():
+                return [self._operator(op, operands)]
             case host.LaunchOp():
                 return self._launch(op, operands)
             case host.ReinterpretOp():
@@ -187,6 +196,13 @@ class _Planner:
         self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, decision))
         return result
 
+    def _operator(self, op: host.OperatorOp, operands: list[Tensor]) -> Tensor:
+        computed = op.operator_for([operand.storage for operand in operands])
+        decision, result = self.selector.decide_operator(op, computed), self.plan.new_tensor(computed.result)
+        launch = launch_of_operator(computed, decision.schedule, target_of(op))
+        self.plan.steps.append(Step(launch, (*operands, result), tuple(operands), None, decision, computed))
+        return result
+
     def _launch(self, op: host.LaunchOp, operands: list[Tensor]) -> list[Tensor]:
         results = [self.plan.new_tensor(storage_of(output.type)) for output in op.outputs]
         storages = tuple(tensor.storage for tensor in operands + results)
@@ -196,7 +212,8 @@ class _Planner:
         problem = op.problem_for(storages)
         if problem and problem.k and schedule and schedule.transposed and not problem.convolution:
             operands = exchange_factors(operands, problem.mode)
-        self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, schedule and Decision(schedule)))
+        decision = schedule and Decision(schedule)
+        self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, decision, op.operator_for(storages)))
         return results
 
     def _reinterpret(self, op: host.ReinterpretOp, source: Tensor, sizes: list[int]) -> Tensor:

@@ -126,7 +126,7 @@ class Program:
     @functools.cached_property
     def _with_lines(self) -> "Program":
         """This program, with instructions that know their lines: in its own text if it had any, else in `module`."""
-        work = (op for op in self._source.walk() if isinstance(op, Instruction | host.ComputeOp))
+        work = (op for op in self._source.walk() if isinstance(op, Instruction | host.KernelOp))
         if all(isinstance(op, Instruction) and line_of(op) for op in work) or not host.is_static(self._entry.args):
             return self
         return Program(parse(str(self.module), "<module>"), Selector())
@@ -226,7 +226,9 @@ class Program:
             held = held_in_l2(recent, plan.sizes, self.chip)
             warm = frozenset(position for position, number in enumerate(step.buffers) if number in held)
             kernels.append(
-                KernelReport(step.launch, step.launch.profile(Cache(warm)), step.problem, step.schedule, text)
+                KernelReport(
+                    step.launch, step.launch.profile(Cache(warm)), step.problem, step.schedule, text, step.operator
+                )
             )
             recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
         return Report(self.chip, cache, tuple(kernels))

@@ -15,7 +15,9 @@ from numpy.typing import NDArray
 from ...dialects.machine import DTYPES, F16, MX_BLOCK, SCALE, SPARSE_GROUP, DType, Mode
 from ...dialects.spec.convolution import Sliding
 from ...dialects.spec.epilogue import ACC
+from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem, factor_buffers
+from ...dialects.spec.reduction import Reduction
 from ...dialects.spec.storage import Bytes
 from .plan import Plan
 
@@ -53,10 +55,13 @@ _SUM_ERROR, _HF32_SUM_ERROR = 1e-5, 2**-9
 def reference_results(plan: Plan, buffers: list[Bytes], lean: int = 0) -> list[Values] | None:
     """With a `lean` of 1 or −1, every float sum is as far off as another order of summation could take it."""
     for step in plan.steps:
-        if step.problem is None:
+        if step.computed is None:
             return None
         operands = [tensor.array_in(buffers) for tensor in step.operands]
-        buffers[step.buffers[-1]] = step.problem.c.pack(evaluate(step.problem, operands, lean))
+        if step.problem:
+            buffers[step.buffers[-1]] = step.problem.c.pack(evaluate(step.problem, operands, lean))
+        elif step.operator:
+            buffers[step.buffers[-1]] = step.operator.result.pack(_evaluate_operator(step.operator, operands))
     return [result.array_in(buffers) for result in plan.results]
 
 
@@ -82,6 +87,13 @@ def evaluate(problem: Problem, operands: Sequence[Values], lean: int = 0) -> Val
             values[f"t{number}"] = _rounded(args[0], dtype)
         result = _rounded(values[problem.epilogue.result], problem.c.dtype)
     return np.broadcast_to(result, (problem.batch, problem.m, problem.n)).reshape(problem.result.shape)
+
+
+def _evaluate_operator(operator: Operator, operands: Sequence[Values]) -> Values:
+    assert isinstance(operator, Reduction)
+    with np.errstate(all="ignore"):
+        terms = evaluate(operator.terms, operands).astype(np.float64)
+        return getattr(terms, operator.combiner)(axis=-1, keepdims=True).astype(np.float32)
 
 
 def _product(problem: Problem, operands: Sequence[Values]) -> Values:
@@ -131,8 +143,9 @@ def relative_error(got: Values, expected: Values) -> float:
 
 def tolerance(plan: Plan) -> float:
     """Sums round differently in another order, so the coarsest float that a kernel rounds to sets the tolerance."""
-    rounded: set[DType] = set()
-    for problem in (step.problem for step in plan.steps if step.problem):
+    rounded = {step.operator.result.dtype for step in plan.steps if step.operator}
+    terms = [step.operator.terms for step in plan.steps if isinstance(step.operator, Reduction)]
+    for problem in (*terms, *(step.problem for step in plan.steps if step.problem)):
         types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
         if any(dtype.is_float for dtype in types.values()) or problem.c.dtype.is_float:
             rounded |= {problem.c.dtype, *types.values()} - {SCALE}

@@ -14,6 +14,7 @@ from xdsl.passes import ModulePass
 from ...dialects.errors import CubelineError, InputError, ScheduleError
 from ...dialects.machine import Chip
 from ...dialects.spec.epilogue import Epilogue
+from ...dialects.spec.operator import Operator
 from ...dialects.spec.overflow import could_saturate, safe_split_k
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
@@ -22,11 +23,14 @@ from ...dialects.support.location import located
 from ...dialects.tile import host
 from ...passes.analysis.footprint import with_image_as_a
 from ...passes.analysis.legality import check_schedule, check_supported
+from ...passes.programs.operators import check_operator_schedule
 from ..policies.decision import Decision, Pins
 from ..policies.reserves import clear_of_reserves
 
 Policy = Callable[[Problem, Chip, Pins], Decision | Schedule]
 """A pure function. It is given the pins so that it can choose the other fields around them."""
+
+_Asked = tuple[Problem | Operator, Chip]
 
 POLICIES = {
     "search": ("search", "decide"),
@@ -56,7 +60,7 @@ def _named(policy: str) -> Policy:
 class Selector:
     policy: str | Policy = DEFAULT_POLICY
     pins: Pins = field(default_factory=dict[str, object])
-    _decided: dict[tuple[Problem, Chip], Decision] = field(default_factory=dict[tuple[Problem, Chip], Decision])
+    _decided: dict[_Asked, Decision] = field(default_factory=dict[_Asked, Decision])
 
     @staticmethod
     def of(policy: str | Policy, pins: Mapping[str, object]) -> "Selector":
@@ -102,7 +106,24 @@ class Selector:
         except CubelineError as error:
             raise type(error)(located(op, str(error))) from None
 
-    def check_pins(self, op: host.ComputeOp | host.LaunchOp) -> None:
+    def decide_operator(self, op: host.OperatorOp, operator: Operator) -> Decision:
+        """The op's own schedule, or else a new one. Beside a product, the pins are that one's."""
+        from ..policies import operators  # A plain matmul does not need it.
+
+        chip = target_of(op)
+        pins = {} if any(isinstance(x, host.ComputeOp) for x in (op.parent_op() or op).walk()) else self.pins
+        try:
+            if op.schedule:
+                replace(self, pins=pins).check_pins(op)
+                check_operator_schedule(operator, op.schedule.data, chip)
+                return Decision(op.schedule.data)
+            if (operator, chip) not in self._decided:
+                self._decided[operator, chip] = operators.decide(operator, chip, pins)
+            return self._decided[operator, chip]
+        except CubelineError as error:
+            raise type(error)(located(op, str(error))) from None
+
+    def check_pins(self, op: host.KernelOp | host.LaunchOp) -> None:
         for name, pinned in self.pins.items():
             if op.schedule is None or getattr(op.schedule.data, name) != pinned:
                 raise ScheduleError(located(op, f"{name} cannot be pinned: this IR is already scheduled"))
@@ -112,6 +133,8 @@ class Selector:
         for op in module.walk():
             if isinstance(op, host.ComputeOp) and op.is_static:
                 op.schedule = ScheduleAttr(self.decide_for(op, op.problem).schedule)
+            elif isinstance(op, host.OperatorOp) and op.is_static:
+                op.schedule = ScheduleAttr(self.decide_operator(op, op.operator).schedule)
 
 
 def _check_signature(policy: Policy) -> None:

@@ -37,7 +37,7 @@ def with_tables(plan: Plan, names: Sequence[str], given: Tables) -> Plan:
         return plan
 
     def filled(step: Step) -> Step:
-        for position, table in step.problem.tables.items() if step.problem else ():
+        for position, table in step.computed.tables.items() if step.computed else ():
             tensor = step.operands[position]
             if tensor.buffer in contents:
                 table.check(tensor.storage.unpack(contents[tensor.buffer][tensor.offset :]))

@@ -11,6 +11,7 @@ from xdsl.ir import Operation
 
 from ...dialects.errors import LimitError
 from ...dialects.machine import Chip, CoreKind, Memory, Pipe
+from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...runtime.launch import Launch
@@ -53,10 +54,11 @@ class KernelReport:
     schedule: Schedule | None
     program_text: Callable[[], str] = str
     """Prints the whole program, generic in shape. It runs the passes, so it is called only for line numbers."""
+    operator: Operator | None = None
 
     @property
     def name(self) -> str:
-        return str(self.problem or self.launch.kernel.sym_name.data)
+        return str(self.problem or self.operator or self.launch.kernel.sym_name.data)
 
     @property
     def cycles(self) -> int:

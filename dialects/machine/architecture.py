@@ -52,6 +52,8 @@ class Architecture:
     cast_elements_per_cycle: Mapping[tuple[str, str], int]
     vector_elements_per_cycle: Mapping[tuple[str, str], int]
     """By operation and type."""
+    reduction_cycles_per_repeat: Mapping[tuple[str, str], int]
+    """By instruction and type."""
     orders_vector_instructions: bool
     """Whether the hardware keeps dependent vector instructions apart, with no barrier."""
     loads_any_tile: bool
@@ -151,6 +153,7 @@ ARCHITECTURES = {
         | _both_ways("i8", "f16", 128)
         | _both_ways("u8", "f16", 128),
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=64) | _rates("exp ln sqrt div", f16=32, f32=32),
+        reduction_cycles_per_repeat=_rates("reduce_repeats", f16=7, f32=7) | _rates("reduce_blocks", f16=7, f32=1),
         orders_vector_instructions=False,
         loads_any_tile=False,
         has_vector_masks=True,
@@ -190,6 +193,7 @@ ARCHITECTURES = {
         | _both_ways("f32", "f8e4m3", 32)
         | _both_ways("f32", "f8e5m2", 32),
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=32) | _rates("exp ln sqrt div", f16=16, f32=16),
+        reduction_cycles_per_repeat=_rates("reduce_repeats reduce_blocks", f16=1, f32=1),
         orders_vector_instructions=True,
         loads_any_tile=True,
         has_vector_masks=False,

@@ -24,6 +24,7 @@ from ..errors import CubelineError, InputError
 from ..machine import DEFAULT_TARGET, Chip, DType, Layout, Memory, Mode, chip_named, dtype_named
 from ..spec.convolution import Sliding
 from ..spec.epilogue import Epilogue, Step
+from ..spec.reduction import Combiner
 from ..spec.schedule import Pipeline, Schedule
 from ..spec.storage import Storage
 
@@ -298,6 +299,29 @@ class ComparisonAttr(EnumAttribute[Comparison], SpacedOpaqueSyntaxAttribute):
     """`gt`, `ge` or `eq`. Each is false if either side is NaN."""
 
     name = "vector.comparison"
+
+
+@irdl_attr_definition
+class CombinerAttr(EnumAttribute[Combiner], SpacedOpaqueSyntaxAttribute):
+    """What a reduction takes: the `sum`, `max` or `min`. NaN wins."""
+
+    name = "vector.combiner"
+
+
+class Arithmetic(str_enum.StrEnum):
+    ADD = "add"
+    SUB = "sub"
+    MUL = "mul"
+    DIV = "div"
+    MAX = "max"
+    MIN = "min"
+
+
+@irdl_attr_definition
+class ArithmeticAttr(EnumAttribute[Arithmetic], SpacedOpaqueSyntaxAttribute):
+    """`add`, `sub`, `mul`, `div`, `max` or `min`."""
+
+    name = "vector.arithmetic"
 
 
 @irdl_attr_definition

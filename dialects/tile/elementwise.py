@@ -1,14 +1,16 @@
 """Elementwise work: a region of `arith` and `math` ops on scalars."""
 
 from xdsl.ir import SSAValue
-from xdsl.irdl import operand_def, opt_operand_def, region_def, result_def, traits_def, var_operand_def
+from xdsl.irdl import operand_def, opt_operand_def, opt_prop_def, region_def, result_def, traits_def, var_operand_def
 from xdsl.traits import HasParent, IsTerminator, Pure
 
-from ..machine import Layout, Memory
-from ..support.attributes import MatrixType
+from ..machine import F32, Layout, Memory
+from ..support.attributes import CombinerAttr, MatrixType
 from ..support.instruction import Accessor, require
 from ..support.syntax import INDEX, SEGMENTS, KeywordOp, operation
 from .matrices import kind_of, require_in, require_operands, require_sharable
+
+_WRITTEN_LAYOUTS = Layout.ROW, Layout.COL, Layout.NZ, Layout.ZN
 
 
 @operation("$inputs `to` $dst", "(type($inputs)^)? `to` type($dst)")
@@ -17,6 +19,9 @@ class MapOp(Accessor):
 
     An input in `per_row`, `per_col` or `scalar` layout is broadcast. Outside all tasks, `cores` vector cores share the
     work, in pieces of `piece` lines by elements if that is given.
+
+    With `reduce`, `dst` is f32 in `per_row` layout, and gets the sum, max or min of each row of the body's results.
+    Without it, only a buffer in UB can be written in `per_row` layout, from inputs that have one value for each row.
 
         tile.map %sums to %block : !tile.matrix<f32, nz, l0c> to !tile.matrix<f16, row, gm> {
         ^element(%x: f32):
@@ -31,6 +36,7 @@ class MapOp(Accessor):
     dst = operand_def(MatrixType)
     cores = opt_operand_def(INDEX)
     piece = var_operand_def(INDEX)
+    reduce = opt_prop_def(CombinerAttr)
     body = region_def("single_block")
     irdl_options = SEGMENTS
 
@@ -47,7 +53,17 @@ class MapOp(Accessor):
             require_in("an input", matrix, Memory.GM, Memory.UB, Memory.L0C)
         require_in("the destination", self.dst, Memory.GM, Memory.UB)
         written = kind_of(self.dst)
-        require(written.layout in (Layout.ROW, Layout.COL, Layout.NZ, Layout.ZN), f"it cannot write {written.layout}")
+        if self.reduce:
+            require(
+                (written.dtype, written.layout) == (F32, Layout.PER_ROW), "a reduction writes f32 in per_row layout"
+            )
+            for matrix in self.inputs:
+                require_in("an input of a reduction", matrix, Memory.GM, Memory.UB)
+        elif (written.layout, written.memory) == (Layout.PER_ROW, Memory.UB):
+            are_per_row = all(kind_of(matrix).layout in (Layout.PER_ROW, Layout.SCALAR) for matrix in self.inputs)
+            require(are_per_row, "a result in per_row layout needs reduce, or inputs in per_row or scalar layout")
+        else:
+            require(written.layout in _WRITTEN_LAYOUTS, f"it cannot write {written.layout}")
         require_operands("piece", self.piece, "lines", "elements")
         wanted = tuple(kind_of(matrix).dtype.mlir for matrix in self.inputs)
         require(self.body.block.arg_types == wanted, f"the body must take ({', '.join(map(str, wanted))})")

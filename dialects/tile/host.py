@@ -18,9 +18,12 @@ from xdsl.utils.exceptions import VerifyException
 from ..errors import CubelineError, InputError
 from ..machine import Memory, dtype_named
 from ..spec.epilogue import Epilogue
+from ..spec.operator import Operator
 from ..spec.problem import Problem, exchange_factors
+from ..spec.reduction import Reduction
 from ..spec.storage import Storage
 from ..support.attributes import (
+    CombinerAttr,
     EpilogueAttr,
     ModeAttr,
     ParametersAttr,
@@ -42,14 +45,30 @@ def is_static(values: Sequence[SSAValue]) -> bool:
     return all(DYNAMIC_INDEX not in shape_of(value.type) for value in values)
 
 
-class ComputeOp(KeywordOp, ABC):
+class KernelOp(KeywordOp, ABC):
     """Work that becomes one kernel."""
 
-    epilogue = opt_prop_def(EpilogueAttr)
-    mode = opt_prop_def(ModeAttr)
     schedule = opt_prop_def(ScheduleAttr)
     result = result_def(TensorType)
     traits = traits_def(Pure())
+
+    @property
+    @abstractmethod
+    def description(self) -> dict[str, Attribute | None]:
+        """The fields in which a launch says that it computes this."""
+
+    @property
+    def is_static(self) -> bool:
+        """If not, it gets its kernel when it runs."""
+        return is_static([*self.operands, self.result])
+
+
+class ComputeOp(KernelOp, ABC):
+    """A product with an epilogue, or an epilogue alone."""
+
+    epilogue = opt_prop_def(EpilogueAttr)
+    mode = opt_prop_def(ModeAttr)
+    schedule = opt_prop_def(ScheduleAttr)  # Declared again, so that it is written after the other two.
 
     @abstractmethod
     def problem_for(self, operands: Sequence[Storage]) -> Problem:
@@ -61,13 +80,12 @@ class ComputeOp(KeywordOp, ABC):
         return self.problem_for([storage_of(operand.type) for operand in self.operands])
 
     @property
-    def is_static(self) -> bool:
-        """If not, it gets its kernel when it runs."""
-        return is_static([*self.operands, self.result])
-
-    @property
     def steps(self) -> Epilogue:
         return self.epilogue.data if self.epilogue else Epilogue()
+
+    @property
+    def description(self) -> dict[str, Attribute | None]:
+        return {"computes": EpilogueAttr(self.steps), "mode": self.mode}
 
     def result_storage(self, shapes: Sequence[tuple[int, ...]]) -> Storage:
         """The result, with each `?` taken from the broadcast of `shapes`."""
@@ -126,6 +144,10 @@ class Conv2dOp(ComputeOp):
     inputs = var_operand_def(TensorType)
     sliding = prop_def(SlidingAttr)
 
+    @property
+    def description(self) -> dict[str, Attribute | None]:
+        return super().description | {"sliding": self.sliding}
+
     def problem_for(self, operands: Sequence[Storage]) -> Problem:
         image, weights, *inputs = operands
         dtype = dtype_named(self.result.type.element_type)
@@ -148,6 +170,59 @@ class ElementwiseOp(ComputeOp):
     def problem_for(self, operands: Sequence[Storage]) -> Problem:
         c = self.result_storage([(1,) * len(shape_of(self.result.type)), *(operand.shape for operand in operands)])
         return Problem.elementwise(c, tuple(operands), self.steps)
+
+
+class OperatorOp(KernelOp, ABC):
+    """A kernel that is not one product."""
+
+    @abstractmethod
+    def describe(self, operands: Sequence[Storage]) -> Operator: ...
+
+    def operator_for(self, operands: Sequence[Storage]) -> Operator:
+        """What it computes, given the actual shapes of the operands."""
+        operator, declared = self.describe(operands), shape_of(self.result.type)
+        shape = operator.result.shape
+        fits = len(shape) == len(declared) and all(
+            d in (DYNAMIC_INDEX, s) for d, s in zip(declared, shape, strict=True)
+        )
+        if not fits or storage_of(self.result.type, shape) != operator.result:
+            raise InputError(f"the result is a dense {operator.result}, not {self.result.type}")
+        return operator
+
+    @property
+    def operator(self) -> Operator:
+        """That of an op whose shapes are static."""
+        return self.operator_for([storage_of(operand.type) for operand in self.operands])
+
+    def verify_(self) -> None:
+        try:
+            if is_static(self.operands):
+                _ = self.operator
+        except CubelineError as error:
+            raise VerifyException(str(error)) from None
+
+
+@operation("$combiner $inputs", "type($inputs) `->` type($result)")
+class ReduceOp(OperatorOp):
+    """The sum, max or min along the last axis of its one input, or of an epilogue on its inputs, in f32.
+
+    The inputs broadcast as in `tile.elementwise`. The result keeps the last axis, with a size of 1.
+
+        %total = tile.reduce sum %x, %largest epilogue(<sub(in0, in1), exp(t0)>)
+          : tensor<64x1000xf16>, tensor<64x1xf32> -> tensor<64x1xf32>
+    """
+
+    name = "tile.reduce"
+    combiner = prop_def(CombinerAttr)
+    inputs = var_operand_def(TensorType)
+    epilogue = opt_prop_def(EpilogueAttr)
+
+    def describe(self, operands: Sequence[Storage]) -> Reduction:
+        return Reduction.of(self.combiner.data, operands, self.epilogue.data if self.epilogue else Epilogue())
+
+    @property
+    def description(self) -> dict[str, Attribute | None]:
+        return {"reduces": self.combiner, "computes": self.epilogue or EpilogueAttr(Epilogue())}
 
 
 @operation("$source", "type($source) `to` type($result)")
@@ -201,6 +276,7 @@ class LaunchOp(KeywordOp):
 
     `schedule` and `computes` only describe it. The second says that the kernel is the `tile.matmul` of its operands
     with that epilogue and `mode`, or with `sliding` their `tile.conv2d`, so that NumPy can check its result.
+    With `reduces` it is their `tile.reduce`.
 
     %c = tile.launch @matmul(%a, %b) parameters(<m = 64, cores = 2>)
       : (tensor<64x128xf16>, tensor<128x32xf16>) -> tensor<64x32xf16>
@@ -214,6 +290,7 @@ class LaunchOp(KeywordOp):
     computes = opt_prop_def(EpilogueAttr)
     mode = opt_prop_def(ModeAttr)
     sliding = opt_prop_def(SlidingAttr)
+    reduces = opt_prop_def(CombinerAttr)
     outputs = var_result_def(TensorType)
 
     @property
@@ -229,7 +306,7 @@ class LaunchOp(KeywordOp):
 
     def problem_for(self, buffers: Sequence[Storage]) -> Problem | None:
         """What `computes` says, given the kernel's buffers."""
-        if self.computes is None or len(self.outputs) != 1:
+        if self.computes is None or self.reduces or len(self.outputs) != 1:
             return None
         *operands, c = buffers
         if self.arguments.get("k") == 0:
@@ -242,6 +319,15 @@ class LaunchOp(KeywordOp):
         if self.schedule and self.schedule.data.transposed:
             operands = exchange_factors(operands, mode)
         return Problem.multiplying(operands, c, steps, mode)
+
+    def operator_for(self, buffers: Sequence[Storage]) -> Operator | None:
+        """What `reduces` says, given the kernel's buffers."""
+        if self.reduces is None:
+            return None
+        operator = Reduction.of(self.reduces.data, buffers[:-1], self.computes.data if self.computes else Epilogue())
+        if len(self.outputs) != 1 or operator.result != buffers[-1]:
+            raise InputError(f"a launch that computes the {operator} has one result, a dense {operator.result}")
+        return operator
 
     def verify_(self) -> None:
         tensors = [cast(TensorType, value.type) for value in (*self.buffers, *self.outputs)]

@@ -17,7 +17,7 @@ from xdsl.irdl import (
 )
 from xdsl.traits import MemoryAllocEffect, Pure
 
-from ..machine import E8M0, U2, Layout, Memory
+from ..machine import E8M0, F32, U2, Layout, Memory
 from ..spec.convolution import Window
 from ..support.attributes import CountAttr, MatrixKind, MatrixType
 from ..support.instruction import OnCores, ancestors, dtype_of, memory_of, require
@@ -62,6 +62,9 @@ class ViewOp(KeywordOp):
     rows and columns at a time. With `bypass_l2`, L2 keeps no copy of what moves through its pointer, which suits
     weights that are read once.
 
+    `pitched` is how a buffer lies in UB, where maps then work on it in place: each line is padded to a multiple of 32
+    elements, with filler that a map may overwrite. In `per_row` layout each value fills a 32-byte block.
+
         %a = tile.view %pointer[%m, %k] stride(%ld) : memref<?xf16, "gm"> to !tile.matrix<f16, row, gm>
     """
 
@@ -73,6 +76,7 @@ class ViewOp(KeywordOp):
     batch = var_operand_def(INDEX)
     blocks = var_operand_def(INDEX)
     bypass_l2 = opt_prop_def(UnitAttr)
+    pitched = opt_prop_def(UnitAttr)
     result = result_def(MatrixType)
     irdl_options = SEGMENTS
     traits = traits_def(Pure())
@@ -85,6 +89,8 @@ class ViewOp(KeywordOp):
         layouts = (Layout.ZZ, Layout.NN) if kind.dtype == E8M0 and kind.memory is not Memory.GM else None
         layouts = layouts or _VIEW_LAYOUTS.get(kind.memory, (Layout.PER_COL,))
         require(kind.layout in layouts, f"a matrix in {kind.memory} has {' or '.join(layouts)} layout")
+        is_plain = kind.memory is Memory.UB and not (self.stride or self.batch or self.blocks)
+        require(is_plain or not self.pitched, "a pitched view is in ub, and has no stride, batch or blocks")
         require_operands("batch", self.batch, "matrices", "stride")
         require_operands("blocks", self.blocks, "rows", "columns")
 
@@ -128,6 +134,7 @@ class BufferOp(KeywordOp):
     - In a loop it takes the next of `slots` buffers, so that one iteration can fill it while an earlier one is read.
     - `room` is the most rows and columns that it ever has. It is needed if they change from one run to the next.
     - In GM it is a part of the workspace: each core's own inside a task, and shared by all cores outside.
+    - In UB each vector core has its own. One in `per_row` layout holds an f32 for each row, whatever its columns.
     - An accumulator with `blocks` is multiplied that many rows and columns at a time.
 
     For example:
@@ -160,13 +167,14 @@ class BufferOp(KeywordOp):
         require(kind.layout in layouts, f"a buffer in {kind.memory} has {' or '.join(layouts)} layout")
         if kind.memory is not Memory.GM or next(ancestors(self)).name != "func.func":
             require_on_cores(self)
+        require(kind.layout is not Layout.PER_ROW or kind.dtype == F32, "a buffer in per_row layout holds f32")
 
 
 _BUFFER_LAYOUTS = {
     Memory.GM: (Layout.ROW, Layout.COL, Layout.NZ, Layout.ZN),
     Memory.L1: (Layout.NZ, Layout.ZN),
     Memory.L0C: (Layout.NZ,),
-    Memory.UB: (Layout.ROW, Layout.COL),
+    Memory.UB: (Layout.ROW, Layout.COL, Layout.PER_ROW),
 }
 
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from xdsl.dialects import scf
 from xdsl.ir import Block, Operation, SSAValue
 
-from ...dialects import dma, tile
+from ...dialects import dma, tile, vector
 from ...dialects.machine import CoreKind, Memory
 from ...dialects.support.instruction import CoresOp, ancestors, memory_of
-from ..support.builder import DISJOINT
+from ..support.builder import DISJOINT, Index
 from ..support.walk import counter_of, enclosing, positions_in, sources_of
 from .liveness import Access, Agent, Lifetime, Positions, accesses_in, lifetimes_of
 
@@ -197,11 +197,25 @@ def _by_block(op: Operation, accesses: Sequence[Access]) -> dict[Block, list[Acc
 
 
 def _moves_on(accesses: Sequence[Access], loops: Sequence[scf.ForOp]) -> bool:
-    """Whether each iteration only writes, and writes other bytes than the rest do."""
-    if not all(access.writes for access in accesses) or not all(DISJOINT in loop.attributes for loop in loops):
+    """Whether each iteration writes other bytes than the rest do, and reads only what it updates in place."""
+    if not all(access.writes or _is_updated(access) for access in accesses) or not all(
+        DISJOINT in loop.attributes for loop in loops
+    ):
         return False
     counters = {counter_of(loop) for loop in loops}
     return all(counters <= _moved_by(access.pointer) for access in accesses)
+
+
+def _is_updated(read: Access) -> bool:
+    op = read.op
+    if not isinstance(op, vector.StridedOp) or read.pointer is not op.dst:
+        return False
+    sources = (op.lhs, op.lhs_block_stride, op.lhs_repeat_stride), (op.rhs, op.rhs_block_stride, op.rhs_repeat_stride)
+    return all(
+        Index.of(block_stride).value == 1 and repeat_stride is op.dst_repeat_stride
+        for pointer, block_stride, repeat_stride in sources
+        if pointer is op.dst
+    )
 
 
 def _moved_by(pointer: SSAValue) -> set[SSAValue]:

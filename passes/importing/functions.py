@@ -10,14 +10,14 @@ from xdsl.utils.hints import isa
 from ...dialects.errors import UnsupportedError
 from ...dialects.registry import DIALECTS
 from ...dialects.support.location import name_of
-from ...dialects.tile.host import ColumnsOp, ComputeOp, LaunchOp, ReinterpretOp
+from ...dialects.tile.host import ColumnsOp, KernelOp, LaunchOp, ReinterpretOp
 from .emitter import Emitter
 from .fusion import Fuser, Output
 from .reader import Reader, blaming, buffer_of
 from .rules import FRONTENDS, RULES
 
 _OWN_OPS = frozenset(op for dialect in DIALECTS for op in dialect.operations)
-_HOST_OPS = (ComputeOp, ReinterpretOp, ColumnsOp, LaunchOp)
+_HOST_OPS = (KernelOp, ReinterpretOp, ColumnsOp, LaunchOp)
 
 
 def import_functions(module: ModuleOp) -> None:

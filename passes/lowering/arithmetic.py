@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import cast
+from typing import NamedTuple, cast
 
 from xdsl.dialects import arith
 from xdsl.ir import Block, Operation, SSAValue
@@ -11,11 +11,11 @@ from xdsl.ir import Block, Operation, SSAValue
 from ...dialects import vector
 from ...dialects.errors import UnsupportedError
 from ...dialects.machine import DTYPES, I8, I32, Architecture, DType, round_up
-from ...dialects.support.attributes import Comparison, ComparisonAttr, ScalarAttr
+from ...dialects.support.attributes import Arithmetic, ArithmeticAttr, Comparison, ComparisonAttr, ScalarAttr
 from ...dialects.support.instruction import dtype_of
 from ...dialects.support.location import located
-from ..support.builder import Index, emit
-from ..support.elementwise import CONVERSIONS, constant_in, type_of
+from ..support.builder import Index, IndexLike, emit, offset, pieces
+from ..support.elementwise import CONVERSIONS, before_widening, constant_in, type_of
 from .elementary import EXPANDED
 
 _UNARY = {"math.absf": vector.AbsOp, "math.exp": vector.ExpOp, "math.log": vector.LnOp, "math.sqrt": vector.SqrtOp}
@@ -96,19 +96,58 @@ def live_ops(body: Block) -> list[Operation]:
     return live[::-1]
 
 
+class Strided(NamedTuple):
+    """How an instruction that takes one repeat for each line of a chunk finds an operand. Strides count blocks."""
+
+    pointer: SSAValue
+    block_stride: int
+    repeat_stride: IndexLike
+
+    def fields(self, role: str, strip: Index) -> dict[str, object]:
+        """For the strip of the chunk that starts `strip` elements into each line."""
+        strides = {f"{role}_block_stride": self.block_stride, f"{role}_repeat_stride": self.repeat_stride}
+        return {role: offset(self.pointer, strip * self.block_stride), **strides}
+
+
+class Extent(NamedTuple):
+    """The lines of a chunk, which lie `pitch` elements apart. `width` of each is worked on, filler included."""
+
+    lines: Index
+    pitch: Index
+    width: Index
+    count: Index
+    """From the first element to the last."""
+
+    def dense(self, pointer: SSAValue) -> Strided:
+        return Strided(pointer, 1, self.pitch // dtype_of(pointer).c0)
+
+
 class Evaluation:
-    """`sources` build each of the body's arguments, as a buffer of `count` elements, when it is first needed."""
+    """Each of the body's arguments is built when it is needed.
+
+    `sources` give a buffer with all the chunk's elements. `broadcasts` give only the distinct values, in the type that
+    is asked for. Arithmetic reads those by stride, and they are expanded only for other instructions.
+    """
 
     def __init__(
-        self, body: Block, sources: Mapping[SSAValue, Callable[[], SSAValue]], scratch: Scratch, count: Index
+        self,
+        body: Block,
+        sources: Mapping[SSAValue, Callable[[], SSAValue]],
+        broadcasts: Mapping[SSAValue, Callable[[DType], Strided]],
+        scratch: Scratch,
+        extent: Extent,
     ) -> None:
-        self.sources, self.scratch, self.count = sources, scratch, count
-        self.ops = [op for op in live_ops(body) if not isinstance(op, arith.ConstantOp | arith.CmpfOp)]
+        self.sources, self.scratch, self.extent, self.count = sources, scratch, extent, extent.count
+        ops = [op for op in live_ops(body) if not isinstance(op, arith.ConstantOp | arith.CmpfOp)]
+        results = (result for op in ops for result in op.results)
+        widened = {x: broadcasts[before_widening(x)] for x in results if before_widening(x) in broadcasts}
+        self.broadcasts = {**broadcasts, **widened}
+        self.ops = [op for op in ops if not widened.keys() & op.results]
         self.values: dict[SSAValue, SSAValue] = {}
         self.uses = Counter(operand for op in self.ops for operand in _elements_read_by(op))
 
-    def into(self, out: SSAValue) -> SSAValue:
-        """The buffer with the result. It is `out`, unless no instruction was left to write there."""
+    def into(self, out: SSAValue | None) -> SSAValue:
+        """The buffer with the result. It is `out` if there is one, unless no instruction was left to write there."""
         *steps, last = self.ops
         for op in steps:
             if not (op.name in _UNARY | _BINARY or isinstance(op, (*CONVERSIONS, arith.SelectOp))):
@@ -120,7 +159,7 @@ class Evaluation:
                 self.values[op.results[0]] = self._step(op, out if op.results[0] is last.operands[0] else None)
             except UnsupportedError as error:
                 raise UnsupportedError(located(op, str(error))) from None
-        return self._operand(last.operands[0], dtype_of(out), out)
+        return self._operand(last.operands[0], type_of(last.operands[0]), out)
 
     def _step(self, op: Operation, into: SSAValue | None) -> SSAValue:
         dtype = type_of(op.results[0])
@@ -150,11 +189,48 @@ class Evaluation:
         if op.name in _COMMUTATIVE and constant_in(lhs) is not None:
             lhs, rhs = rhs, lhs
         scalar = constant_in(rhs)
+        if scalar is None and (lhs in self.broadcasts or rhs in self.broadcasts):
+            return self._strided(kind, dtype, into, lhs, rhs)
         if scalar is None or kind is vector.DivOp:
             return self._emit(kind, dtype, into, {"lhs": lhs, "rhs": rhs})
         if kind is vector.SubOp:
             kind, scalar = vector.AddOp, -scalar
         return self._emit(kind, dtype, into, {"lhs": lhs}, scalar=ScalarAttr(scalar))
+
+    def _strided(self, kind: type[vector.BinaryOp], dtype: DType, into: SSAValue | None, *sides: SSAValue) -> SSAValue:
+        scratch, extent = self.scratch, self.extent
+        full = {x: extent.dense(self._operand(x, dtype)) for x in sides if x not in self.broadcasts}
+        lhs, rhs = (full.get(x) or self.broadcasts[x](dtype) for x in sides)
+        scratch.release(*(operand.pointer for operand in full.values()))  # Only a full operand may be overwritten.
+        dst = into or scratch.take(dtype)
+        scratch.release(*(operand.pointer for x, operand in zip(sides, (lhs, rhs), strict=True) if x not in full))
+        with pieces("strip", extent.width, dtype.elements(vector.REPEAT_BYTES)) as (strip, count):
+            emit(
+                vector.StridedOp,
+                arithmetic=ArithmeticAttr(Arithmetic(kind.name.removeprefix("vector."))),
+                **lhs.fields("lhs", strip) | rhs.fields("rhs", strip),
+                dst=offset(dst, strip),
+                dst_repeat_stride=extent.dense(dst).repeat_stride,
+                repeats=extent.lines,
+                count=count,
+            )
+        return dst
+
+    def _expanded(self, values: Strided, into: SSAValue | None) -> SSAValue:
+        dtype, extent = dtype_of(values.pointer), self.extent
+        dst = into or self.scratch.take(dtype)
+        with pieces("strip", extent.width, dtype.elements(vector.REPEAT_BYTES)) as (strip, count):
+            emit(
+                vector.CopyOp,
+                **values.fields("src", strip),
+                dst=offset(dst, strip),
+                dst_block_stride=1,
+                dst_repeat_stride=extent.dense(dst).repeat_stride,
+                repeats=extent.lines,
+                blocks=count // dtype.c0,
+            )
+        self.scratch.release(values.pointer)
+        return dst
 
     def _select(self, op: arith.SelectOp, dtype: DType, into: SSAValue | None) -> SSAValue:
         left, right, if_true, if_false = _elements_read_by(op)
@@ -188,9 +264,14 @@ class Evaluation:
         """A buffer with `element` as `dtype`, which the caller releases."""
         scratch = self.scratch
         if (value := constant_in(element)) is not None:
-            filled = scratch.take(type_of(element).accumulator)
+            wide = type_of(element).accumulator
+            filled = into if into and dtype == wide else scratch.take(wide)
             emit(vector.DupOp, dst=filled, count=self.count, scalar=ScalarAttr(value))
             return scratch.cast(filled, dtype, self.count, into)
+        if element in self.broadcasts:
+            wide = type_of(element).accumulator
+            expanded = self._expanded(self.broadcasts[element](wide), into if dtype == wide else None)
+            return scratch.cast(expanded, dtype, self.count, into)
         if element not in self.values and element not in self.sources:
             raise UnsupportedError("a map's body can use only its arguments and constants")
         buffer = self.values.pop(element, None) or self.sources[element]()

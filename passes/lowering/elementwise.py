@@ -1,26 +1,38 @@
 """A `tile.map` as a double-buffered loop over chunks that fit UB."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Block, SSAValue
 from xdsl.rewriter import Rewriter
 
 from ...dialects import dma, tile, vector
 from ...dialects.errors import UnsupportedError
-from ...dialects.machine import Layout, Memory, Pipe, ceil_div, round_up
+from ...dialects.machine import DType, Layout, Memory, Pipe, ceil_div, round_up
 from ...dialects.support.instruction import CoresOp
 from ...dialects.support.location import located
-from ..support.builder import Index, IndexLike, before, emit, first_match, for_, maximum, minimum, offset, pieces
-from ..support.matrix import Matrix
+from ..support.builder import (
+    Index,
+    IndexLike,
+    before,
+    emit,
+    first_match,
+    for_,
+    if_,
+    maximum,
+    minimum,
+    offset,
+    pieces,
+    select,
+)
+from ..support.matrix import PITCH_GRANULE, Matrix
 from ..support.walk import find
-from .arithmetic import Evaluation, live_ops
+from .arithmetic import Evaluation, Extent, Strided, live_ops
 from .conversion import transpose
 from .elementary import expand_to_primitives
+from .reduction import PARTIALS_PER_ROW, RowReduction
 from .unified_buffer import MapBuffers, UnifiedBuffer
 
-_GRANULE = 32
-"""A chunk's pitch is a multiple of this many elements, which aligns its rows in every type."""
 _BROADCAST_WIDTH = 1024
 """The widest chunk that the 8-bit repeat strides of a broadcast can step over."""
 _PLANE_ROOM = 8
@@ -47,35 +59,45 @@ def _lower_map(op: tile.MapOp, buffers: MapBuffers) -> None:
     sources: dict[SSAValue, Matrix] = {element: matrix for element, matrix in inputs if element in read}
     for matrix in (dst, *sources.values()):
         _require_plain(matrix, dst, op)
-    is_transposed = any(_is_transposed(matrix, dst.layout) for matrix in sources.values())
-    if is_transposed:
-        buffers.need_chunks_of(_GRANULE**2)
-    height, pitch = _chunk_shape(dst, list(sources.values()), buffers.chunk_size)
-    lines, length = dst.lines_and_length
-    with pieces("line", lines, height) as down, pieces("place", length, pitch) as across:
-        chunk, first = _Chunk(buffers, dst.layout, down, across, pitch), next(iter(sources.values()), None)
-        if (
-            len(steps) == 1
-            and first
-            and first.memory is dst.memory is Memory.GM
-            and not is_transposed
-            and _is_stored(first)
-        ):
-            chunk.store(chunk.load(first, reader=Pipe.MTE3), dst)
-            return
-        builders = {element: partial(chunk.expand, chunk.load(x), x) for element, x in sources.items()}
-        out = buffers.slot("out_ub", dst.dtype, Pipe.MTE3 if dst.memory is Memory.GM else Pipe.V)
-        result = Evaluation(body, builders, buffers.scratch, chunk.count).into(out)
-        if result is not out:
-            _copy(result, out, 1, chunk.count, chunk.count, chunk.count)
-        chunk.store(out, dst)
+    first = next(iter(sources.values()), None)
+    is_copy = len(steps) == 1 and first and _is_stored(first) and first.layout is dst.layout
+    if first and is_copy and first.memory is not dst.memory:
+        _transfer(first, dst)
+        return
+    plan = _plan_chunks(op, list(sources.values()), buffers)
+    reduction = RowReduction(op.reduce.data, buffers) if op.reduce else None
+    with pieces("line", plan.lines, plan.height) as down:
+        with pieces("place", plan.length, plan.pitch) as across:
+            chunk = _Chunk(buffers, plan, down, across)
+            if reduction:
+                reduction.add(chunk.evaluate(body, sources, None), chunk.extent, *across)
+            elif first and is_copy and dst.memory is Memory.GM:
+                chunk.store(chunk.load(first, reader=Pipe.MTE3), dst)
+            else:
+                chunk.compute(body, sources, dst)
+        if reduction:
+            reduction.store(dst.slice(down[0], 0, down[1], dst.cols))
 
 
 def _require_plain(matrix: Matrix, dst: Matrix, op: tile.MapOp) -> None:
     if matrix.layout.is_fractal or isinstance(matrix.origin, tile.DecodeOp):
         raise UnsupportedError(located(op, "here a map's matrices must be in row or col layout, not in fractals"))
-    if _is_transposed(matrix, dst.layout) and (matrix.memory is Memory.UB or isinstance(matrix.origin, tile.SumOp)):
-        raise UnsupportedError(located(op, f"a sum, or an input in ub, must be in {dst.layout} layout like the result"))
+    layout = dst.layout.plain
+    if _is_transposed(matrix, layout) and (matrix.memory is Memory.UB or isinstance(matrix.origin, tile.SumOp)):
+        raise UnsupportedError(located(op, f"a sum, or an input in ub, must be in {layout} layout like the result"))
+    if (matrix.layout, matrix.memory) == (Layout.PER_ROW, Memory.UB):
+        if matrix.is_pitched and layout is Layout.COL:
+            raise UnsupportedError(located(op, "a buffer in per_row layout needs a result in rows, not in columns"))
+        if matrix.value is dst.value and not matrix.is_pitched:
+            raise UnsupportedError(located(op, "in ub, only a tile.buffer can be written in per_row layout"))
+
+
+def _transfer(src: Matrix, dst: Matrix) -> None:
+    """Between GM and UB, with no buffer in between."""
+    lines, length = dst.lines_and_length
+    with if_(length > 0), pieces("line", lines, dma.MAX_BURSTS) as (line, bursts):
+        ends = (matrix.slice(*dst.lines(line, bursts)).pointer for matrix in (src, dst))
+        _copy(*ends, bursts, length, src.stride, dst.stride)
 
 
 def _is_stored(matrix: Matrix) -> bool:
@@ -83,19 +105,47 @@ def _is_stored(matrix: Matrix) -> bool:
     return not matrix.layout.is_broadcast and not isinstance(matrix.origin, tile.SumOp)
 
 
-def _chunk_shape(dst: Matrix, sources: list[Matrix], room: Index) -> tuple[Index, Index]:
-    """The lines of a chunk, and the elements from one to the next."""
-    is_transposed = any(_is_transposed(matrix, dst.layout) for matrix in sources)
+@dataclass(frozen=True)
+class _Plan:
+    """How a map's `lines` of `length` elements are cut into chunks of `height` lines, which lie `pitch` apart in UB."""
+
+    layout: Layout
+    lines: Index
+    length: Index
+    height: Index
+    pitch: Index
+    in_place: frozenset[Matrix]
+    """The matrices that already lie in UB as a chunk does."""
+
+
+def _plan_chunks(op: tile.MapOp, sources: list[Matrix], buffers: MapBuffers) -> _Plan:
+    dst, room = Matrix(op.dst), buffers.chunk_size
+    layout, (lines, length) = dst.layout.plain, dst.lines_and_length
+    if dst.layout is Layout.PER_ROW and not op.reduce:  # Each row is the one block that its value fills.
+        pitch, in_place = dst.stride, frozenset(matrix for matrix in (dst, *sources) if matrix.is_pitched)
+        return _Plan(layout, lines, pitch, minimum(room // pitch, vector.MAX_REPEATS), pitch, in_place)
     for origin in (matrix.origin for matrix in sources):
         if isinstance(origin, tile.SumOp):
-            room = maximum(minimum(room, room * _PLANE_ROOM // origin.planes) // _GRANULE * _GRANULE, _GRANULE)
-    widest = maximum(room // _GRANULE**2, 1) * _GRANULE if is_transposed else room
-    if any(matrix.layout.is_broadcast for matrix in sources):
+            room = minimum(room, room * _PLANE_ROOM // origin.planes) // PITCH_GRANULE * PITCH_GRANULE
+            room = maximum(room, PITCH_GRANULE)
+    is_transposed = any(_is_transposed(matrix, layout) for matrix in sources)
+    in_place = frozenset(x for x in (dst, *sources) if x.is_pitched and x.layout is layout and not is_transposed)
+    widest = room
+    if is_transposed:
+        buffers.need_chunks_of(PITCH_GRANULE**2 * (4 if op.reduce else 1))
+        widest = maximum(room // PITCH_GRANULE**2, 1) * PITCH_GRANULE
+    if op.reduce or any(matrix.layout.is_broadcast for matrix in sources):
         widest = minimum(widest, _BROADCAST_WIDTH)
-    length = maximum(dst.lines_and_length[1], 1)
-    pitch = round_up(ceil_div(length, ceil_div(length, widest)), _GRANULE).named("pitch")
+    across = ceil_div(maximum(length, 1), widest)
+    pitch = round_up(ceil_div(maximum(length, 1), across), PITCH_GRANULE).named("pitch")
     height = minimum(room // pitch, vector.MAX_REPEATS)
-    return maximum(height // _GRANULE * _GRANULE, minimum(height, _GRANULE)) if is_transposed else height, pitch
+    if op.reduce:
+        height = minimum(height, buffers.chunk_size // PARTIALS_PER_ROW)
+    if is_transposed:
+        height = maximum(height // PITCH_GRANULE * PITCH_GRANULE, minimum(height, PITCH_GRANULE))
+    if in_place:  # A piece of a line has another pitch than its buffer.
+        height = select(across > 1, 1, height)
+    return _Plan(layout, lines, length, height, pitch, in_place)
 
 
 def _is_transposed(matrix: Matrix, layout: Layout) -> bool:
@@ -113,10 +163,17 @@ class _Chunk:
     """Some lines of the output, `pitch` apart in UB."""
 
     buffers: MapBuffers
-    layout: Layout
+    plan: _Plan
     down: tuple[Index, Index]
     across: tuple[Index, Index]
-    pitch: Index
+
+    @property
+    def layout(self) -> Layout:
+        return self.plan.layout
+
+    @property
+    def pitch(self) -> Index:
+        return self.plan.pitch
 
     @property
     def lines(self) -> Index:
@@ -129,6 +186,31 @@ class _Chunk:
     @property
     def count(self) -> Index:
         return self.lines * self.pitch
+
+    @cached_property
+    def extent(self) -> Extent:
+        if not self.plan.in_place:
+            return Extent(self.lines, self.pitch, self.pitch, self.count)
+        width = minimum(round_up(self.length, PITCH_GRANULE), self.pitch)  # A last piece must not run past its line.
+        return Extent(self.lines, self.pitch, width, self.lines * width)
+
+    def evaluate(self, body: Block, sources: dict[SSAValue, Matrix], out: SSAValue | None) -> SSAValue:
+        loaded = {element: (self.load(matrix), matrix) for element, matrix in sources.items()}
+        is_full = {x: not matrix.layout.is_broadcast or matrix in self.plan.in_place for x, matrix in sources.items()}
+        full = {x: partial(self._in_lines, *loaded[x]) for x in sources if is_full[x]}
+        broadcasts = {x: partial(self._broadcast, *loaded[x]) for x in sources if not is_full[x]}
+        return Evaluation(body, full, broadcasts, self.buffers.scratch, self.extent).into(out)
+
+    def compute(self, body: Block, sources: dict[SSAValue, Matrix], dst: Matrix) -> None:
+        is_in_place, count = dst in self.plan.in_place, self.extent.count
+        if dst.memory is Memory.UB and not is_in_place:
+            self.store(self.evaluate(body, sources, None), dst)
+            return
+        out = self.pointer_in(dst) if is_in_place else self.buffers.slot("out_ub", dst.dtype, Pipe.MTE3)
+        if (result := self.evaluate(body, sources, out)) is not out:
+            _copy(result, out, 1, count, count, count)
+        if not is_in_place:
+            self.store(out, dst)
 
     def pointer_in(self, matrix: Matrix) -> SSAValue:
         start = self.layout.outer_inner(self.down[0], self.across[0])
@@ -154,7 +236,7 @@ class _Chunk:
             values = self.broadcast_values(matrix)
             _copy(source, pointer, 1, values, values, _BROADCAST_WIDTH)
         elif _is_transposed(matrix, self.layout):
-            _copy(source, pointer, self.length, self.lines, matrix.stride, round_up(self.lines, _GRANULE))
+            _copy(source, pointer, self.length, self.lines, matrix.stride, round_up(self.lines, PITCH_GRANULE))
         else:
             _copy(source, pointer, self.lines, self.length, matrix.stride, self.pitch)
         return pointer
@@ -176,10 +258,10 @@ class _Chunk:
             emit(vector.AddOp, lhs=total, rhs=offset(total, plane * count), dst=total, count=count)
         return total
 
-    def expand(self, loaded: SSAValue, matrix: Matrix) -> SSAValue:
-        """What `load` brought, with a value for each of the chunk's elements."""
-        if matrix.layout.is_broadcast:
-            return self._broadcast(loaded, matrix)
+    def _in_lines(self, loaded: SSAValue, matrix: Matrix) -> SSAValue:
+        """What `load` brought, laid out as the chunk is."""
+        if matrix in self.plan.in_place:
+            return loaded
         if matrix.memory is Memory.UB:
             pitched, length = self.buffers.scratch.take(matrix.dtype), round_up(self.length, matrix.dtype.c0)
             _copy(loaded, pitched, self.lines, length, matrix.stride, self.pitch)
@@ -187,33 +269,21 @@ class _Chunk:
         if not _is_transposed(matrix, self.layout):
             return loaded
         transposed = self.buffers.scratch.take(matrix.dtype)
-        transpose(loaded, transposed, self.lines, round_up(self.lines, _GRANULE), self.pitch)
+        transpose(loaded, transposed, self.lines, round_up(self.lines, PITCH_GRANULE), self.pitch)
         return transposed
 
-    def _broadcast(self, loaded: SSAValue, matrix: Matrix) -> SSAValue:
-        scratch, dtype = self.buffers.scratch, matrix.dtype.accumulator
-        count, along = self.broadcast_values(matrix), self.varies_along_lines(matrix)
+    def _broadcast(self, loaded: SSAValue, matrix: Matrix, dtype: DType) -> Strided:
+        """A line of values, or a block filled with each."""
+        scratch, count = self.buffers.scratch, self.broadcast_values(matrix)
+        if matrix.is_pitched:
+            return Strided(loaded, 0, 1)
         values = scratch.cast(loaded, dtype, count)
-        if not along:
-            blocks = scratch.take(dtype)
-            emit(vector.BrcbOp, src=values, dst=blocks, repeats=ceil_div(count, vector.BLOCKS_PER_REPEAT))
-            scratch.release(values)
-            values = blocks
-        spread = scratch.take(dtype)
-        with pieces("strip", self.pitch, dtype.c0 * vector.BLOCKS_PER_REPEAT) as (strip, width):
-            emit(
-                vector.CopyOp,
-                src=offset(values, strip) if along else values,
-                dst=offset(spread, strip),
-                repeats=self.lines,
-                blocks=width // dtype.c0,
-                src_block_stride=int(along),
-                src_repeat_stride=int(not along and matrix.layout is not Layout.SCALAR),
-                dst_block_stride=1,
-                dst_repeat_stride=self.pitch // dtype.c0,
-            )
+        if self.varies_along_lines(matrix):
+            return Strided(values, 1, 0)
+        blocks = scratch.take(dtype)
+        emit(vector.BrcbOp, src=values, dst=blocks, repeats=ceil_div(count, vector.BLOCKS_PER_REPEAT))
         scratch.release(values)
-        return spread
+        return Strided(blocks, 0, int(matrix.layout is not Layout.SCALAR))
 
     def store(self, result: SSAValue, dst: Matrix) -> None:
         length = round_up(self.length, dst.dtype.c0) if dst.memory is Memory.UB else self.length

@@ -7,15 +7,15 @@ from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 
-from ...dialects import cube, dma, tile
+from ...dialects import cube, dma, tile, vector
 from ...dialects.errors import InputError, UnsupportedError
-from ...dialects.machine import CoreKind, Memory, round_up
+from ...dialects.machine import CoreKind, DType, Memory, round_up
 from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp, Transfer, core_kind_in, section_of
 from ...dialects.support.location import located
 from ..support.buffers import allocate, invariant, next_slot_of_new_ring
 from ..support.builder import Index, emit, offset
-from ..support.matrix import Matrix
+from ..support.matrix import Matrix, pitch_of
 from ..support.rewriting import KernelPass, Pattern, too_early
 from ..support.walk import find, ops_in
 from ..synchronising.marker import UNSYNCHRONISED
@@ -38,12 +38,16 @@ class PlaceBuffer(Pattern[tile.BufferOp]):
             lines, length = matrix.lines_and_length
         else:
             lines, length = layout.outer_inner(*(invariant(size, op, "the room") for size in matrix.room))
+        if memory is Memory.UB:
+            size = lines * pitch_of(layout, *layout.outer_inner(lines, length))
+            pointer = _place_in_ub(name, dtype, size, op.slot_count)
+            rewriter.replace(op, (), [Matrix.view(pointer, layout, *matrix.shape, None, pitched=True).value])
+            return
         if layout.is_fractal:  # In whole squares it can be either operand, with or without a transpose.
             stride = round_up(lines, dtype.square)
             size = stride * round_up(length, dtype.square)
         else:
-            stride = round_up(length, dtype.c0) if memory is Memory.UB else length
-            size = stride * lines
+            stride, size = length, length * lines
         if section is None:
             pointer = allocate(name, dtype, memory, size)
         elif memory is Memory.GM:
@@ -52,6 +56,12 @@ class PlaceBuffer(Pattern[tile.BufferOp]):
         else:
             pointer = next_slot_of_new_ring(name, dtype, memory, size, op.slot_count)
         rewriter.replace(op, (), [Matrix.view(pointer, layout, *matrix.shape, stride).value])
+
+
+def _place_in_ub(name: str | None, dtype: DType, size: Index, slots: int) -> SSAValue:
+    """Compare reads on to the end of a repeat. A lone slot needs no turn, so a stage that runs ahead can use it."""
+    pointer = next_slot_of_new_ring(name, dtype, Memory.UB, size + dtype.elements(vector.REPEAT_BYTES), slots)
+    return pointer if slots > 1 else dma.buffer_of(pointer)
 
 
 class KeepOrder(Pattern[tile.ShuffleOp]):

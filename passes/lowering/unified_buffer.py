@@ -55,13 +55,13 @@ class UnifiedBuffer:
             return allocate(name, dtype, Memory.UB, self.chunk_size * chunks + elements, slots)
 
     def settle_chunk_size(self) -> None:
-        capacity = self.chip.usable(Memory.UB)
+        capacity, bits_per_element = self.chip.usable(Memory.UB), max(self.bits_per_element, 1)
         with before(self._placeholder):
             taken = Index(self.fixed_bytes)
             for op in self._others:
                 size = invariant(op.size, op, "the size")
                 taken += dma.slot_bytes(dtype_of(op.result), Memory.UB, size) * op.slots.data
-            size = (capacity - taken) * 8 // self.bits_per_element // _WHOLE_REPEATS * _WHOLE_REPEATS
+            size = (capacity - taken) * 8 // bits_per_element // _WHOLE_REPEATS * _WHOLE_REPEATS
             if isinstance(size.value, int) and size.value < self.smallest:
                 needed = self.smallest * self.bits_per_element // 8 + cast(int, taken.value)
                 message = f"this epilogue needs at least {needed:,} bytes of ub, which has {capacity:,}"

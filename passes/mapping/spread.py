@@ -52,6 +52,8 @@ def spread_map(work: Map, count: Index, piece: Sequence[Index] = ()) -> None:
             cores_per_line = maximum(cores_per_matrix // maximum(outer, 1), 1)
             lines = maximum(ceil_div(outer, cores_per_matrix), 1)
             length = maximum(round_up(ceil_div(inner, cores_per_line), MIN_CHUNK), MIN_CHUNK)
+        if work.reduce:  # A row stays with one core.
+            length = maximum(dst.cols, 1)
         with own_pieces(dst, lines, length, core, count) as block:
             work.slice(block).emit()
 

@@ -13,9 +13,10 @@ from xdsl.rewriter import Rewriter
 from xdsl.traits import SymbolTable
 
 from ...dialects.machine import Architecture, Memory
+from ...dialects.spec.operator import KernelSignature, Operator
 from ...dialects.spec.problem import Problem, Signature, exchange_factors
 from ...dialects.spec.schedule import Schedule
-from ...dialects.support.attributes import EpilogueAttr, ParametersAttr, ScheduleAttr, buffer_type, target_of
+from ...dialects.support.attributes import ParametersAttr, ScheduleAttr, buffer_type, target_of
 from ...dialects.tile import host
 from ..analysis.footprint import as_computed, patch_elements, with_image_as_a
 from ..analysis.legality import check_schedule
@@ -23,6 +24,7 @@ from ..support.tidy import tidy
 from ..support.walk import find
 from .matmul import MatmulProgram
 from .operands import Operands, schedule_parameters
+from .operators import check_operator_schedule, emit_operator, launch_parameters
 
 
 @dataclass(frozen=True)
@@ -36,14 +38,12 @@ class OutlinePass(ModulePass):
     name = "cubeline-outline"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        kernels: dict[tuple[Signature, Schedule], func.FuncOp] = {}
-        for compute in find(op, host.ComputeOp):
+        kernels: dict[tuple[KernelSignature, Schedule], func.FuncOp] = {}
+        for compute in find(op, host.KernelOp):
             if compute.schedule is None or not compute.is_static:
                 continue
-            schedule = with_image_as_a(compute.problem, compute.schedule.data)
+            schedule, binding = _checked_binding(compute, compute.schedule.data)
             compute.schedule = ScheduleAttr(schedule)
-            check_schedule(compute.problem, schedule, target_of(compute))
-            binding = bind(compute.problem, schedule)
             key = binding.signature, schedule.structure
             if key not in kernels:
                 kernels[key] = build_kernel(*key, target_of(compute).arch, name=unused_name(op, "kernel"))
@@ -51,11 +51,21 @@ class OutlinePass(ModulePass):
             replace_with_launch(compute, kernels[key], binding)
 
 
+def _checked_binding(op: host.KernelOp, schedule: Schedule) -> tuple[Schedule, "Binding"]:
+    if isinstance(op, host.OperatorOp):
+        check_operator_schedule(op.operator, schedule, target_of(op))
+        return schedule, bind_operator(op.operator, schedule)
+    assert isinstance(op, host.ComputeOp)
+    schedule = with_image_as_a(op.problem, schedule)
+    check_schedule(op.problem, schedule, target_of(op))
+    return schedule, bind(op.problem, schedule)
+
+
 @dataclass(frozen=True)
 class Binding:
     """How a problem is handed to its kernel."""
 
-    signature: Signature
+    signature: KernelSignature
     parameters: dict[str, int]
     operands: tuple[int, ...]
     """For each of the kernel's buffers but C, its place among the op's operands, counted from the end."""
@@ -72,16 +82,18 @@ def bind(problem: Problem, schedule: Schedule) -> Binding:
     return Binding(computed.signature, parameters, tuple(order))
 
 
-def replace_with_launch(compute: host.ComputeOp, kernel: func.FuncOp, binding: Binding) -> None:
+def bind_operator(operator: Operator, schedule: Schedule) -> Binding:
+    return Binding(operator.signature, launch_parameters(operator, schedule), tuple(range(-len(operator.operands), 0)))
+
+
+def replace_with_launch(compute: host.KernelOp, kernel: func.FuncOp, binding: Binding) -> None:
     launch = host.LaunchOp.of(
         compute.result.type,
         kernel=SymbolRefAttr(kernel.sym_name),
         buffers=[compute.operands[position] for position in binding.operands],
         parameters=ParametersAttr(tuple(binding.parameters.items())),
         schedule=compute.schedule,
-        computes=EpilogueAttr(compute.steps),
-        mode=compute.mode,
-        sliding=compute.sliding if isinstance(compute, host.Conv2dOp) else None,
+        **compute.description,
     )
     launch.location = compute.location
     Rewriter.replace_op(compute, launch)
@@ -92,10 +104,15 @@ def unused_name(module: Operation, stem: str) -> str:
     return next(name for name in names if SymbolTable.lookup_symbol(module, name) is None)
 
 
-def build_kernel(signature: Signature, structure: Schedule, arch: Architecture, name: str = "kernel") -> func.FuncOp:
+def build_kernel(
+    signature: KernelSignature, structure: Schedule, arch: Architecture, name: str = "kernel"
+) -> func.FuncOp:
     kernel = func.FuncOp(name, ([buffer_type(operand.dtype, Memory.GM) for operand in signature.operands], ()))
     with ImplicitBuilder(kernel.body) as pointers:
-        MatmulProgram(Operands.of(signature, pointers), structure, schedule_parameters(), arch).emit()
+        if isinstance(signature, Signature):
+            MatmulProgram(Operands.of(signature, pointers), structure, schedule_parameters(), arch).emit()
+        else:
+            emit_operator(signature, pointers, structure)
         func.ReturnOp()
     tidy(kernel)
     return kernel

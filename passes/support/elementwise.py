@@ -12,6 +12,8 @@ from xdsl.ir import Region, SSAValue
 
 from ...dialects import tile
 from ...dialects.machine import DType, dtype_named
+from ...dialects.spec.reduction import Combiner
+from ...dialects.support.attributes import CombinerAttr
 from .builder import at_end, clone_ops, emit
 from .matrix import Block, Matrix
 
@@ -26,6 +28,7 @@ class Map:
     dst: Matrix
     inputs: tuple[Matrix, ...]
     body: Body
+    reduce: Combiner | None = None
 
     @staticmethod
     def of(op: tile.MapOp) -> "Map":
@@ -35,7 +38,7 @@ class Map:
             clone_ops(steps, values)
             return values.get(last.operands[0], last.operands[0])
 
-        return Map(Matrix(op.dst), tuple(map(Matrix, op.inputs)), copy_of_body)
+        return Map(Matrix(op.dst), tuple(map(Matrix, op.inputs)), copy_of_body, op.reduce.data if op.reduce else None)
 
     @staticmethod
     def copying(src: Matrix, dst: Matrix) -> "Map":
@@ -51,8 +54,8 @@ class Map:
         return replace(self, inputs=(*self.inputs[:number], matrix, *self.inputs[number + 1 :]))
 
     def emit(self, **fields: Any) -> tile.MapOp:
-        inputs = [matrix.value for matrix in self.inputs]
-        return emit(tile.MapOp, inputs=inputs, dst=self.dst.value, body=self.region(), **fields)
+        inputs, reduce = [matrix.value for matrix in self.inputs], self.reduce and CombinerAttr(self.reduce)
+        return emit(tile.MapOp, inputs=inputs, dst=self.dst.value, reduce=reduce, body=self.region(), **fields)
 
     def region(self) -> Region:
         return Region(body_block([matrix.dtype for matrix in self.inputs], self.body))

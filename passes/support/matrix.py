@@ -8,7 +8,7 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import dma, tile
 from ...dialects.errors import InputError
-from ...dialects.machine import FRACTAL_ROWS, DType, Layout, Memory
+from ...dialects.machine import F32, FRACTAL_ROWS, DType, Layout, Memory, round_up
 from ...dialects.spec.factors import Factor
 from ...dialects.support.attributes import CountAttr, MatrixKind, MatrixType
 from ...dialects.support.instruction import Accessor, dtype_of, memory_of
@@ -16,6 +16,9 @@ from ...dialects.support.location import located
 from .buffers import allocate
 from .builder import Index, IndexLike, before, emit, offset, select
 from .walk import find, phase_of, positions_in, users_of
+
+PITCH_GRANULE = 32
+"""A line in UB is padded to a multiple of this many elements, which aligns it in every type."""
 
 _Root = tile.ViewOp | tile.BufferOp | tile.PadOp | tile.Im2colOp | tile.LoadOp
 _Origin = _Root | tile.DecodeOp | tile.SumOp
@@ -225,6 +228,9 @@ class Matrix:
     def pointer(self) -> SSAValue:
         """To the first element."""
         view, (row, col) = self._view, self.start
+        if view.pitched:
+            line, place = self.layout.outer_inner(row, col)
+            return offset(view.pointer, line * self.stride + (0 if self.layout.is_broadcast else place))
         start = Index(0)
         if view.blocks:
             height, width = map(Index.of, view.blocks)
@@ -236,6 +242,14 @@ class Matrix:
         return offset(view.pointer, start + self.layout.offset(row, col, self.stride, self.piece_length))
 
     @property
+    def is_pitched(self) -> bool:
+        """Whether it is whole lines of a pitched view, so that an instruction can run on from one to the next."""
+        root = self.root
+        if not (isinstance(root, tile.ViewOp) and root.pitched):
+            return False
+        return self.layout.is_broadcast or self.lines_and_length[1] == self.whole.lines_and_length[1]
+
+    @property
     def _view(self) -> tile.ViewOp:
         root = self.root
         assert isinstance(root, tile.ViewOp)
@@ -244,7 +258,14 @@ class Matrix:
     @property
     def _root_stride(self) -> Index:
         view = self._view
+        if view.pitched:
+            return pitch_of(self.layout, *Matrix(view.result).shape)
         return Index.of(view.stride) if view.stride else self.layout.dense_stride(*Matrix(view.result).shape)
+
+
+def pitch_of(layout: Layout, rows: Index, cols: Index) -> Index:
+    """The elements from line to line of a pitched view."""
+    return Index(F32.c0) if layout is Layout.PER_ROW else round_up(layout.outer_inner(rows, cols)[1], PITCH_GRANULE)
 
 
 def is_written(matrix: Matrix, within: Operation) -> bool:

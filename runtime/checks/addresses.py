@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...dialects import cube, dma
+from ...dialects import cube, dma, vector
 from ...dialects.machine import Memory
 from ...dialects.support.instruction import dtype_of
 from ..launch import Allocation, Launch
@@ -55,6 +55,8 @@ def _alignment(use: Use) -> Iterator[Finding]:
     memory = use.access.memory
     is_drain = memory is Memory.L0C and not isinstance(use.site.op, cube.MmadOp)
     alignment = _FIXPIPE_ALIGNMENT if is_drain else memory.alignment
+    if isinstance(use.site.op, vector.VectorOp):
+        alignment = use.site.op.alignment_of(use.access.pointer)
     if (lane := first_lane(use.unless_empty(use.address % alignment != 0))) is not None:
         span = use.span_in(lane)
         message = f"{use.verb} {span}, which must start at a multiple of {alignment}"

@@ -76,3 +76,13 @@ def _(effect: vector.Select, dst: Array, lhs: Array, rhs: Array, mask: Array) ->
     label = mask[:, None] >> 4
     bits = np.where(np.arange(8) < (mask[:, None] - label) & LABELS, 0, label * BOTH_NIBBLES)
     dst[...] = np.maximum(np.maximum(lhs, rhs), bits.ravel()[: len(dst)])
+
+
+@flow.register
+def _(effect: vector.Strided, dst: Array, lhs: Array, rhs: Array) -> None:
+    dst[...] = np.maximum(lhs.reshape(dst.shape), rhs.reshape(dst.shape))
+
+
+@flow.register
+def _(effect: vector.Reduction, dst: Array, src: Array) -> None:
+    dst[...] = effect.groups(src, 0)[:, : dst.shape[1]].max(-1)

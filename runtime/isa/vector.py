@@ -10,9 +10,10 @@ from xdsl.ir import Operation, SSAValue
 
 from ...dialects import vector
 from ...dialects.machine import BLOCK_BYTES, ceil_div
+from ...dialects.spec.reduction import Combiner
 from ...dialects.support.attributes import Comparison
 from ...dialects.support.instruction import dtype_of
-from ..trace.lanes import Array, Lanes
+from ..trace.lanes import Array, Lanes, where
 from .access import Access
 from .effect import Effect, Expansion
 from .numerics import decoder
@@ -38,9 +39,11 @@ _FUNCTIONS: dict[type[Operation], Callable[..., Array]] = {
     vector.CastOp: np.asarray,
 }
 _COMPARISONS = {Comparison.GT: np.greater, Comparison.GE: np.greater_equal, Comparison.EQ: np.equal}
+_COMBINERS = {Combiner.SUM: np.add, Combiner.MAX: np.maximum, Combiner.MIN: np.minimum}
 
 Op = TypeVar("Op", bound=vector.VectorOp)
 RatedOp = TypeVar("RatedOp", bound=vector.RatedOp)
+RepeatedOp = TypeVar("RepeatedOp", bound=vector.RepeatedOp)
 
 
 class VectorEffect(Effect[Op], ABC):
@@ -177,6 +180,70 @@ class Trans(VectorEffect[vector.TransOp]):
         return Expansion(self.op.instructions, self.op.instructions * _TRANS_ADDRESS_REGISTERS)
 
 
+class Repeated(VectorEffect[RepeatedOp], ABC):
+    def source(self, pointer: SSAValue, block_stride: SSAValue, repeat_stride: SSAValue) -> Access:
+        """By repeat, run and element. Contiguous blocks are one run, which may end inside a block."""
+        scope, c0 = self.scope, dtype_of(pointer).c0
+        count, is_one_run = scope[self.op.count], scope[block_stride] == 1
+        shape = scope[self.op.repeats], where(is_one_run, 1, count // c0), where(is_one_run, count, c0)
+        return Access(pointer, shape, (scope[repeat_stride] * c0, scope[block_stride] * c0, 1))
+
+    @property
+    def cycles(self) -> Lanes:
+        return self.scope[self.op.repeats] * self.op.cycles_per_repeat
+
+
+class Strided(Repeated[vector.StridedOp]):
+    def describe(self) -> tuple[Access, ...]:
+        op, scope, c0 = self.op, self.scope, dtype_of(self.op.dst).c0
+        return (
+            Access(op.dst, (scope[op.repeats], scope[op.count]), (scope[op.dst_repeat_stride] * c0, 1)),
+            self.source(op.lhs, op.lhs_block_stride, op.lhs_repeat_stride),
+            self.source(op.rhs, op.rhs_block_stride, op.rhs_repeat_stride),
+        )
+
+    def executor(self) -> Callable[..., None]:
+        name, dtype = f"vector.{self.op.arithmetic.data}", dtype_of(self.op.dst)
+        function, decode = next(function for op, function in _FUNCTIONS.items() if op.name == name), decoder(dtype)
+
+        def compute(dst: Array, lhs: Array, rhs: Array) -> None:
+            dst[...] = dtype.encode(function(decode(lhs).reshape(dst.shape), decode(rhs).reshape(dst.shape)))
+
+        return compute
+
+
+class Reduction(Repeated[vector.ReductionOp]):
+    def describe(self) -> tuple[Access, ...]:
+        op, scope, results = self.op, self.scope, self.op.results_per_repeat
+        written = ceil_div(scope[op.count], self._group_size) if self.chip.arch.has_vector_masks else results
+        return (
+            Access(op.dst, (scope[op.repeats], written), (scope[op.dst_repeat_stride] * results, 1)),
+            self.source(op.src, op.src_block_stride, op.src_repeat_stride),
+        )
+
+    @property
+    def _group_size(self) -> int:
+        return dtype_of(self.op.src).elements(vector.REPEAT_BYTES) // self.op.results_per_repeat
+
+    def groups(self, src: Array, filler: float) -> Array:
+        """By repeat, result and element, with `filler` for the elements past the count."""
+        groups = np.full((len(src), self.op.results_per_repeat, self._group_size), filler, src.dtype)
+        groups.reshape(len(src), -1)[:, : src[0].size] = src.reshape(len(src), -1)
+        return groups
+
+    def executor(self) -> Callable[..., None]:
+        combiner, dtype = self.op.combiner.data, dtype_of(self.op.dst)
+        combine, decode = _COMBINERS[combiner], decoder(dtype)
+
+        def reduce(dst: Array, src: Array) -> None:
+            values = self.groups(decode(src).astype(dtype.numpy), combiner.identity)
+            while values.shape[-1] > 1:
+                values = combine(values[..., ::2], values[..., 1::2])
+            dst[...] = dtype.encode(values[:, : dst.shape[1], 0])
+
+        return reduce
+
+
 EFFECTS: dict[type[Operation], type[Effect[Any]]] = {
     **dict.fromkeys(_FUNCTIONS, Arithmetic),
     vector.CompareOp: Compare,
@@ -185,4 +252,7 @@ EFFECTS: dict[type[Operation], type[Effect[Any]]] = {
     vector.CopyOp: BlockCopy,
     vector.BrcbOp: Brcb,
     vector.TransOp: Trans,
+    vector.StridedOp: Strided,
+    vector.ReduceRepeatsOp: Reduction,
+    vector.ReduceBlocksOp: Reduction,
 }

@@ -71,7 +71,11 @@ def side_by_side(programs):
 # Compiled kernels
 
 _SMALL = {"l1": (32, 32, 64), "l0": (32, 32, 32), "cores": 2}
+_REDUCTION = """func.func @main(%x: tensor<5x600xf16>) -> tensor<5x1xf32> {{
+  %y = tile.reduce {} %x : tensor<5x600xf16> -> tensor<5x1xf32>
+  func.return %y : tensor<5x1xf32> }}"""
 _ON_BOTH = [
+    *((_REDUCTION.format(combiner), {}) for combiner in ("sum", "min")),
     (Matmul(70, 50, 150), _SMALL | {"pad": ("nz", "nz", "none"), "pad_phases": 2}),
     (Matmul(40, 33, 200, dtype="bf16", layout_b="col", bias=True, relu=True), _SMALL | {"split_k": 2}),
     (Matmul(21, 35, 200), _SMALL | {"split_k": 3, "cube_sum": True, "bypass_l2": "b"}),

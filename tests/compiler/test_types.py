@@ -121,7 +121,7 @@ def test_fixpipe_scales_give_one_result_on_any_schedule(chip, out, pins, random)
     problem = Matmul(90, 301, 200, dtype="i8", out_dtype=out, scale="channel", fixpipe_scale=True, bias=True, relu=True)
     compiled = program(problem, chip, **pins)
     assert np.array_equal(compiled.run(a, b, scales, bias), expected)
-    assert ("vector.mul" in str(compiled.module)) == ("split_k" in pins)
+    assert ("vector.strided mul" in str(compiled.module)) == ("split_k" in pins)
 
 
 @pytest.mark.parametrize(("split_k", "layout"), [(1, "row"), (2, "row"), (1, "col")])

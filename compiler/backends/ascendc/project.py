@@ -94,7 +94,7 @@ def c_type(dtype: DType) -> str:
 
 def described(step: Step) -> list[str]:
     """The problem and its schedule, in lines for a comment."""
-    lines = [str(step.problem or f"{step.launch.kernel.sym_name.data}, written by hand")]
+    lines = [str(step.computed or f"{step.launch.kernel.sym_name.data}, written by hand")]
     if step.problem and step.problem.epilogue:
         lines.append(f"Epilogue: {step.problem.epilogue}")
     lines += [f"{name}: {value}" for name, value in words.schedule_rows(step.schedule).items() if value]

@@ -1,6 +1,6 @@
 // RUN: cubeline-opt %s -p cubeline-lower | filecheck %s
 
-// A chunk is loaded, widened, added to the bias spread over its rows, rounded and stored.
+// A chunk is loaded, widened, added to the bias, which a repeat stride of 0 gives to every row, rounded and stored.
 
 !rows = !tile.matrix<f16, row, gm>
 !bias = !tile.matrix<f32, per_col, gm>
@@ -27,8 +27,8 @@ func.func @kernel(%a_gm: !gm, %bias_gm: !gm32, %c_gm: !gm, %n: index) {
 // CHECK:        scf.for %place
 // CHECK:          dma.copy {{.*}} to %in_ub_slot
 // CHECK:          dma.copy {{.*}} bursts(%c1)
-// CHECK:          vector.cast %in_ub_slot to [[X:%[^ ]+]]
-// CHECK:          vector.copy {{.*}} src_block_stride(%c1) src_repeat_stride(%c0)
-// CHECK:          vector.add [[X]],
+// CHECK:          vector.cast %in_ub_slot to
+// CHECK:          scf.for %strip
+// CHECK:            vector.strided add {{.*}} rhs_block_stride(%c1) rhs_repeat_stride(%c0)
 // CHECK:          vector.cast {{.*}} to %out_ub_slot
 // CHECK:          dma.copy %out_ub_slot to

@@ -7,6 +7,7 @@ from xdsl.ir import Operation, SSAValue
 
 from .....dialects import vector
 from .....dialects.machine import BLOCK_BYTES, F16, F32, HIF8, I32, SCALE, DType
+from .....dialects.spec.reduction import Combiner
 from .....dialects.support.instruction import dtype_of
 from ..expressions import Expr, call
 from ..pointers import C_TYPES
@@ -48,6 +49,26 @@ def binary(op: vector.BinaryOp, code: Writer) -> None:
         code.call(f"{function}s", *tensors, _literal(op.scalar.data, dtype_of(op.dst)), code[op.count])
     else:
         code.call(function, *tensors, code[op.count])
+
+
+@rule(vector.StridedOp)
+def strided(op: vector.StridedOp, code: Writer) -> None:
+    strides = op.lhs_block_stride, op.rhs_block_stride, op.dst_repeat_stride, op.lhs_repeat_stride, op.rhs_repeat_stride
+    params = call("BinaryRepeatParams", 1, *(code[stride] for stride in strides))
+    tensors = map(code.tensor, (op.dst, op.lhs, op.rhs))
+    code.call(op.arithmetic.data.title(), *tensors, call("uint64_t", code[op.count]), code[op.repeats], params)
+
+
+@rule(vector.ReduceRepeatsOp, vector.ReduceBlocksOp)
+def reduction(op: vector.ReductionOp, code: Writer) -> None:
+    name, ends = op.combiner.data.title(), (code.tensor(op.dst), code.tensor(op.src))
+    mask, repeats = call("int32_t", code[op.count]), code[op.repeats]
+    strides = [code[stride] for stride in (op.dst_repeat_stride, op.src_block_stride, op.src_repeat_stride)]
+    if isinstance(op, vector.ReduceBlocksOp):
+        code.call(f"BlockReduce{name}", *ends, repeats, mask, *strides)
+    else:
+        order = [] if op.combiner.data is Combiner.SUM else ["ReduceOrder::ORDER_ONLY_VALUE"]
+        code.call(f"WholeReduce{name}", *ends, mask, repeats, *strides, *order)
 
 
 @rule(vector.AbsOp, vector.ExpOp, vector.LnOp, vector.SqrtOp)
