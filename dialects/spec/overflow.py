@@ -18,25 +18,27 @@ def bias_may_start_sum(factor: DType, inputs: Iterable[DType]) -> bool:
 
 def bias_room(problem: Problem) -> int:
     """The largest bias that no product of integers can take past the end of i32."""
-    return max(I32.integers[-1] - problem.k * _largest_term(problem), 0)
+    return max(I32.integers[-1] - problem.k * _largest_term(problem.a.dtype, problem.b.dtype), 0)
 
 
 def could_saturate(problem: Problem, schedule: Schedule) -> bool:
     """Whether one cube core sums enough of K to overflow."""
-    if problem.accumulator.is_float or problem.k <= _deepest_sum(problem):
+    if problem.accumulator.is_float:
         return False
     k_tile = schedule.l1[2]
-    return ceil_div(ceil_div(problem.k, k_tile), schedule.split_k) * k_tile > _deepest_sum(problem)
+    longest_slice = ceil_div(ceil_div(problem.k, k_tile), schedule.split_k) * k_tile
+    return min(problem.k, longest_slice) > deepest_sum(problem.a.dtype, problem.b.dtype)
 
 
 def safe_split_k(problem: Problem) -> int:
     """Slices of K that cannot overflow, even when each is rounded up to whole tiles."""
-    return ceil_div(problem.k, _deepest_sum(problem) // 2)
+    return ceil_div(problem.k, deepest_sum(problem.a.dtype, problem.b.dtype) // 2)
 
 
-def _deepest_sum(problem: Problem) -> int:
-    return I32.integers[-1] // _largest_term(problem)
+def deepest_sum(a: DType, b: DType) -> int:
+    """How many products of these integer types are sure to fit in i32."""
+    return I32.integers[-1] // _largest_term(a, b)
 
 
-def _largest_term(problem: Problem) -> int:
-    return problem.a.dtype.integers[0] * problem.b.dtype.integers[0]
+def _largest_term(a: DType, b: DType) -> int:
+    return a.integers[0] * b.integers[0]

@@ -16,6 +16,7 @@ from .in_place import check_in_place
 from .junk import JunkReads
 from .races import Races
 from .reserves import check_reserves
+from .saturation import check_saturation
 from .spaces import spaces_of
 from .unwritten import check_unwritten
 from .uses import Use, uses_of
@@ -35,7 +36,7 @@ def check(launch: Launch) -> list[Finding]:
         return findings
     rules = *check_rules(trace), *check_reserves(trace, every_use), *check_launched_groups(trace)
     overlaps = *check_destinations(every_use), *check_in_place(uses)
-    return _once_each([*rules, *overlaps, *_check_order(launch, uses, every_use)])
+    return _once_each([*rules, *check_saturation(trace), *overlaps, *_check_order(launch, uses, every_use)])
 
 
 def require_fields(launch: Launch) -> None:

@@ -1,8 +1,10 @@
 """Integer sums wrap, whichever unit adds them."""
 
+import re
+
 import numpy as np
 import pytest
-from cubeline.compiler import InputError, Matmul, ScheduleError, compile
+from cubeline.compiler import Fault, InputError, Matmul, ScheduleError, compile
 
 LARGEST = 2**31 - 1
 
@@ -36,3 +38,12 @@ def test_a_bias_before_fixpipes_scales_must_leave_room():
     assert program.run(*arrays, [LARGEST - 2**19]) == 2048
     with pytest.raises(InputError, match="a bias must lie within"):
         program.run(*arrays, [LARGEST - 2**19 + 1])
+
+
+@pytest.mark.parametrize(("k", "faults"), [(2**17 - 1, []), (2**17, [Fault.RULE])])
+def test_a_stored_schedule_that_could_saturate_gets_a_finding(k, faults):
+    """Each of its two blocks sums all of K on the one core, so the count must start again."""
+    shallow = compile(Matmul(32, 16, 4096, dtype="i8"), policy="catlass", l1=(16, 16, 2048), split_k=1, cores=1)
+    program = compile(re.sub(r"4096(?=x)", str(k), str(shallow.module_after("select"))))
+    assert [finding.fault for finding in program.check()] == faults
+    assert all("131,072 integer products" in finding.message for finding in program.check())
