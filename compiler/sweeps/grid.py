@@ -42,10 +42,14 @@ class Grid:
         compared = [None] if self._is_measured else self._policies
         variants = [Variant(*each) for each in product(self._chips, dtypes, compared)]
         self._cells = [[self._cell(layer, variant) for variant in variants] for layer in workload.layers]
+        # Whichever variant a row shows, what was measured is the layer as it stands, on the first chip.
+        measured = [layer.problem for layer in workload.layers if self._is_measured]
+        self._as_measured = {problem: Job(problem, chips[0], _LIKE_THE_VENDOR, cache) for problem in measured}
         self._outcomes: dict[Job, Outcome] = {}
 
     def run(self, executor: Executor | None, workers: int | None, progress: Callable[[int, int], None]) -> None:
-        jobs = list(dict.fromkeys(job for cells in self._cells for cell in cells for job in cell.jobs.values()))
+        shown = (job for cells in self._cells for cell in cells for job in cell.jobs.values())
+        jobs = list(dict.fromkeys([*shown, *self._as_measured.values()]))
 
         def record(job: Job, outcome: Outcome) -> None:
             self._outcomes[job] = outcome
@@ -80,7 +84,7 @@ class Grid:
 
     def _row(self, layer: Layer, cell: _Cell) -> Row:
         outcomes = {name: self._outcomes.get(job, UNFINISHED) for name, job in cell.jobs.items()}
-        predicted = outcomes.get(_LIKE_THE_VENDOR, Outcome())
+        predicted = self._outcomes.get(self._as_measured[layer.problem], UNFINISHED) if self._is_measured else Outcome()
         # A failure comes before any time: without that policy's answer, the best is not known.
         policy, best = min(
             outcomes.items(),

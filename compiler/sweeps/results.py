@@ -12,7 +12,7 @@ from ...dialects.errors import InputError
 from ..reports.files import write_text
 from .rows import Ranking
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SCHEDULE_COLUMNS = ("template", "l1", "l0", "split_k", "cores")
 _FORMULA = re.compile(r"(^|[;\t\r\n])(?=[\s\"]*[-=+@])")
 """Where a formula could start. In many locales a spreadsheet starts a new cell at a semicolon."""
@@ -30,6 +30,7 @@ class Sweep(Ranking):
             "interrupted": self.unfinished > 0,
             "notes": self.workload.notes,
             "skipped": dict(self.workload.skipped.most_common()),
+            "skipped_us": self.workload.skipped_us,
             "bad_rows": [{"line": line, "error": error} for line, error in self.workload.bad_rows],
             "totals": [group.as_dict() | {"weights": self.workload.weights} for group in self.groups],
             "rows": [row.as_dict() for row in self.rows],

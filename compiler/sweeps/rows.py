@@ -40,7 +40,7 @@ class Row:
     """The layer's, in the variant's type."""
     policy: str
     predicted_us: float | None
-    """For a measured layer: the model's time for a kernel like the vendor's."""
+    """For a measured layer: the model's time for the kernel that was measured, whatever the variant."""
     cycles: int | None
     time_us: float | None
     cube_utilization: float | None
@@ -53,10 +53,17 @@ class Row:
 
     @property
     def gain_us(self) -> float | None:
-        """What all the calls would save, if they took `time_us` and not their measured time."""
-        if self.time_us is None or self.layer.measured_us is None:
+        """What all the calls would save. Two simulations are compared, so the model's error is no gain."""
+        if self.time_us is None or self.layer.measured_us is None or not self.predicted_us:
             return None
-        return self.layer.count * max(0.0, self.layer.measured_us - self.time_us)
+        return self.layer.count * self.layer.measured_us * (1 - self.time_us / self.predicted_us)
+
+    @property
+    def unexplained_us(self) -> float | None:
+        """How much longer all the calls took than the model predicts. It is negative if they were faster."""
+        if self.predicted_us is None or self.layer.measured_us is None:
+            return None
+        return self.layer.count * (self.layer.measured_us - self.predicted_us)
 
     def as_dict(self) -> dict[str, Any]:
         layer = self.layer
@@ -75,6 +82,7 @@ class Row:
             "measured_us": layer.measured_us,
             "predicted_us": self.predicted_us,
             "gain_us": self.gain_us,
+            "unexplained_us": self.unexplained_us,
             "note": layer.note or None,
             "error": self.error,
             "schedule": self.schedule and asdict(self.schedule),
@@ -97,8 +105,10 @@ class Group(NamedTuple):
         return sum(row.time_us is None for row in self.rows)
 
     def as_dict(self) -> dict[str, Any]:
-        gains = [row.gain_us for row in self.rows if row.gain_us is not None]
-        totals = {"total_us": self.total(), "gain_us": sum(gains) if gains else None, "missing": self.missing}
+        totals: dict[str, float | None] = {"total_us": self.total(), "missing": self.missing}
+        for name in ("gain_us", "unexplained_us"):
+            known = [value for row in self.rows if (value := getattr(row, name)) is not None]
+            totals[name] = sum(known) if known else None
         return {"tokens": self.tokens, **self.variant._asdict(), **totals}
 
 

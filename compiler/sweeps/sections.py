@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..problems.matmul import Matmul
 from ..reports.words import counted, percent
 from .rows import UNFINISHED, Group, Ranking, Row, Variant
+from .workload import Workload
 
 
 class Cell(NamedTuple):
@@ -52,7 +53,8 @@ def remarks(sweep: Ranking) -> list[str]:
     if workload.is_measured:
         found += [
             "Times are per call: measured is the file's mean, predicted is the vendor policy's.",
-            "To gain is calls × (measured − best found). It includes the model's error, which predicted shows.",
+            "To gain is calls × measured × (1 − best found / predicted): what the simulated speed-up would save.",
+            "Unexplained is calls × (measured − predicted): the model's error, or whatever else slowed the kernel.",
         ]
     ranks: dict[str, list[str]] = {}
     for rank, row in enumerate(sweep.groups[0].rows, 1):
@@ -60,9 +62,19 @@ def remarks(sweep: Ranking) -> list[str]:
             ranks.setdefault(row.layer.note, []).append(f"#{rank}")
     found += [f"{', '.join(marks)}: {note}." for note, marks in ranks.items()]
     if workload.skipped:
-        reasons = "; ".join(f"{reason} ({count:,})" for reason, count in workload.skipped.most_common())
-        found.append(f"Skipped {counted(workload.skipped.total(), 'row')}: {reasons}.")
+        found.append(_skipped(workload))
     return found
+
+
+def _skipped(workload: Workload) -> str:
+    times = workload.skipped_us
+    reasons = sorted(workload.skipped.most_common(), key=lambda item: -times.get(item[0], 0))
+    parts = [
+        f"{reason} ({count:,}, {_duration(times[reason])})" if reason in times else f"{reason} ({count:,})"
+        for reason, count in reasons
+    ]
+    measured = f", measured at {_duration(sum(times.values()))}" if times else ""
+    return f"Skipped {counted(workload.skipped.total(), 'row')}{measured}: {'; '.join(parts)}."
 
 
 def setting(sweep: Ranking) -> str:
@@ -126,6 +138,7 @@ def _against_measurements(group: Group) -> Section:
             "Predicted µs": _figure(row.predicted_us),
             "Best found µs": _time(row),
             "To gain µs": _figure(row.gain_us)._replace(bar=_share(row.gain_us, gain).bar),
+            "Unexplained µs": _figure(row.unexplained_us),
             "Schedule": Cell(_schedule(row)),
         }
         for rank, row in enumerate(group.rows, 1)
@@ -134,11 +147,10 @@ def _against_measurements(group: Group) -> Section:
     if not measured:
         return Section(title, "no measured layer has a time", lines, [])
     verdict = f"{_duration(gain)} to gain (simulated), of {_duration(measured)} measured: {percent(gain / measured)}"
-    # This ratio is between two simulations, so the model's error largely cancels in it.
-    paired = group._replace(rows=[row for row in group.rows if row.predicted_us and row.time_us])
-    if best := paired.total():
-        predicted = paired.total(lambda row: row.layer.count * (row.predicted_us or 0))
-        verdict += f"; best found is {predicted / best:.2f}× as fast as predicted"
+    unexplained = group.total(lambda row: None if row.time_us is None else row.unexplained_us)
+    verdict += (
+        f". The chip took {_duration(abs(unexplained))} {'less' if unexplained < 0 else 'more'} than the model explains"
+    )
     return Section(title, verdict + _without(group.missing), lines, [])
 
 
@@ -196,11 +208,11 @@ def _percent(share: float | None) -> Cell:
 
 
 def _share(part: float | None, whole: float) -> Cell:
-    return Cell() if part is None or not whole else Cell(percent(part / whole), part, bar=part / whole)
+    return Cell() if part is None or not whole else Cell(percent(part / whole), part, bar=max(part / whole, 0))
 
 
 def _duration(microseconds: float) -> str:
-    return f"{microseconds / 1000:,.2f} ms" if microseconds >= 1000 else f"{microseconds:.1f} µs"
+    return f"{microseconds / 1000:,.2f} ms" if abs(microseconds) >= 1000 else f"{microseconds:.1f} µs"
 
 
 def _without(missing: int) -> str:

@@ -44,6 +44,8 @@ class Workload:
     """Each unreadable row's line, and what is wrong with it."""
     skipped: Counter[str] = field(default_factory=Counter[str])
     """Sound rows that hold nothing to simulate, by reason."""
+    skipped_us: dict[str, float] = field(default_factory=dict[str, float])
+    """Of a profile: the time that those rows were measured to take."""
     notes: list[str] = field(default_factory=list[str])
     chip: Chip = field(default_factory=lambda: chip_named(DEFAULT_TARGET))
     """The one to simulate unless the user names another."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from statistics import fmean
@@ -45,6 +46,7 @@ def read_profile(name: str, table: Table, needs_chip: bool) -> Workload:
         raise InputError("this profile has no shapes and types; record it again with ProfilerLevel.Level1 or higher")
     workload, clues = Workload(name, is_model=True), Clues()
     calls: dict[Matmul, list[_Call]] = {}
+    skipped: dict[str, list[str]] = {}
     for line, cells in table.records(workload):
         clues.add(cells)
         try:
@@ -52,12 +54,14 @@ def read_profile(name: str, table: Table, needs_chip: bool) -> Workload:
             calls.setdefault(problem, []).append(_Call(line, cells["type"], note, cells["duration_us"]))
         except UnsupportedError as error:
             workload.skipped[str(error)] += 1
+            skipped.setdefault(str(error), []).append(cells["duration_us"])
         except CubelineError as error:
             workload.bad_rows.append((line, str(error)))
 
     decimal_mark = profiler_mark_of({call.duration for each in calls.values() for call in each}, table.delimiter)
     for problem, each in calls.items():
         _add_layer(workload, problem, each, decimal_mark)
+    workload.skipped_us = {reason: _total_us(times, decimal_mark) for reason, times in skipped.items()}
     workload.bad_rows.sort()
     if needs_chip:
         workload.chip, how = clues.chip(table.delimiter)
@@ -91,3 +95,12 @@ def _add_layer(workload: Workload, problem: Matmul, calls: list[_Call], decimal_
     if times:
         name, note = "/".join(dict.fromkeys(call.type for call in calls)), max(call.note for call in calls)
         workload.layers.append(Layer(name, problem, len(times), fmean(times), calls[0].line, note=note))
+
+
+def _total_us(durations: list[str], decimal_mark: str | None) -> float:
+    """Some tasks that are no kernel have no duration."""
+    total = 0.0
+    for text in durations:
+        with suppress(InputError):
+            total += duration("the duration", text, decimal_mark)
+    return total

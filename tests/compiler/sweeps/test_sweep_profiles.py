@@ -3,7 +3,7 @@ import io
 from pathlib import Path
 
 import pytest
-from cubeline.compiler import InputError, Matmul, compile, sweep
+from cubeline.compiler import InputError, Layer, Matmul, compile, sweep
 
 PROFILE = Path(__file__).with_name("kernel_details.csv")
 HEADER = "Type,Duration(us),Input Shapes,Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats"
@@ -141,13 +141,31 @@ def test_the_chip_is_inferred(read, old, new, chip):
 
 def test_a_profile_is_ranked_by_time_to_gain():
     result = sweep(PROFILE, "910B3", "catlass")
-    forward, backward = result.rows
+    assert result.rows[0].gain_us >= result.rows[1].gain_us >= 0
+    forward, backward = sorted(result.rows, key=lambda row: row.layer.line)
     assert (forward.layer.count, forward.layer.measured_us, backward.layer.measured_us) == (2, 31.0, 45.25)
     problem = Matmul(256, 512, 128, dtype="bf16", layout_b="col")
     assert forward.predicted_us == compile(problem, "910B3", "vendor").profile().time_us
     assert forward.time_us <= forward.predicted_us
-    assert forward.gain_us == 2 * (31.0 - forward.time_us) > backward.gain_us
+    assert forward.gain_us == pytest.approx(2 * 31.0 * (1 - forward.time_us / forward.predicted_us))
+    assert forward.unexplained_us == 2 * (31.0 - forward.predicted_us)
+    assert result.as_dict()["skipped_us"] == {"not a matmul": 2150, "FlashAttentionScore is not a plain matmul": 80}
+    assert "Skipped 3 rows, measured at 2.23 ms: not a matmul (2, 2.15 ms)" in repr(result)
     assert result.workload.skipped == {"not a matmul": 2, "FlashAttentionScore is not a plain matmul": 1}
-    assert "#2: A is square" in repr(result)
+    assert f"#{result.rows.index(backward) + 1}: A is square" in repr(result)
     assert f"{forward.schedule.template} {forward.schedule.l1[0]}×" in repr(result)
     assert "inferred" not in repr(result)
+
+
+def test_the_models_error_is_no_gain():
+    result = sweep([Layer("slow", Matmul(64, 64, 64), count=10, measured_us=1000)], policy="vendor")
+    [totals] = result.as_dict()["totals"]
+    assert totals["gain_us"] == 0
+    assert totals["unexplained_us"] == pytest.approx(10_000 - totals["total_us"])
+
+
+def test_another_type_or_chip_is_set_against_what_was_measured():
+    layer = Layer("", Matmul(512, 512, 2048), measured_us=100)
+    same, narrow, slower, _ = sweep([layer], ["910B2", "910B4"], "vendor", dtype=["f16", "i8"], workers=1).rows
+    assert same.predicted_us == narrow.predicted_us == slower.predicted_us == same.time_us
+    assert narrow.gain_us > same.gain_us == 0 > slower.gain_us
