@@ -13,6 +13,7 @@ from ...dialects.errors import LimitError
 from ...dialects.machine import Chip
 from ...dialects.spec.schedule import Engine
 from ...dialects.spec.storage import Bytes
+from ...dialects.support.attributes import as_flag
 from ...runtime.checks import CheckError, Finding
 from ..driver.plan import Plan, Step
 from ..driver.reference import tolerance
@@ -73,6 +74,7 @@ def export(
 ) -> Export:
     from .ascendc import Project, host_of, identifier  # Other commands start sooner without it.
 
+    generic, check, force = as_flag("generic", generic), as_flag("check", check), as_flag("force", force)
     if arrays:
         loaded = program.load(arrays)[0]
         shapes, tables = [tensor.storage.shape for tensor in loaded.arguments], loaded.tables

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from ...dialects.errors import InputError
 from ...dialects.machine import SCALE, Chip
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Bytes, Storage
-from ...dialects.support.attributes import convert, convert_fields, target_of
+from ...dialects.support.attributes import as_flag, convert, convert_fields, target_of
 from ...dialects.support.instruction import Instruction
 from ...dialects.support.location import line_of
 from ...dialects.tile import host
@@ -26,6 +25,7 @@ from ...runtime.values import POISON
 from ...runtime.values.dump import Probe
 from ..backends.export import Export, export
 from ..reports.cycles import KernelReport
+from ..reports.files import as_path
 from ..reports.report import Report
 from .arrays import as_array, packed, require_room_for_bias
 from .kernels import held_in_l2
@@ -67,7 +67,7 @@ class Program:
         module, context = self._as_given.clone(), new_context()
         self._selector.apply(module)
         lower(context, module, convert("last_pass", last_pass, str | None))
-        if not generic:
+        if not as_flag("generic", generic):
             SpecializePass().apply(context, module)
         return module
 
@@ -144,7 +144,7 @@ class Program:
         """
         plan, buffers = self.load(among_arrays(arrays, self.argument_names, tables))
         outs = None if out is None else _destinations(out, [result.storage for result in plan.results])
-        if check and (
+        if as_flag("check", check) and (
             findings := self.check(shapes=[tensor.storage.shape for tensor in plan.arguments], **plan.tables)
         ):
             raise CheckError(findings)
@@ -216,7 +216,7 @@ class Program:
 
     def profile(self, cache: str = "cold", *, shapes: Shapes | None = None, **tables: ArrayLike | None) -> Report:
         """Simulated cycles. With a `warm` cache the arguments start in L2. Each kernel leaves its data there."""
-        if cache not in ("cold", "warm"):
+        if convert("cache", cache, str) not in ("cold", "warm"):
             raise InputError(f"cache is cold or warm, not {cache!r}")
         plan, kernels = self.plan(shapes, **tables), list[KernelReport]()
         recent = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)] if cache == "warm" else []
@@ -249,7 +249,7 @@ class Program:
         Without `force`, it refuses to replace a file that is not an earlier export's, or that was edited since.
         """
         given = among_arrays(arrays, self.argument_names, tables) if arrays else []
-        return export(self, Path(directory), given, tables, shapes=shapes, generic=generic, check=check, force=force)
+        return export(self, as_path(directory), given, tables, shapes=shapes, generic=generic, check=check, force=force)
 
 
 def _as_shapes(shapes: Shapes) -> list[tuple[int, ...]]:

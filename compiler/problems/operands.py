@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...dialects.errors import InputError
 from ...dialects.machine import ARCHITECTURES, E8M0, I8, MX_BLOCK, SPARSE_GROUP, Mode, dtype_named
-from ...dialects.support.attributes import convert
+from ...dialects.support.attributes import as_flag, convert
 
 Array = NDArray[Any]
 
@@ -60,7 +60,7 @@ def compress_sparse(b: ArrayLike, *, prune: bool = False) -> tuple[Array, Array]
     if not np.array_equal(I8.convert(array), array):
         raise InputError("a sparse B holds i8 values; see `quantize`")
     groups = _groups(array.swapaxes(-1, -2), SPARSE_GROUP, SPARSE_GROUP)
-    if not prune and (crowded := np.count_nonzero(np.count_nonzero(groups, axis=-1) > 2)):
+    if not as_flag("prune", prune) and (crowded := np.count_nonzero(np.count_nonzero(groups, axis=-1) > 2)):
         raise InputError(f"{crowded:,} groups of four along K have more than two nonzeros; prune=True drops the least")
     places = np.sort(np.argsort(-np.abs(groups), axis=-1, kind="stable")[..., :2], axis=-1)
     values, indices = np.take_along_axis(groups, places, axis=-1), places - (0, 1)

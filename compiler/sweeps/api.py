@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ...dialects.errors import InputError
 from ...dialects.machine import chip_named
-from ...dialects.support.attributes import convert
+from ...dialects.support.attributes import as_flag, convert
 from ..api import Target
 from ..driver.selection import DEFAULT_POLICY, Policy, Selector
 from ..problems.matmul import Matmul
@@ -55,10 +55,14 @@ def sweep(
     from .reading import read_workload
     from .reading.cells import dtype_spelled
 
-    if cache not in ("cold", "warm"):
+    if convert("cache", cache, str) not in ("cold", "warm"):
         raise InputError(f"cache is cold or warm, not {cache!r}")
     if workers is not None and (convert("workers", workers, int) < 1 or executor is not None):
         raise InputError("workers is 1 or more, and cannot be given together with an executor")
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor is a concurrent.futures.Executor, not {type(executor).__name__}")
+    if not callable(progress):
+        progress = as_flag("progress", progress)
     chips = [chip_named(each) for each in _listed(target)]
     policies = [Selector.of(each, {}).policy for each in _listed(policy) or [DEFAULT_POLICY]]
     dtypes = list(dict.fromkeys(dtype_spelled(str(each)) for each in _listed(dtype)))
@@ -80,5 +84,8 @@ def sweep(
 
 def _listed(given: _T | Iterable[_T] | None) -> list[_T]:
     if isinstance(given, Iterable) and not isinstance(given, str):
-        return list(dict.fromkeys(cast(Iterable[_T], given)))
+        try:
+            return list(dict.fromkeys(cast(Iterable[_T], given)))
+        except TypeError:
+            raise InputError(f"expected one value or a flat list of them, not {given!r:.80}") from None
     return [] if given is None else [cast(_T, given)]

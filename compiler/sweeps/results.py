@@ -5,11 +5,10 @@ import json
 import re
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from ...dialects.errors import InputError
-from ..reports.files import write_text
+from ..reports.files import as_path, write_text
 from .rows import Ranking
 
 FORMAT_VERSION = 2
@@ -77,7 +76,7 @@ class Sweep(Ranking):
 
 def writer_for(path: str | PathLike[str]) -> Callable[[Sweep], str]:
     writers = {".csv": Sweep.to_csv, ".json": Sweep.to_json, ".html": Sweep.to_html}
-    if (suffix := Path(path).suffix.lower()) not in writers:
+    if (suffix := as_path(path).suffix.lower()) not in writers:
         raise InputError(f"cannot tell the format of {path}: its suffix is not one of {', '.join(writers)}")
     return writers[suffix]
 

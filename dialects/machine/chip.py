@@ -31,8 +31,21 @@ class Chip:
     label: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
-        if self.soc not in list(_read_bundled("socs")):
+        if not isinstance(cast(object, self.soc), str) or self.soc not in _read_bundled("socs"):
             raise TargetError(f"unknown SoC {self.soc!r}; `chip_named` takes any usual spelling")
+        if not isinstance(cast(object, self.label), str):
+            raise TargetError(f"a chip's label is text, not {self.label!r}")
+        try:
+            given = dict(self.overrides)
+        except (TypeError, ValueError):
+            raise TargetError(f"overrides are pairs of a field and its value, not {self.overrides!r:.80}") from None
+        checked = {name: _stock_chip(self.soc)._checked(name, value) for name, value in given.items()}
+        object.__setattr__(self, "overrides", tuple(sorted(checked.items())))
+        for memory, size in self.capacity.items():
+            if not 0 < size <= _MAX_ON_CHIP_BYTES:
+                raise TargetError(f"{memory} would have {size} usable bytes; it needs 1 to {_MAX_ON_CHIP_BYTES}")
+        if self.cube_cores > MAX_CUBE_CORES:
+            raise TargetError(f"cube_cores is {self.cube_cores}, and the limit is {MAX_CUBE_CORES}")
 
     @cached_property
     def settings(self) -> Mapping[str, float]:
@@ -115,18 +128,12 @@ class Chip:
 
     def replace(self, /, **overrides: object) -> "Chip":
         """This chip with other values in some fields, such as `cube_cores=20`."""
-        checked = {name: self._checked(name, _value_of(entry)) for name, entry in overrides.items()}
-        chip = Chip(self.soc, tuple(sorted((dict(self.overrides) | checked).items())), self.label)
-        for memory, size in chip.capacity.items():
-            if not 0 < size <= _MAX_ON_CHIP_BYTES:
-                raise TargetError(f"{memory} would have {size} usable bytes; it needs 1 to {_MAX_ON_CHIP_BYTES}")
-        if chip.cube_cores > MAX_CUBE_CORES:
-            raise TargetError(f"cube_cores is {chip.cube_cores}, and the limit is {MAX_CUBE_CORES}")
-        return chip
+        values = {name: _value_of(entry) for name, entry in overrides.items()}
+        return Chip(self.soc, tuple((dict(self.overrides) | values).items()), self.label)
 
     def _checked(self, name: str, value: object) -> float:
         if name not in self.settings:
-            raise TargetError(f"a target has no field {name!r}{_suggestion(name, self.settings)}")
+            raise TargetError(f"a target has no field {name!r}{_suggestion(str(name), self.settings)}")
         if isinstance(value, bool) or not isinstance(value, int | float) or not value >= 0:
             raise TargetError(f"{name} must be a number, zero or more, not {value!r}")
         is_duration = name.endswith(("_latency", "_cycles", "_us"))

@@ -4,7 +4,7 @@ import math
 import operator
 from abc import ABC
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import MISSING, dataclass, fields
 from enum import Enum
@@ -51,6 +51,13 @@ def convert(name: str, value: object, kind: Any) -> Any:
         wanted = {int: "a whole number", bool: "true or false", str: "text"}
         raise InputError(f"{name} takes {wanted.get(kind, f'an instance of {kind.__name__}')}, not {value!r:.80}")
     return value
+
+
+def as_flag(name: str, value: object) -> bool:
+    """It takes 0, 1 and NumPy's booleans too, but not an array, or text such as "no"."""
+    if not isinstance(value, Hashable) or value not in {True, False, None}:
+        raise InputError(f"{name} takes true or false, not {value!r:.80}")
+    return bool(value)
 
 
 field_types = cache(get_type_hints)

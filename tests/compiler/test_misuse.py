@@ -20,6 +20,7 @@ from cubeline.compiler import (
     quantize,
     register,
     select,
+    sweep,
 )
 from cubeline.compiler.cli import main, run
 
@@ -33,6 +34,17 @@ ONES = np.ones((16, 16), np.float16)
         (lambda program: cost("text"), "cost takes an xDSL op, not str"),
         (lambda program: register(None), "context takes an instance of Context"),
         (lambda program: Chip("910b2"), "unknown SoC"),
+        (lambda program: Chip(ONES), "unknown SoC"),
+        (lambda program: Chip("910B2", "cube_cores"), "overrides are pairs"),
+        (lambda program: Chip("910B2", (("cube_core", 2),)), "did you mean cube_cores"),
+        (lambda program: Chip("910B2", (("cube_cores", "2"),)), "cube_cores must be a number"),
+        (lambda program: program.run(ONES, ONES, check=ONES), "check takes true or false"),
+        (lambda program: program.export("unused", force="no"), "force takes true or false"),
+        (lambda program: program.export(None), "expected a path"),
+        (lambda program: program.profile(ONES), "cache takes text"),
+        (lambda program: sweep("a\0b"), "expected a path"),
+        (lambda program: sweep([SMALL], [["910B2"]]), "a flat list"),
+        (lambda program: sweep([SMALL], executor=2), "not int"),
         (lambda program: Matmul(np.ones(2, int), 1, 1), "m takes a whole number"),
         (lambda program: quantize(ONES, ["i8"]), "unknown element type"),
         (lambda program: select(SMALL, policy=lambda problem: None), "the problem, the chip and the pins"),

@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from ....dialects.errors import CubelineError, InputError
 from ...problems.matmul import Matmul
+from ...reports.files import as_path
 from ..workload import Layer, Workload
 from . import columns, profiles, shapes
 from .models import read_model
@@ -23,7 +24,7 @@ def read_workload(source: object, tokens: Sequence[int], tp: int | None, *, need
     if isinstance(source, Mapping):
         return read_model("configuration", cast(Mapping[str, Any], source), tokens, tp)
     if isinstance(source, str | PathLike):
-        return _read_file(Path(cast(str, source)), tokens, tp, needs_chip)
+        return _read_file(as_path(cast(str, source)), tokens, tp, needs_chip)
     if tokens or tp is not None:
         raise InputError(_ONLY_FOR_MODELS)
     if not isinstance(source, Iterable):
