@@ -83,7 +83,7 @@ def test_a_number_out_of_range_in_a_target_file_is_named(tmp_path, line, message
 def test_a_run_too_large_for_memory_is_refused_before_its_inputs_are_made(monkeypatch, capsys):
     """GM takes 32 MiB, so it is NumPy's comparison that does not fit."""
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=2**28))
-    monkeypatch.setattr(run, "random_array", lambda *_: pytest.fail("the work has begun"))
+    monkeypatch.setattr(run, "random_arguments", lambda *_: pytest.fail("the work has begun"))
     assert main(["run", "4096x4096x16", "--policy", "catlass"]) == 1
     assert "GiB of memory" in capsys.readouterr().err
 
