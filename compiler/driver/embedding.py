@@ -39,7 +39,8 @@ class _SchedulePass(ModulePass):
 def passes(target: Target | None = None, policy: str | Policy = DEFAULT_POLICY, **pins: object) -> list[ModulePass]:
     """The passes that lower the matmuls in a host's module, in order. A host can put its own between them."""
     chip = None if target is None else chip_named(target)
-    return [ImportPass(embedded=True), _SchedulePass(Selector.of(policy, pins), chip), *LOWERING_PASSES]
+    importing = ImportPass(embedded=True, target=chip.soc if chip else None)
+    return [importing, _SchedulePass(Selector.of(policy, pins), chip), *LOWERING_PASSES]
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,8 @@ def cost(op: Operation, target: Target | None = None, policy: str | Policy = DEF
     asked = set(op.walk())
     for original, copy in zip(root.walk(), module.walk(), strict=True):
         copy.location = mark if original in asked else copy.location  # The import hands locations on.
-    ImportPass(embedded=True).apply(Context(), module)
     chip, selector = target_of(op) if target is None else chip_named(target), Selector.of(policy, pins)
+    ImportPass(embedded=True, target=chip.soc).apply(Context(), module)
     kernels = [x for x in module.walk() if isinstance(x, host.KernelOp | host.LaunchOp) and x.location is mark]
     if not kernels:
         raise InputError(located(op, f"{op.name} neither is nor holds a contraction that cubeline can compile"))

@@ -7,10 +7,11 @@ from xdsl.dialects.builtin import MemRefType, ModuleOp, NoneAttr, TensorType, Un
 from xdsl.ir import Attribute, Block, Operation, OpResult
 from xdsl.rewriter import Rewriter
 from xdsl.utils.hints import isa
+from xdsl.utils.type import get_element_type_or_self
 
 from ...dialects.errors import CubelineError, UnsupportedError
 from ...dialects.frontend.linalg import CONTRACTIONS, CONVOLUTIONS
-from ...dialects.machine import DTYPES
+from ...dialects.machine import DTYPES, Architecture
 from ...dialects.support.location import name_of
 from .emitter import Emitter
 from .fusion import Fuser, Output
@@ -29,14 +30,15 @@ _NAMED_CONTRACTIONS = (
 )
 
 
-def import_contractions(module: ModuleOp) -> None:
+def import_contractions(module: ModuleOp, arch: Architecture) -> None:
     pending = list(module.body.blocks)
     while pending:
         block = pending.pop()
         for op in block.ops:
-            if name_of(op).startswith("linalg.") and op.operands and isinstance(op.operands[-1].type, MemRefType):
+            is_on_memrefs = op.operands and isinstance(op.operands[-1].type, MemRefType)
+            if name_of(op).startswith("linalg.") and is_on_memrefs and not _has_foreign_type(op, arch):
                 _move_to_tensors(op)
-        _import_block(block)
+        _import_block(block, arch)
         holders = (op for op in block.ops if not name_of(op).startswith(FRONTENDS))
         pending += (inner for op in holders for region in op.regions for inner in region.blocks)
 
@@ -65,10 +67,10 @@ def _move_to_tensors(op: Operation) -> None:
             unused.erase()
 
 
-def _import_block(block: Block) -> None:
+def _import_block(block: Block, arch: Architecture) -> None:
     """Takes each contraction, the views and widening casts before it, and the elementwise ops that fuse into it."""
     reader = Reader(_RULES)
-    read = [op for op in block.ops if _try_to_read(reader, op)]
+    read = [op for op in block.ops if not _has_foreign_type(op, arch) and _try_to_read(reader, op)]
     # A trial shows which values end up in memory. Work on those would be a kernel of its own, and stays the host's.
     trial = _Share(reader, read, stored=set())
     if not trial.fused:
@@ -82,6 +84,16 @@ def _import_block(block: Block) -> None:
     for op in reversed(read):
         if op in replaceable and not _is_used(op):
             Rewriter.erase_op(op)
+
+
+def _has_foreign_type(op: Operation, arch: Architecture) -> bool:
+    """Whether it works on a float that only other chips convert. A named contraction is refused later, with those."""
+    if name_of(op) not in _RULES or name_of(op) in _NAMED_CONTRACTIONS:
+        return False
+    converted = {name for cast in arch.cast_elements_per_cycle for name in cast}
+    foreign = [dtype.mlir for dtype in DTYPES.values() if dtype.is_float and dtype.name not in converted]
+    types = (kind for inner in op.walk() for kind in (*inner.operand_types, *inner.result_types))
+    return any(get_element_type_or_self(kind) in foreign for kind in types)
 
 
 def _try_to_read(reader: Reader, op: Operation) -> bool:

@@ -122,6 +122,23 @@ def test_a_hosts_policy_is_used_and_checked():
         lower((512, 512, 512))
 
 
+@pytest.mark.parametrize(("target", "casts_left"), [("910B2", 3), ("950PR", 0)])
+def test_casts_that_the_chip_lacks_stay_with_the_host(target, casts_left):
+    context, module = parsed("""
+    func.func @host(%a: tensor<8x8xf32>, %w: tensor<8x8xf8E4M3FN>, %r: tensor<8x8xf8E5M2>) -> tensor<8x8xf8E4M3FN> {
+      %b = arith.extf %w : tensor<8x8xf8E4M3FN> to tensor<8x8xf32>
+      %c = arith.extf %r : tensor<8x8xf8E5M2> to tensor<8x8xf32>
+      %d = linalg.matmul ins(%a, %b : tensor<8x8xf32>, tensor<8x8xf32>) outs(%c : tensor<8x8xf32>) -> tensor<8x8xf32>
+      %e = arith.truncf %d : tensor<8x8xf32> to tensor<8x8xf8E4M3FN>
+      return %e : tensor<8x8xf8E4M3FN>
+    }""")
+    assert cost(module, target, "catlass").cycles > 0
+    LowerMatmulsPass(target, "catlass").apply(context, module)
+    names = [op.name for op in module.walk()]
+    assert "linalg.matmul" not in names
+    assert names.count("arith.extf") + names.count("arith.truncf") == casts_left
+
+
 def test_a_module_without_matmuls_is_left_alone():
     context, module = parsed("func.func @f(%x: i32) -> i32 { return %x : i32 }")
     before = str(module)
