@@ -79,23 +79,24 @@ def export(
         loaded = program.load(arrays)[0]
         shapes, tables = [tensor.storage.shape for tensor in loaded.arguments], loaded.tables
     plan, warnings = program.plan(shapes, **tables), list[str]()
-    is_sound = False
+    is_sound: bool | None = None
     if not _is_quick_to_simulate(plan):
         warnings.append("NOT CHECKED for races and hangs, nor simulated: it is too large to do so quickly.")
     elif findings := program.check(shapes=shapes, **tables):
         if check:
             raise CheckError(findings)
+        is_sound = False
         faults = ", ".join(dict.fromkeys(finding.fault for finding in findings))
         warnings.append(f"FAULTY: cubeline check finds faults in it ({faults}). It may hang a card or give garbage.")
     else:
         is_sound = True
 
     name = identifier(directory.resolve().name)
-    host = host_of(plan, name, program.argument_names, generic=generic, is_checked=is_sound)
+    host = host_of(plan, name, program.argument_names, generic=generic, is_sound=is_sound)
     if generic and not host.open.sizes:
         warnings.append("The program keeps one shape: only a single compiled matmul has open sizes, if above 1.")
     cold, warm = (program.profile(cache, shapes=shapes, **tables) if is_sound else None for cache in ("cold", "warm"))
-    sample = _sample(program, plan, arrays, is_sound)
+    sample = _sample(program, plan, arrays, bool(is_sound))
     if sample is None and sum(plan.sizes) > MAX_SAMPLE_BYTES:
         warnings.append("It has no inputs and expected result, which would be large. Ask for them with --data.")
 

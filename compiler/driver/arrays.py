@@ -1,16 +1,13 @@
 """Users' arrays, on their way into GM."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...dialects.errors import InputError
-from ...dialects.machine import E8M0, I32, SCALE, U2
+from ...dialects.machine import E8M0, SCALE, U2
 from ...dialects.machine.codes import FIXPIPE_PARAMETER
-from ...dialects.spec.overflow import bias_room
-from ...dialects.spec.problem import Problem
 from ...dialects.spec.storage import Bytes, Storage
 
 _LARGEST_INDEX = 2
@@ -29,16 +26,6 @@ def as_array(number: int, array: ArrayLike) -> NDArray[Any]:
         return np.asarray(array)
     except (TypeError, ValueError) as error:
         raise InputError(f"argument {number} is not an array: {error}") from None
-
-
-def require_room_for_bias(problem: Problem, inputs: Sequence[NDArray[Any]]) -> None:
-    """A bias before Fixpipe's scales starts Mmad's sum, which saturates where other schedules would wrap."""
-    if problem.accumulator != I32:
-        return
-    room = bias_room(problem)
-    for array in inputs:
-        if array.dtype == I32.numpy and (array.max(initial=0) > room or array.min(initial=0) < -room):
-            raise InputError(f"with Fixpipe's scales a bias must lie within ±{room:,}, or the sum could overflow")
 
 
 def random_array(storage: Storage, random: np.random.Generator) -> NDArray[Any]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from xdsl.dialects.builtin import ModuleOp
 
 from ...dialects.errors import InputError
-from ...dialects.machine import SCALE, Chip
+from ...dialects.machine import Chip
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Bytes, Storage
 from ...dialects.support.attributes import as_flag, convert, convert_fields, target_of
@@ -27,7 +27,8 @@ from ..backends.export import Export, export
 from ..reports.cycles import KernelReport
 from ..reports.files import as_path
 from ..reports.report import Report
-from .arrays import as_array, packed, require_room_for_bias
+from .arrays import as_array, packed
+from .bias import require_room_for_bias
 from .kernels import held_in_l2
 from .lowering import lower
 from .memory import check_memory
@@ -150,8 +151,7 @@ class Program:
             raise CheckError(findings)
         for step in plan.steps:
             checks.require_fields(step.launch)
-            if step.problem and any(storage.dtype == SCALE for storage in step.problem.inputs):
-                require_room_for_bias(step.problem, [tensor.array_in(buffers) for tensor in step.operands[2:]])
+            require_room_for_bias(step, buffers)
             step.launch.run([tensor.bytes_in(buffers) for tensor in step.arguments])
         results = [result.array_in(buffers) for result in plan.results]
         for destination, result in zip(outs or (), results, strict=False):

@@ -47,6 +47,9 @@ class Epilogue:
     def __bool__(self) -> bool:
         return bool(self.steps)
 
+    def __str__(self) -> str:
+        return "; ".join(f"t{i} = {step.op}({', '.join(map(str, step.args))})" for i, step in enumerate(self.steps))
+
     @property
     def result(self) -> str:
         return f"t{len(self.steps) - 1}" if self.steps else ACC

@@ -79,6 +79,15 @@ def test_the_host_program_compares_and_times_a_program_with_constants_and_odd_re
     assert (done.returncode, "DIFFERS" in done.stdout) == (1, True)
 
 
+def test_the_host_program_refuses_a_bias_that_could_saturate(tmp_path):
+    problem, limit = Matmul(1, 2, 32, dtype="i8", bias=True, scale="channel", fixpipe_scale=True), 2**31 - 1 - 2**19
+    arrays = np.full((1, 32), -128), np.full((32, 2), -128), [2.0**-20] * 2, [-limit, limit]
+    compile(problem, policy="catlass").export(tmp_path, *arrays)
+    assert "The result matches NumPy" in run_host(tmp_path, "--repeats=1").stdout
+    np.int32([0, limit + 1]).tofile(tmp_path / "input3.bin")
+    assert f"must be at most {limit}" in run_host(tmp_path, "--repeats=1").stderr
+
+
 def test_names_that_mean_something_in_cpp_do_no_harm(tmp_path):
     text = (EXAMPLES / "hand_written.mlir").read_text()
     names = {"a": "stream", "b": "int", "c": "workspace", "core": "GetBlockIdx", "row": "half", "depth": "min_of"}

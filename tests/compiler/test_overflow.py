@@ -1,6 +1,7 @@
 """Integer sums wrap, whichever unit adds them."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +31,15 @@ def test_a_deep_sum_wraps(policy):
 def test_a_deep_sum_cannot_be_pinned_to_one_core():
     with pytest.raises(ScheduleError, match="could saturate in one core, so it needs split_k=3"):
         compile(Matmul(2, 2, 2**17, dtype="i8"), policy="catlass", split_k=1)
+
+
+def test_a_kernel_with_its_bias_in_the_table_must_leave_room():
+    """As release 0.1.0 compiled it."""
+    a, b = np.ones((3, 32), np.int8), np.ones((32, 5), np.int8)
+    program = compile((Path(__file__).parents[1] / "stored/i8_bias_in_table.mlir").read_text())
+    assert (program.run(a, b, [7] * 5) == 39).all()
+    with pytest.raises(InputError, match="a bias must lie within"):
+        program.run(a, b, [LARGEST] * 5)
 
 
 def test_a_bias_before_fixpipes_scales_must_leave_room():

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import partial
 
 from xdsl.dialects.builtin import MemRefType
@@ -13,18 +14,26 @@ from ....dialects.support.limits import UNBOUNDED
 from .expressions import Expr, bitwise, both, compare, expr
 
 
-def guards_of(op: Instruction, values: Callable[[SSAValue], Expr]) -> Iterator[tuple[Expr, Expr]]:
-    """For each field whose value may be too wide: when its limit applies, and the call that traps past it.
+class Trust(Enum):
+    """What is known of a kernel's fields, beyond the ranges of their expressions."""
 
-    Ranges seldom show that an edge tile's size is not negative, so that doubt alone gets no guard.
-    """
+    NONE = auto()
+    NOT_TOO_SMALL = auto()
+    """It is compiled, and runs within its bounds. Ranges seldom show that an edge tile's size is not negative."""
+    CHECKED = auto()
+    """It runs only as one launch, which the checks have passed."""
+
+
+def guards_of(op: Instruction, values: Callable[[SSAValue], Expr], trust: Trust) -> Iterator[tuple[Expr, Expr]]:
+    """For each field whose value may not fit: when its limit applies, and the call that traps outside it."""
 
     def symbol(value: SSAValue) -> _Symbol | int:
         return 0 if isinstance(value.type, MemRefType) else _Symbol(values(value))  # Addresses are not fields.
 
     for limit in op.limits(symbol):
         value, is_of_a_field = _plain(limit.value), not limit.because and limit.highest != UNBOUNDED
-        if is_of_a_field and not limit.lowest <= value.high <= limit.highest:
+        least = value.low if trust is Trust.NONE else value.high
+        if is_of_a_field and (least < limit.lowest or value.high > limit.highest):
             yield _plain(limit.when), Expr(f"fit(/* {limit.name} */ {{}}, {limit.lowest}, {limit.highest})", (value,))
 
 

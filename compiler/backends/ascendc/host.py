@@ -1,13 +1,15 @@
 """A plan, as the host sees it: the kernels' functions, where each buffer lies, and the launches in order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ....dialects.dma import slot_alignment
 from ....dialects.machine import Memory, round_up
 from ....runtime.trace.limits import MAX_INDEX
+from ...driver.bias import bias_limits
 from ...driver.plan import Plan, Step, Tensor
 from .expressions import Expr, expr
+from .guards import Trust
 from .kernel import Bounds, Kernel, kernel_of
 from .names import Names
 from .sizes import OpenSizes, open_sizes
@@ -24,6 +26,8 @@ class Array:
     tensor: Tensor
     shape: list[str]
     bytes: str
+    limit: int | None = None
+    """For an i32 bias that starts Mmad's sum, the largest magnitude that it may hold."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +73,15 @@ class Host:
         return ", ".join(["void* stream", *(f"uint8_t* {name}" for name in self.pointers), "const Sizes& sizes"])
 
 
-def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bool, is_checked: bool) -> Host:
-    """`is_checked` says that the checks have passed every launch."""
+def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bool, is_sound: bool | None) -> Host:
+    """`is_sound` says whether the checks have passed every launch, and is None if they did not run."""
     host = Host(open_sizes(plan) if generic else OpenSizes())
     names = Names("are_within_bounds", "constants", "launch", "sizes", "stream", "workspace")
     result_names = ["result"] * len(plan.results)
-    host.inputs = [_array(host, names.new(x), y) for x, y in zip(argument_names, plan.arguments, strict=True)]
+    host.inputs = [
+        replace(_array(host, names.new(x), y), limit=_bias_limit(plan, y))
+        for x, y in zip(argument_names, plan.arguments, strict=True)
+    ]
     host.results = [_array(host, names.new(x), y) for x, y in zip(result_names, plan.results, strict=True)]
     places = _place_buffers(host, plan)
     scratch = expr("workspace") + host.workspace_bytes
@@ -82,7 +89,7 @@ def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bo
 
     for number, step in enumerate(plan.steps):
         free = _free_parameters(step, host.open) if generic else {}
-        kernel = kernel_of(step.launch, free, is_checked=is_checked and not generic)
+        kernel = kernel_of(step.launch, free, _trust_in(step, host.open, generic, is_sound))
         if not kernel.blocks:
             continue
         if kernel not in host.kernels:
@@ -103,8 +110,20 @@ def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bo
     return host
 
 
+def _trust_in(step: Step, opened: OpenSizes, generic: bool, is_sound: bool | None) -> Trust:
+    if is_sound and not generic:
+        return Trust.CHECKED
+    has_bounds = not generic or bool(opened.sizes)
+    return Trust.NOT_TOO_SMALL if step.schedule and has_bounds and is_sound is not False else Trust.NONE
+
+
 def _array(host: Host, name: str, tensor: Tensor) -> Array:
     return Array(name, tensor, list(map(text_of, host.open.shape_of(tensor))), text_of(host.open.bytes_of(tensor)))
+
+
+def _bias_limit(plan: Plan, argument: Tensor) -> int | None:
+    limits = (item for step in plan.steps for item in bias_limits(step).items())
+    return min((limit for tensor, limit in limits if tensor.buffer == argument.buffer), default=None)
 
 
 def _place_buffers(host: Host, plan: Plan) -> dict[int, Expr]:

@@ -11,6 +11,7 @@ from ....dialects.support.location import located
 from ....runtime.launch import Launch
 from . import rules
 from .expressions import Expr, expr
+from .guards import Trust
 from .names import Names
 from .pointers import Pointer
 from .statements import printed
@@ -35,8 +36,8 @@ class Kernel:
     blocks: int
 
 
-def kernel_of(launch: Launch, free: Mapping[str, Bounds], *, is_checked: bool = False) -> Kernel:
-    """The parameters in `free` become arguments. With none, `is_checked` may say that the launch has no findings."""
+def kernel_of(launch: Launch, free: Mapping[str, Bounds], trust: Trust) -> Kernel:
+    """The parameters in `free` become arguments."""
     names, function = Names("workspace"), launch.kernel
     pointers = [names.new(f"{(x.name_hint or 'arg').removesuffix('_gm')}_ptr") for x in function.args]
     used = {op.parameter.data for op in function.walk() if isinstance(op, tile.ParamOp)}
@@ -44,7 +45,7 @@ def kernel_of(launch: Launch, free: Mapping[str, Bounds], *, is_checked: bool = 
     parameters = {name: expr(value) for name, value in launch.parameters.items()}
     parameters |= {name: Expr(text).within(*free[name]) for name, text in sizes.items()}
 
-    writer = Writer(launch, names, parameters, is_checked)
+    writer = Writer(launch, names, parameters, trust)
     writer.call("InitSocState")
     for name, text in sizes.items():
         writer.call("fit", text, *free[name])

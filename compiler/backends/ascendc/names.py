@@ -15,8 +15,8 @@ _OF_THE_TOOLCHAIN = """
 aicore assert block_idx block_num errno half i386 linux main offsetof printf std stderr stdin stdout unix
 """
 _OF_THE_HELPERS = """
-ceil_div fit floor_div global keep_infinities load_tile low_words max_of min_of params restore_overflow_mode round_up
-transpose_squares trap_unless
+bypassing_l2 ceil_div fit floor_div global keep_infinities load_tile low_words max_of min_of params
+restore_overflow_mode round_up transpose_squares trap_unless
 """
 _RESERVED = frozenset(f"{_KEYWORDS} {_OF_THE_TOOLCHAIN} {_OF_THE_HELPERS}".split())
 _LIKE_A_MACRO_OR_NUMBER = re.compile(r"(sa|si|sigev|st)_|\d|$")

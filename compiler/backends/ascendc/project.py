@@ -1,6 +1,7 @@
 """The files of an exported project. Their text is in `assets/`."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -24,6 +25,7 @@ from .pointers import C_TYPES
 from .statements import wrapped
 
 UB = Memory.UB
+_COMMENT_WIDTH = 116
 _TORCH_TYPES = {
     "f16": "kHalf",
     "bf16": "kBFloat16",
@@ -96,7 +98,7 @@ def described(step: Step) -> list[str]:
     """The problem and its schedule, in lines for a comment."""
     lines = [str(step.computed or f"{step.launch.kernel.sym_name.data}, written by hand")]
     if step.problem and step.problem.epilogue:
-        lines.append(f"Epilogue: {step.problem.epilogue}")
+        lines += textwrap.wrap(f"Epilogue: {step.problem.epilogue}", _COMMENT_WIDTH, subsequent_indent="  ")
     lines += [f"{name}: {value}" for name, value in words.schedule_rows(step.schedule).items() if value]
     return list(map(plain_text, lines))
 

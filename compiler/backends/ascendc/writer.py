@@ -17,7 +17,7 @@ from ....dialects.support.location import located, name_of
 from ....runtime.launch import Launch
 from ....runtime.trace.lanes import Array, Scope
 from .expressions import Expr, Value, call, expr
-from .guards import guards_of
+from .guards import Trust, guards_of
 from .names import Names
 from .pointers import Pointer
 from .statements import Define, Nest, Statement
@@ -38,12 +38,9 @@ def rule(*kinds: type[Op]) -> Callable[[Rule[Op]], Rule[Op]]:
 
 
 class Writer:
-    def __init__(self, launch: Launch, names: Names, parameters: Mapping[str, Expr], is_checked: bool) -> None:
-        """`is_checked` says that the kernel will run only as this launch, which the checks have passed.
-
-        Its fields then need no guards, and its trace tells what values each instruction's operands take.
-        """
-        self.launch, self.names, self.parameters = launch, names, parameters
+    def __init__(self, launch: Launch, names: Names, parameters: Mapping[str, Expr], trust: Trust) -> None:
+        """A checked kernel needs no guards, and its trace tells what values each instruction's operands take."""
+        self.launch, self.names, self.parameters, self._trust = launch, names, parameters, trust
         self.arch = launch.chip.arch
         self.workspace = expr("workspace")
         self.body: list[Statement] = []
@@ -57,7 +54,7 @@ class Writer:
         self._pointers: dict[SSAValue, Pointer] = {}
         self._defined: set[Expr] = set()
         self._scopes: dict[Operation, Scope] | None = None
-        if is_checked and not launch.table_positions:  # With other tables it takes other paths.
+        if trust is Trust.CHECKED and not launch.table_positions:  # With other tables it takes other paths.
             self._scopes = {site.op: site.scope for site in launch.trace.sites}
 
     def write(self, block: Block) -> None:
@@ -68,7 +65,7 @@ class Writer:
                 continue  # It never runs.
             self.written.append(op)
             if self._scopes is None and isinstance(op, Instruction):
-                for applies, guard in guards_of(op, self.__getitem__):
+                for applies, guard in guards_of(op, self.__getitem__, self._trust):
                     self.branch(applies, partial(self.line, "{}", guard))
             RULES[type(op)](op, self)
 

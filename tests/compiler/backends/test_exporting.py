@@ -64,6 +64,19 @@ def test_a_value_too_wide_for_its_field_stops_the_kernel(tmp_path):
     assert "fit(/* src_stride */ 65736, 1, 65535);" in (tmp_path / "kernels.asc").read_text()
 
 
+def test_a_value_that_is_negative_only_in_a_later_iteration_stops_the_kernel(tmp_path):
+    text = re.sub(r"(%start = %c0 to) %k", r"\1 %past", EXAMPLE)
+    program = compile(text.replace("%k = arith", "%past = arith.constant 320 : index %k = arith"))
+    assert "has length -56" in str(program.check()[0])
+    program.export(tmp_path, check=False)
+    assert "fit(/* length */ depth, 0, 65535);" in (tmp_path / "kernels.asc").read_text()
+
+
+def test_the_comment_spells_out_the_epilogue(tmp_path):
+    compile(Matmul(16, 16, 16, bias=True, relu=True), policy="catlass").export(tmp_path)
+    assert "// Epilogue: t0 = add(acc, in0); t1 = max(t0, 0.0)\n" in (tmp_path / "kernels.asc").read_text()
+
+
 def test_an_all_flag_that_a_card_would_wait_on_for_ever_is_refused(tmp_path):
     section = "vector.cores %v of %c1 { sync.cross_set all flag(%c0) after(MTE3) sync.cross_wait all flag(%c0) }"
     with pytest.raises(UnsupportedError, match=r":\d+:\d+: a card starts 4 vector cores"):
