@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from xdsl.ir import SSAValue
+from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import Rewriter
 
@@ -29,6 +29,7 @@ from ..support.buffers import invariant, next_slot_of_new_ring
 from ..support.builder import Index, before, emit, first_match, for_, if_, maximum, minimum, offset, pieces
 from ..support.matrix import Matrix, accessors_of
 from ..support.rewriting import KernelPass, Pattern
+from ..support.walk import users_of
 from .staging import L1Stage, Table, k_tiles_of, load_to_l0
 
 _Range = tuple[Index, Index]
@@ -77,6 +78,13 @@ class TileAccumulator(Pattern[tile.BufferOp]):
                 _store(store, accumulator, unit_flag=any(mma.unit_flag for mma in multiplies))
         for user in users:
             Rewriter.erase_op(user)
+        _erase_with_slices(op)
+
+
+def _erase_with_slices(op: Operation) -> None:
+    for part in users_of(op.results[0]):
+        _erase_with_slices(part)
+    Rewriter.erase_op(op)
 
 
 def _factors(mma: tile.MmaOp) -> list[Factor]:

@@ -36,8 +36,8 @@ class Index:
     def of(value: "IndexLike") -> "Index":
         if isinstance(value, Index):
             return value
-        if isinstance(value, SSAValue) and isinstance(value.owner, arith.ConstantOp):
-            constant = cast(IntegerAttr, value.owner.value).value.data
+        if not isinstance(value, int) and type(owner := value.owner) is arith.ConstantOp:
+            constant = cast(IntegerAttr, owner.value).value.data
             return Index(bool(constant) if value.type == i1 else constant)
         return Index(value)
 

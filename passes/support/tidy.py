@@ -1,6 +1,7 @@
 """The clean-up after each pass, which lets a pass compute an index wherever it needs it.
 
 It does in one walk what xDSL's canonicalize, licm, cse and dce do in many. `benchmarks/tidy.py` measures the gap.
+Ops are told apart by `type`, since `isinstance` is slow for abstract classes, which they are.
 """
 
 from collections.abc import Hashable, Mapping
@@ -33,8 +34,9 @@ def tidy(kernel: func.FuncOp) -> None:
 
 
 def _is_dead(op: Operation) -> bool:
-    if any(result.first_use for result in op.results):
-        return False
+    for result in op.results:
+        if result.first_use:
+            return False
     if type(op) in _HOLDERS:
         return all(type(block.first_op) in (scf.YieldOp, NoneType) for region in op.regions for block in region.blocks)
     return type(op) in _REMOVABLE or (bool(op.results) and op.has_trait(Pure))
@@ -66,7 +68,7 @@ class _Tidier:
         op = block.first_op
         while op is not None:
             self.position[block], following = op, op.next_op
-            if isinstance(op, scf.IfOp) and not op.results and isinstance(taken := Index.of(op.cond).value, int):
+            if type(op) is scf.IfOp and not op.results and isinstance(taken := Index.of(op.cond).value, int):
                 following = _inline(op, bool(taken)) or following
             elif type(op) in _MERGED:
                 self.simplify(op)
@@ -94,18 +96,19 @@ class _Tidier:
         if home is not op.parent:
             op.detach()
             home.insert_op_before(op, self.position[home])
-        if isinstance(op, arith.ConstantOp) and op.result.type == INDEX:
+        if type(op) is arith.ConstantOp and op.result.type == INDEX:
             op.result.name_hint = f"c{Index.of(op.result).value}"
         self.known[home][key] = op
 
     def home_of(self, op: Operation) -> Block:
-        blocks = list(self.known)
-        if type(op) not in _HOISTED:
-            return blocks[-1]
-        depth = max((blocks.index(_block_of(operand)) for operand in op.operands), default=0)
-        if isinstance(op, DIVISIONS) and not _is_nonzero(op.rhs):
-            depth = max([depth, *(level for level, block in enumerate(blocks) if _may_guard(block))])
-        return blocks[depth]
+        """The outermost block that has its operands, and in which it is safe."""
+        sources = [_block_of(operand) for operand in op.operands]
+        may_fail = type(op) in DIVISIONS and not _is_nonzero(op.operands[1])
+        outermost, *inner = self.known
+        for block in reversed(inner):
+            if type(op) not in _HOISTED or block in sources or (may_fail and _may_guard(block)):
+                return block
+        return outermost
 
 
 def _is_nonzero(value: SSAValue) -> bool:
@@ -120,17 +123,17 @@ def _may_guard(block: Block) -> bool:
 
 
 def _block_of(value: SSAValue) -> Block:
-    block = value.owner if isinstance(value.owner, Block) else value.owner.parent
-    assert block is not None
-    return block
+    owner = value.owner
+    return owner if type(owner) is Block else cast(Block, owner.parent)
 
 
 def _fold(op: Operation) -> Index | None:
-    if isinstance(op, dma.AtOp):
-        return Index(op.base) if Index.of(op.offset).value == 0 else None
-    if not op.operands or op.operands[-1].type not in (INDEX, i1):
+    operands = tuple(op.operands)
+    if not operands or not (operands[0] is operands[-1] or arith.ConstantOp in [type(x.owner) for x in operands]):
         return None
-    return _folded(op, [Index.of(operand) for operand in op.operands])
+    if type(op) is dma.AtOp:
+        return Index(op.base) if Index.of(op.offset).value == 0 else None
+    return _folded(op, list(map(Index.of, operands))) if operands[-1].type in (INDEX, i1) else None
 
 
 def _folded(op: Operation, operands: list[Index]) -> Index | None:

@@ -26,18 +26,24 @@ def launches_of(kernel: func.FuncOp) -> list[dict[str, int]]:
 
 def ops_in(root: Operation) -> list[Operation]:
     """In program order. It is `walk` without the nested generators, which take a tenth of a compilation."""
-    found: list[Operation] = []
-    pending = [root]
-    while pending:
-        found.append(op := pending.pop())
-        for region in reversed(op.regions):
-            for block in reversed(region.blocks):
-                pending += reversed(block.ops)
+    found = [root]
+    _collect_within(root, found)
     return found
 
 
+def _collect_within(root: Operation, found: list[Operation]) -> None:
+    for region in root.regions:
+        for block in region.blocks:
+            op = block.first_op
+            while op is not None:
+                found.append(op)
+                if op.regions:
+                    _collect_within(op, found)
+                op = op.next_op
+
+
 def find(root: Operation, kind: type[OpT]) -> list[OpT]:
-    return [cast(OpT, op) for op in ops_in(root) if _is_subclass(type(op), kind)]
+    return cast(list[OpT], [op for op in ops_in(root) if _is_subclass(type(op), kind)])
 
 
 _is_subclass = cache(issubclass)

@@ -36,8 +36,10 @@ def insert_barriers(section: CoresOp, sharing: Sequence[Sharing]) -> None:
             places.append(positions[target])
             with on(x.consumer.kind, InsertPoint.before(target)):
                 barrier(x.consumer.pipe)
-    for mmad in find(section, cube.MmadOp):
-        _hold_small_mmad(mmad)
+    mmads = find(section, cube.MmadOp)
+    if not (len(mmads) == 1 and any(_is_reloaded_between_runs(mmads[0], shared) for shared in sharing)):
+        for mmad in mmads:
+            _hold_small_mmad(mmad)
 
 
 def _serves(place: int, x: Dependence, shared: Sharing, positions: Positions) -> bool:
@@ -47,6 +49,13 @@ def _serves(place: int, x: Dependence, shared: Sharing, positions: Positions) ->
         is_next_run = x.carried_by is not None and len(shared.lifetimes) == 1
         return is_next_run and source.parent is target.parent and positions[source] < place
     return not any(place <= positions[access.op] < positions[target] for access in shared.accesses)
+
+
+def _is_reloaded_between_runs(mmad: cube.MmadOp, shared: Sharing) -> bool:
+    """If an operand's only slot is, the flags to its load and back keep the Mmads apart."""
+    first, last = shared.accesses[0], shared.accesses[-1]
+    is_load_and_use = first.writes and first.agent != last.agent and last.op is mmad
+    return is_load_and_use and shared.slots == 1 and first.op.parent is mmad.parent
 
 
 def _hold_small_mmad(mmad: cube.MmadOp) -> None:
