@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +14,18 @@ from xdsl.passes import ModulePass
 
 from ..dialects import tile
 from ..dialects.errors import InputError
-from ..dialects.machine import FRACTAL_ROWS, Memory, ceil_div, round_up
+from ..dialects.machine import FRACTAL_ROWS, Layout, Memory, ceil_div, round_up
 from ..dialects.spec.factors import Factor
 from ..dialects.support.attributes import MatrixType, mode_in
 from ..dialects.support.instruction import Accessor
 from ..dialects.support.location import located
+from ..dialects.tile.matrices import is_on_cores
 from .analysis.runs import Runs, Values
 from .mapping.staging import k_tiles_of
 from .support.matrix import Matrix
 from .support.walk import enclosing, find, functions_in, launches_of
+
+_AXES = "row", "column"
 
 
 @dataclass(frozen=True)
@@ -76,23 +80,26 @@ def _faults(op: Operation, runs: Runs) -> Iterator[_Fault]:
     if isinstance(op, Accessor):
         for operand in op.operands:
             if isinstance(operand.type, MatrixType):
-                yield from _bounds(Matrix(operand), runs)
+                yield from _bounds(Matrix(operand), op, runs)
                 yield from _corners(Matrix(operand), op, runs)
                 yield from _stored_blocks(Matrix(operand), op, runs)
     if isinstance(op, tile.MmaOp):
         yield from _multiply(op, runs)
     elif isinstance(op, tile.MapOp | tile.CopyOp | tile.StoreOp):
         for source in op.reads:
-            for name, *sizes in zip(
-                ("the rows", "the columns"), _shape(source, runs), _shape(op.dst, runs), strict=True
-            ):
-                yield _disagreement(name, *sizes)
+            for axis in _stored_axes(Matrix(source)):
+                yield _disagreement(f"the {_AXES[axis]}s", _shape(source, runs)[axis], _shape(op.dst, runs)[axis])
     if isinstance(op, tile.CopyOp) and Matrix(op.dst).memory in (Memory.L0A, Memory.L0B):
         yield from _load_to_l0(Matrix(op.src), Matrix(op.dst), runs)
 
 
 def _shape(matrix: SSAValue, runs: Runs) -> tuple[Values, Values]:
     return runs[Matrix(matrix).rows], runs[Matrix(matrix).cols]
+
+
+def _stored_axes(matrix: Matrix) -> tuple[int, ...]:
+    """Along the others it is broadcast, and suits any size."""
+    return {Layout.PER_ROW: (0,), Layout.PER_COL: (1,), Layout.SCALAR: ()}.get(matrix.layout, (0, 1))
 
 
 def _start(matrix: Matrix, runs: Runs) -> tuple[Values, Values]:
@@ -120,28 +127,29 @@ def _has_elements(matrix: Matrix, runs: Runs) -> NDArray[np.bool_]:
     return ~((rows < 1) | (cols < 1))
 
 
-def _bounds(matrix: Matrix, runs: Runs) -> Iterator[_Fault]:
+def _bounds(matrix: Matrix, user: Accessor, runs: Runs) -> Iterator[_Fault]:
     is_used = _has_elements(matrix, runs)
-    for op in matrix.slices:
-        axes = zip(("row", "column"), (op.row, op.col), (op.rows, op.cols), _shape(op.source, runs), strict=True)
-        for name, start, size, available in axes:
-            is_outside = (runs[start] < 0) | (runs[start] + runs[size] > available)
-            message = f"this slice takes {{}} {name}s from {name} {{}}, and its source has {{}}"
-            yield _Fault(is_used & is_outside, message, (runs[size], runs[start], available), op)
+    for op, axis in product(matrix.slices, _stored_axes(matrix)):
+        start, size = runs[(op.row, op.col)[axis]], _shape(op.result, runs)[axis]
+        available, name = _shape(op.source, runs)[axis], _AXES[axis]
+        message = f"this slice takes {{}} {name}s from {name} {{}}, and its source has {{}}"
+        yield _Fault(is_used & ((start < 0) | (start + size > available)), message, (size, start, available), op)
+    if is_on_cores(user):
+        message = "this takes one matrix, and is given a batch of {}; slice it with batch"
+        yield _Fault(runs[matrix.matrices] > 1, message, (runs[matrix.matrices],))
 
 
 def _corners(matrix: Matrix, user: Accessor, runs: Runs) -> Iterator[_Fault]:
     """A map reaches fractals only by way of rows, and the im2col load finds its own place."""
     is_image = isinstance(matrix.origin, tile.DecodeOp) and bool(matrix.origin.window)
-    is_in_fractals = matrix.layout.has_panels and not is_image
-    if isinstance(user, tile.MapOp) and matrix.memory is Memory.GM:
-        return
-    if not matrix.slices or not (is_in_fractals or (matrix.memory is Memory.UB and not matrix.layout.is_broadcast)):
+    is_in_fractals = matrix.layout.has_panels and not is_image and not isinstance(user, tile.MapOp)
+    is_in_blocks = matrix.memory is Memory.UB and not matrix.layout.is_broadcast
+    if not matrix.slices or not (is_in_fractals or is_in_blocks or matrix.memory is Memory.L0C):
         return
     outer_inner, last = matrix.layout.outer_inner, matrix.slices[-1]
     start, shape, is_used = _start(matrix, runs), _shape(matrix.value, runs), _has_elements(matrix, runs)
     granules = FRACTAL_ROWS if matrix.memory in (Memory.L1, Memory.L0C) else 1, matrix.piece_length
-    for name, first, granule in zip(("row", "column"), start, outer_inner(*granules), strict=True):
+    for name, first, granule in zip(_AXES, start, outer_inner(*granules), strict=True):
         message = f"this slice starts at {name} {{}}; in {matrix.memory} that must be a multiple of {granule}"
         yield _Fault(is_used & (first % granule > 0), message, (first,), last)
     if matrix.value in user.writes:

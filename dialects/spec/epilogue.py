@@ -64,25 +64,6 @@ class Epilogue:
     def uses(self, name: str) -> int:
         return sum(step.args.count(name) for step in self.steps)
 
-    def without_first(self) -> "Epilogue":
-        """The steps that remain when the first one's result is the new `acc`."""
-        renamed: dict[Argument, Argument] = {f"t{i}": f"t{i - 1}" if i else ACC for i in range(len(self.steps))}
-        return Epilogue(tuple(Step(s.op, tuple(renamed.get(arg, arg) for arg in s.args)) for s in self.steps[1:]))
-
-    def without_exact_casts(self, acc: DType, inputs: Sequence[DType]) -> "Epilogue":
-        """Without the conversions that change nothing, since a step widens its arguments anyway."""
-        types, kept = self.types(acc, inputs), list[Step]()
-        renamed: dict[Argument, Argument] = {}
-        for number, step in enumerate(self.steps):
-            name, args = f"t{number}", tuple(renamed.get(arg, arg) for arg in step.args)
-            source = types[step.args[0]] if step.op in DTYPES and isinstance(step.args[0], str) else None
-            if source and types[name] in (source, source.accumulator) and name != self.result:
-                renamed[name] = args[0]
-            else:
-                renamed[name] = f"t{len(kept)}"
-                kept.append(Step(step.op, args))
-        return Epilogue(tuple(kept))
-
     def types(self, acc: DType | None, inputs: Sequence[DType]) -> dict[str, DType]:
         """The type of every value. It refuses a step that names an unknown one."""
         types = ({ACC: acc} if acc else {}) | {f"in{i}": dtype for i, dtype in enumerate(inputs)}

@@ -7,7 +7,7 @@ that had it first, so from outside it looks like one instruction of that agent, 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from xdsl.dialects import scf
@@ -15,7 +15,7 @@ from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import dma, tile, vector
 from ...dialects.machine import CoreKind, Memory
-from ...dialects.support.instruction import CoresOp, ancestors, memory_of
+from ...dialects.support.instruction import CoresOp, ancestors, core_kind_in, memory_of
 from ..support.builder import DISJOINT, Index
 from ..support.walk import counter_of, enclosing, positions_in, sources_of
 from .liveness import Access, Agent, Lifetime, Positions, accesses_in, lifetimes_of
@@ -127,10 +127,10 @@ class _Walk:
     ) -> None:
         place = source if isinstance(source, Operation) else target
         assert isinstance(place, Operation)
-        is_between_stages = self.is_in_gm and producer.kind is consumer.kind is CoreKind.VECTOR
-        holder = enclosing(place, CoresOp)
-        joins_siblings = is_between_stages and holder is not None and holder.kind is CoreKind.CUBE
-        joins_siblings &= enclosing(place, tile.VectorStageOp) is None
+        is_between_stages = (
+            producer.kind is consumer.kind is CoreKind.VECTOR and core_kind_in(place.parent) is CoreKind.CUBE
+        )
+        joins_siblings = self.is_in_gm and is_between_stages
         self.dependences.append(
             Dependence(producer, consumer, source, target, self.lifetime.turn, carried_by, joins_siblings)
         )
@@ -146,12 +146,8 @@ class _Walk:
         transparent = tile.AheadOp if self.is_in_gm else tile.AheadOp | tile.VectorStageOp
 
         def child(access: Access) -> Operation:
-            found = op = access.op
-            for holder in ancestors(op):
-                if op.parent is block:
-                    break
-                found, op = (found if isinstance(holder, transparent) else holder), holder
-            return found
+            holders = takewhile(lambda holder: holder is not block.parent_op(), ancestors(access.op))
+            return [access.op, *(holder for holder in holders if not isinstance(holder, transparent))][-1]
 
         return ((op, list(inside)) for op, inside in groupby(accesses, child))
 
@@ -165,7 +161,8 @@ class _Walk:
         """Nested loops and branches that do nothing else with the value count as one loop, and keep it in flight."""
         op, accesses, loops = outermost.op, outermost.accesses, list[scf.ForOp]()
         while True:
-            loops += [op] if isinstance(op, scf.ForOp) else []
+            if isinstance(op, scf.ForOp):
+                loops.append(op)
             branches = _by_block(op, accesses)
             children = [] if len(branches) > 1 else list(self._children(accesses, next(iter(branches))))
             if len(children) != 1 or not isinstance(children[0][0], scf.ForOp | scf.IfOp):
@@ -198,9 +195,8 @@ def _by_block(op: Operation, accesses: Sequence[Access]) -> dict[Block, list[Acc
 
 def _moves_on(accesses: Sequence[Access], loops: Sequence[scf.ForOp]) -> bool:
     """Whether each iteration writes other bytes than the rest do, and reads only what it updates in place."""
-    if not all(access.writes or _is_updated(access) for access in accesses) or not all(
-        DISJOINT in loop.attributes for loop in loops
-    ):
+    only_writes = all(access.writes or _is_updated(access) for access in accesses)
+    if not only_writes or not all(DISJOINT in loop.attributes for loop in loops):
         return False
     counters = {counter_of(loop) for loop in loops}
     return all(counters <= _moved_by(access.pointer) for access in accesses)

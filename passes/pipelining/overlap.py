@@ -105,7 +105,8 @@ class _Conversion:
     """One phase of one operand, in pieces as long as fit UB, and short enough for every core to get one."""
 
     def __init__(self, pad: tile.PadOp, dst: Matrix, phases: _Phases, phase: Index, sharers: int) -> None:
-        self.src, self.dst = src, _ = Matrix(pad.source), dst
+        src = Matrix(pad.source)
+        self.src, self.dst = src, dst
         self.phases, self.phase, self.count = phases, phase, Index.of(pad.cores)
         self.factor = _factor(pad)
         self.side = self.factor.orient(*src.shape)[0]
@@ -140,8 +141,9 @@ class _Conversion:
 
 def _acquire_each_phase(load: tile.CopyOp, phases: _Phases) -> None:
     """A core's n-th load is from no later a place in its slice than the n-th tile, so their count tells the phase."""
-    first = load.parent.first_op if load.parent and isinstance(load.parent_op(), tile.AheadOp) else load
-    with before(first or load), if_(phases.starts_at(Index(dma.TurnOp.of(INDEX).result).named("loads"))):
+    stage = load.parent_op()
+    first = next(iter(stage.body.block.ops)) if isinstance(stage, tile.AheadOp) else load
+    with before(first), if_(phases.starts_at(Index(dma.TurnOp.of(INDEX).result).named("loads"))):
         emit(tile.AcquireOp)
     tasks = [loop for loop in ancestors(load) if isinstance(loop, scf.ForOp)][-1]
     with before(tasks), if_(Index.of(tasks.lb) >= tasks.ub), for_("phase", 0, phases.count):

@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from xdsl.dialects import arith, func, scf
+from xdsl.dialects import func, scf
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from ...dialects import dma, tile
 from ...dialects.errors import UnsupportedError
-from ...dialects.support.instruction import ancestors
 from ...dialects.support.location import located
 from ..analysis.dependences import Sharing, sharing_in
-from ..support.builder import DISJOINT, Index, all_of, before, body_of, for_, if_, select
+from ..support.builder import DISJOINT, Index, all_of, before, body_of, for_, if_, select, surely_exceeds
 from ..support.replay import Replay, is_pure
 from ..support.rewriting import KernelPass
 from ..support.walk import counter_of, enclosing_section, find, in_block, ops_in, sources_of
@@ -109,24 +108,20 @@ def _captured(stage: tile.AheadOp, loop: scf.ForOp) -> Iterator[SSAValue]:
 def _nest_of(block: Block, sharing: Sequence[Sharing]) -> _Nest:
     """The stages of one block may feed each other, so they run ahead through the same loops."""
     stages = [op for op in block.ops if isinstance(op, tile.AheadOp)]
-    loops: list[scf.ForOp] = []
-    for loop in ancestors(stages[0]):
-        if not isinstance(loop, scf.ForOp) or (loops and not _runs_at_least_once(loops[0])):
+    loops = [cast(scf.ForOp, block.parent_op())]
+    for stage in stages:
+        if objection := _objection(stage, loops, sharing):
+            raise UnsupportedError(located(stage, f"this cannot run ahead: {objection}"))
+    while isinstance(outer := loops[0].parent_op(), scf.ForOp) and _runs_at_least_once(loops[0]):
+        if any(_objection(stage, [outer, *loops], sharing) for stage in stages):
             break
-        for stage in stages:
-            if objection := _objection(stage, [loop, *loops], sharing):
-                if loops:
-                    return _Nest(loops)
-                raise UnsupportedError(located(stage, f"this cannot run ahead: {objection}"))
-        loops.insert(0, loop)
+        loops.insert(0, outer)
     return _Nest(loops)
 
 
 def _runs_at_least_once(loop: scf.ForOp) -> bool:
     start = Index.of(loop.lb).value
-    bounds = loop.ub.owner.operands if isinstance(loop.ub.owner, arith.MaxSIOp) else [loop.ub]
-    stops = (Index.of(bound).value for bound in bounds)
-    return isinstance(start, int) and any(isinstance(stop, int) and stop > start for stop in stops)
+    return isinstance(start, int) and surely_exceeds(loop.ub, start)
 
 
 def _objection(stage: tile.AheadOp, loops: Sequence[scf.ForOp], sharing: Sequence[Sharing]) -> str | None:

@@ -180,6 +180,12 @@ def compare(predicate: str, left: IndexLike, right: IndexLike) -> Index:
     return Index(arith.CmpiOp(left.ssa, right.ssa, predicate).result) if result is None else result
 
 
+def surely_exceeds(value: SSAValue, limit: int) -> bool:
+    """Whether it is a larger constant, or the maximum of one and something else."""
+    bounds = value.owner.operands if isinstance(value.owner, arith.MaxSIOp) else [value]
+    return any(isinstance(known := Index.of(bound).value, int) and known > limit for bound in bounds)
+
+
 def minimum(left: IndexLike, right: IndexLike) -> Index:
     return binary(arith.MinSIOp, left, right)
 
@@ -271,7 +277,10 @@ def clone_ops(
                 for argument, same in zip(block.args, copy.args, strict=True):
                     values[argument], same.name_hint = same, argument.name_hint
                 with at(InsertPoint.at_end(copy)):
-                    clone_inner(block.ops) if clone_inner else clone_ops(block.ops, values)
+                    if clone_inner:
+                        clone_inner(block.ops)
+                    else:
+                        clone_ops(block.ops, values)
 
 
 def _body(*arg_types: Attribute) -> Region:

@@ -70,7 +70,8 @@ class KernelPass(ModulePass):
 
     def rewrite(self, kernel: func.FuncOp) -> bool:
         """Says whether the kernel has changed."""
-        return any([pattern.apply(kernel) for pattern in self.patterns])  # noqa: C419  (All must run.)
+        changes = [pattern.apply(kernel) for pattern in self.patterns]
+        return any(changes)
 
 
 def too_early(op: Operation, needed: str, running: str) -> InputError:

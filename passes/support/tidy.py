@@ -16,7 +16,7 @@ from xdsl.traits import Pure
 
 from ...dialects import cube, dma, tile, vector
 from ...dialects.support.syntax import INDEX
-from .builder import DISJOINT, DIVISIONS, FOLDERS, Index, before, compared, folded, predicate_of
+from .builder import DISJOINT, DIVISIONS, FOLDERS, Index, before, compared, folded, predicate_of, surely_exceeds
 from .walk import ops_in
 
 _HOISTED = frozenset((*FOLDERS, arith.ConstantOp, arith.CmpiOp, arith.SelectOp, tile.ParamOp))
@@ -103,17 +103,12 @@ class _Tidier:
     def home_of(self, op: Operation) -> Block:
         """The outermost block that has its operands, and in which it is safe."""
         sources = [_block_of(operand) for operand in op.operands]
-        may_fail = type(op) in DIVISIONS and not _is_nonzero(op.operands[1])
+        may_fail = type(op) in DIVISIONS and not surely_exceeds(op.operands[1], 0)
         outermost, *inner = self.known
         for block in reversed(inner):
             if type(op) not in _HOISTED or block in sources or (may_fail and _may_guard(block)):
                 return block
         return outermost
-
-
-def _is_nonzero(value: SSAValue) -> bool:
-    bounds = value.owner.operands if isinstance(value.owner, arith.MaxSIOp) else [value]
-    return any(isinstance(known := Index.of(bound).value, int) and known > 0 for bound in bounds)
 
 
 def _may_guard(block: Block) -> bool:

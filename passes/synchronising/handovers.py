@@ -1,7 +1,6 @@
 """Flags that pass a buffer from one pipe or core to the next, and back."""
 
 from collections.abc import Hashable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import cast
 
@@ -16,7 +15,7 @@ from ...dialects.support.instruction import CoresOp, ancestors, memory_of
 from ...dialects.support.location import located
 from ..analysis.dependences import Dependence, Sharing
 from ..analysis.liveness import Positions
-from ..support.builder import Index, at_end, before, emit
+from ..support.builder import Index, before, emit
 from ..support.replay import available_at
 from ..support.walk import enclosing, find, positions_in
 from .flags import CrossCoreFlag, CrossCoreFlags, Drain, EventIds, Events, on
@@ -164,18 +163,15 @@ def _prime_and_drain(x: Dependence, flag: _Flag, memory: Memory) -> None:
     if x.carried_by is None or isinstance(flag, Drain):
         return
     if isinstance(x.carried_by, CoresOp):
-        start, end = (
-            on(x.producer.kind, InsertPoint.at_start(x.carried_by.block)),
-            InsertPoint.at_end(x.carried_by.block),
-        )
+        start, end = InsertPoint.at_start(x.carried_by.block), InsertPoint.at_end(x.carried_by.block)
         turns = [Index(number) for number in range(flag.slots)]
         is_vectors_to_free = (x.producer.kind, x.consumer.kind, memory) == (CoreKind.VECTOR, CoreKind.CUBE, Memory.GM)
         if is_vectors_to_free and cast(CrossCoreFlag, flag).is_first_use:
             start = _ahead_of_earlier_sections(x.carried_by) or start
     else:
-        start, end = on(x.producer.kind, InsertPoint.before(x.carried_by)), InsertPoint.after(x.carried_by)
+        start, end = InsertPoint.before(x.carried_by), InsertPoint.after(x.carried_by)
         turns = [Index.of(x.turn or 0)]
-    with start:
+    with on(x.producer.kind, start):
         for each in turns:
             flag.set(each)
     with on(x.consumer.kind, end):
@@ -183,14 +179,14 @@ def _prime_and_drain(x: Dependence, flag: _Flag, memory: Memory) -> None:
             flag.wait(each)
 
 
-def _ahead_of_earlier_sections(section: CoresOp) -> AbstractContextManager[object] | None:
+def _ahead_of_earlier_sections(section: CoresOp) -> InsertPoint | None:
     """A workspace is free from the start, so its writer need not wait for the vector cores' earlier work."""
     first = find(cast(Operation, section.parent_op()), CoresOp)[0]
     if first is section:
         return None
     with before(first):
         count = Index.of(available_at(first, section.count, section)) * VECTOR_CORES_PER_CUBE
-        return at_end(emit(vector.VectorCoresOp, count=count).block)
+        return InsertPoint.at_end(emit(vector.VectorCoresOp, count=count).block)
 
 
 def _after(source: Operation | Block) -> InsertPoint:

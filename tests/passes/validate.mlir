@@ -306,3 +306,24 @@ func.func @kernel(%a_gm: !gm) {
   }
   return
 }
+
+// -----
+
+!rows = !tile.matrix<f16, row, gm>
+!gm = memref<?xf16, "gm">
+func.func @kernel(%a_gm: !gm) {
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c64 = arith.constant 64 : index
+  %c4096 = arith.constant 4096 : index
+  %a = tile.view %a_gm[%c64, %c64] batch(%c3, %c4096) : !gm to !rows
+  vector.cores %core of %c1 {
+    // CHECK: :[[# @LINE + 1]]:{{.*}}this takes one matrix, and is given a batch of 3
+    tile.map %a to %a : !rows to !rows {
+    ^element(%x: f16):
+      %y = math.exp %x : f16
+      tile.yield %y : f16
+    }
+  }
+  return
+}

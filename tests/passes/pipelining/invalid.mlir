@@ -173,3 +173,40 @@ func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index) {
   }
   return
 }
+
+// -----
+
+!gm = memref<?xf16, "gm">
+!ub = memref<?xf16, "ub">
+!p_l0c = memref<?xf32, "l0c">
+func.func @kernel(%n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %ring = dma.alloc %n address(%c0) slots(2) : !gm
+  cube.cores %core of %c1 {
+    %sums = dma.alloc %n address(%c0) slots(1) : !p_l0c
+    %buffer = dma.alloc %n address(%c0) slots(1) : !ub
+    scf.for %i = %c0 to %n step %c1 {
+      %turn = dma.turn : index
+      %slot = dma.slot %ring[%turn] : !gm
+      // CHECK: :[[# @LINE + 1]]:{{.*}}%ring passes between cores, and is used in another place too
+      tile.ahead by 1 {
+        cube.fixpipe %sums to %slot rows(%n) cols(%n) src_stride(%n) dst_stride(%n) : !p_l0c to !gm
+      }
+      tile.vector_stage {
+      ^stage(%half: index):
+        dma.copy %slot to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+      }
+    }
+    scf.for %i = %c0 to %n step %c1 {
+      %turn = dma.turn : index
+      %slot = dma.slot %ring[%turn] : !gm
+      cube.fixpipe %sums to %slot rows(%n) cols(%n) src_stride(%n) dst_stride(%n) : !p_l0c to !gm
+      tile.vector_stage {
+      ^stage(%half: index):
+        dma.copy %slot to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+      }
+    }
+  }
+  return
+}

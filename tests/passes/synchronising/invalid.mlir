@@ -72,3 +72,51 @@ func.func @kernel(%a_gm: !gm, %n: index) {
   }
   return
 }
+
+// -----
+
+!gm = memref<?xf16, "gm">
+!ub = memref<?xf16, "ub">
+!p_l0c = memref<?xf32, "l0c">
+func.func @kernel(%u: !gm, %v: !gm, %w: !gm, %x: !gm, %y: !gm, %z: !gm, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  cube.cores %core of %c1 {
+    %sums = dma.alloc %n address(%c0) slots(1) : !p_l0c
+    %buffer = dma.alloc %n address(%c0) slots(1) : !ub
+    scf.for %i = %c0 to %n step %c1 {
+      cube.fixpipe %sums to %u rows(%n) cols(%n) src_stride(%n) dst_stride(%n) : !p_l0c to !gm
+      tile.vector_stage {
+      ^stage(%half: index):
+        dma.copy %u to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+      }
+      cube.fixpipe %sums to %v rows(%n) cols(%n) src_stride(%n) dst_stride(%n) : !p_l0c to !gm
+      tile.vector_stage {
+      ^stage(%half: index):
+        dma.copy %v to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+      }
+      cube.fixpipe %sums to %w rows(%n) cols(%n) src_stride(%n) dst_stride(%n) : !p_l0c to !gm
+      tile.vector_stage {
+      ^stage(%half: index):
+        dma.copy %w to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+      }
+      cube.fixpipe %sums to %x rows(%n) cols(%n) src_stride(%n) dst_stride(%n) : !p_l0c to !gm
+      tile.vector_stage {
+      ^stage(%half: index):
+        dma.copy %x to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+      }
+      cube.fixpipe %sums to %y rows(%n) cols(%n) src_stride(%n) dst_stride(%n) : !p_l0c to !gm
+      tile.vector_stage {
+      ^stage(%half: index):
+        dma.copy %y to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+      }
+      // CHECK: :[[# @LINE + 1]]:{{.*}}the kernel needs more than the chip's 11 cross-core flags
+      cube.fixpipe %sums to %z rows(%n) cols(%n) src_stride(%n) dst_stride(%n) : !p_l0c to !gm
+      tile.vector_stage {
+      ^stage(%half: index):
+        dma.copy %z to %buffer bursts(%c1) length(%n) src_stride(%n) dst_stride(%n) : !gm to !ub
+      }
+    }
+  }
+  return
+}
