@@ -22,6 +22,7 @@ from .driver.library import KernelLibrary, Tiling
 from .driver.program import Program
 from .policies.catlass import TilingKey
 from .policies.decision import Decision
+from .problems.attention import Attention
 from .problems.conv2d import Conv2d
 from .problems.matmul import Matmul
 from .problems.operands import compress_sparse, quantize, quantize_mx
@@ -31,6 +32,7 @@ from .reports.report import Report
 from .sweeps import Layer, Sweep, SweepInterrupted, sweep
 
 __all__ = [
+    "Attention",
     "CapacityError",
     "CheckError",
     "Chip",

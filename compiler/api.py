@@ -14,6 +14,7 @@ from ..dialects.spec.problem import Problem
 from ..dialects.spec.schedule import Schedule
 from ..dialects.support.attributes import (
     EpilogueAttr,
+    ScalarAttr,
     SlidingAttr,
     TargetAttr,
     mode_attr,
@@ -26,22 +27,26 @@ from ..passes.support.walk import functions_in
 from .driver.parsing import new_context, parse, verify
 from .driver.program import Program
 from .driver.selection import DEFAULT_POLICY, Policy, Selector
+from .policies import operators
 from .policies.decision import Decision
+from .problems.attention import Attention
 from .problems.description import Description
 
 Target = str | PathLike[str] | Chip
 
 
 def explain(
-    problem: Description | Problem,
+    problem: Description | Attention | Problem,
     target: Target = DEFAULT_TARGET,
     policy: str | Policy = DEFAULT_POLICY,
     **pins: object,
 ) -> Decision:
     """The schedule that `select` gives, and how the policy came to it."""
+    if isinstance(problem, Attention):
+        return operators.decide(problem.problem, chip_named(target), Selector.of(policy, pins).pins)
     if not isinstance(problem, Description | Problem):  # pyright: ignore[reportUnnecessaryIsInstance]
         raise InputError(
-            f"expected a Matmul, a Conv2d or a Problem, not {type(problem).__name__}; "
+            f"expected a Matmul, a Conv2d, an Attention or a Problem, not {type(problem).__name__}; "
             "for IR, see `compile(...).plan().steps`"
         )
     computed = problem.problem if isinstance(problem, Description) else problem
@@ -49,7 +54,7 @@ def explain(
 
 
 def select(
-    problem: Description | Problem,
+    problem: Description | Attention | Problem,
     target: Target = DEFAULT_TARGET,
     policy: str | Policy = DEFAULT_POLICY,
     **pins: object,
@@ -62,12 +67,12 @@ def select(
 
 
 def compile(
-    source: Description | str | ModuleOp,
+    source: Description | Attention | str | ModuleOp,
     target: Target | None = None,
     policy: str | Policy = DEFAULT_POLICY,
     **pins: object,
 ) -> Program:
-    """A program for a `Matmul` or a `Conv2d`, or for IR at any stage, as text or as a module that is left unchanged.
+    """A program for a `Matmul`, `Conv2d` or `Attention`; or for IR at any stage, as text or a module left unchanged.
 
     The target is by default the one that the IR names, or else 910B2. Pins are as for `select`.
     """
@@ -75,14 +80,20 @@ def compile(
     match source:
         case Description():
             module = host_module(source)
+        case Attention():
+            module = _attention_module(source)
         case str():
             module = parse(source, chip=None if target is None else chip_named(target))
         case ModuleOp():
             module = source.clone()
         case _:  # pyright: ignore[reportUnnecessaryComparison]
-            raise InputError(f"compile takes a Matmul, a Conv2d, MLIR text or a ModuleOp, not {type(source).__name__}")
+            raise InputError(
+                f"compile takes a Matmul, a Conv2d, an Attention, MLIR text or a ModuleOp, not {type(source).__name__}"
+            )
     _set_target(module, target)
-    return Program(module, selector) if isinstance(source, Description) else _program_from_ir(module, selector)
+    return (
+        Program(module, selector) if isinstance(source, Description | Attention) else _program_from_ir(module, selector)
+    )
 
 
 def _set_target(module: ModuleOp, target: Target | None) -> None:
@@ -125,4 +136,16 @@ def host_module(description: Description) -> ModuleOp:
         op = host.Conv2dOp if problem.convolution else host.MatmulOp
         epilogue = EpilogueAttr(problem.epilogue) if problem.epilogue else None
         func.ReturnOp(op.of(result, **fields, inputs=operands[2:], epilogue=epilogue, mode=mode_attr(problem.mode)))
+    return ModuleOp([main])
+
+
+def _attention_module(description: Attention) -> ModuleOp:
+    problem, result = description.problem, tensor_type(description.problem.result)
+    main = func.FuncOp("main", ([tensor_type(storage) for storage in problem.operands], [result]))
+    with ImplicitBuilder(main.body) as arguments:
+        operands = dict(zip(problem.scoring.operand_names, arguments, strict=True))
+        for name, argument in operands.items():
+            argument.name_hint = name
+        scale = None if description.scale is None else ScalarAttr(description.scale)
+        func.ReturnOp(host.AttentionOp.of(result, **operands, scale=scale, causal=description.causal))
     return ModuleOp([main])

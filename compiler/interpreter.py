@@ -82,6 +82,10 @@ class CubelineFunctions(InterpreterFunctions):
     def run_reduce(self, interpreter: Interpreter, op: host.ReduceOp, args: PythonValues) -> PythonValues:
         return self._run(op, args)
 
+    @impl(host.AttentionOp)
+    def run_attention(self, interpreter: Interpreter, op: host.AttentionOp, args: PythonValues) -> PythonValues:
+        return self._run(op, args)
+
     @impl(host.ReinterpretOp)
     def run_reinterpret(self, interpreter: Interpreter, op: host.ReinterpretOp, args: PythonValues) -> PythonValues:
         source, sizes = args[0], iter(args[1:])

@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ...dialects.machine import DTYPES, F16, MX_BLOCK, SCALE, SPARSE_GROUP, DType, Mode
+from ...dialects.spec.attention import AttentionProblem
 from ...dialects.spec.convolution import Sliding
 from ...dialects.spec.epilogue import ACC
 from ...dialects.spec.operator import Operator
@@ -90,10 +91,33 @@ def evaluate(problem: Problem, operands: Sequence[Values], lean: int = 0) -> Val
 
 
 def _evaluate_operator(operator: Operator, operands: Sequence[Values]) -> Values:
-    assert isinstance(operator, Reduction)
     with np.errstate(all="ignore"):
+        if isinstance(operator, AttentionProblem):
+            return _attended(operator, dict(zip(operator.scoring.operand_names, operands, strict=True)))
+        assert isinstance(operator, Reduction)
         terms = evaluate(operator.terms, operands).astype(np.float64)
         return getattr(terms, operator.combiner)(axis=-1, keepdims=True).astype(np.float32)
+
+
+def _attended(problem: AttentionProblem, arrays: dict[str, Values]) -> Values:
+    """A head at a time, since all the scores together can be far larger than the operands."""
+    result, sharing = np.zeros(problem.result.shape, np.float32), problem.heads // problem.kv_heads
+    masks = np.broadcast_to(arrays.get("mask", np.float32(0)), (*result.shape[:3], problem.kv_len))
+    for sequence, head in np.ndindex(*result.shape[:2]):
+        length = int(arrays["kv_lengths"][sequence]) if "kv_lengths" in arrays else problem.kv_len
+        k, v = (
+            x[sequence, head // sharing, :length].astype(np.float32)
+            for x in (arrays["k"], arrays.get("v", arrays["k"]))
+        )
+        scores = arrays["q"][sequence, head].astype(np.float32) @ k.T * np.float32(problem.scale)
+        scores += masks[sequence, head, :, :length].astype(np.float32)
+        if problem.scoring.causal:
+            scores[~np.tri(problem.q_len, length, length - problem.q_len, bool)] = -np.inf
+        largest = scores.max(-1, keepdims=True, initial=-np.inf)
+        weights = np.exp(scores - largest)
+        weights = np.where(largest == -np.inf, 0, weights / weights.sum(-1, keepdims=True))
+        result[sequence, head] = weights @ v[:, : problem.value_dim]
+    return result.astype(problem.out_dtype.numpy)
 
 
 def _product(problem: Problem, operands: Sequence[Values]) -> Values:
@@ -144,6 +168,7 @@ def relative_error(got: Values, expected: Values) -> float:
 def tolerance(plan: Plan) -> float:
     """Sums round differently in another order, so the coarsest float that a kernel rounds to sets the tolerance."""
     rounded = {step.operator.result.dtype for step in plan.steps if step.operator}
+    rounded |= {step.operator.dtype for step in plan.steps if isinstance(step.operator, AttentionProblem)}
     terms = [step.operator.terms for step in plan.steps if isinstance(step.operator, Reduction)]
     for problem in (*terms, *(step.problem for step in plan.steps if step.problem)):
         types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])

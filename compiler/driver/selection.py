@@ -24,6 +24,7 @@ from ...dialects.tile import host
 from ...passes.analysis.footprint import with_image_as_a
 from ...passes.analysis.legality import check_schedule, check_supported
 from ...passes.programs.operators import check_operator_schedule
+from ..policies import operators
 from ..policies.decision import Decision, Pins
 from ..policies.reserves import clear_of_reserves
 
@@ -108,8 +109,6 @@ class Selector:
 
     def decide_operator(self, op: host.OperatorOp, operator: Operator) -> Decision:
         """The op's own schedule, or else a new one. Beside a product, the pins are that one's."""
-        from ..policies import operators  # A plain matmul does not need it.
-
         chip = target_of(op)
         pins = {} if any(isinstance(x, host.ComputeOp) for x in (op.parent_op() or op).walk()) else self.pins
         try:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import MISSING, dataclass, fields
 from enum import Enum
 from functools import cache
+from numbers import Real
 from types import UnionType
 from typing import Any, ClassVar, Generic, TypeVar, cast, get_args, get_origin, get_type_hints
 
@@ -22,6 +23,7 @@ from xdsl.utils import str_enum
 
 from ..errors import CubelineError, InputError
 from ..machine import DEFAULT_TARGET, Chip, DType, Layout, Memory, Mode, chip_named, dtype_named
+from ..spec.attention import Scoring
 from ..spec.convolution import Sliding
 from ..spec.epilogue import Epilogue, Step
 from ..spec.reduction import Combiner
@@ -47,8 +49,10 @@ def convert(name: str, value: object, kind: Any) -> Any:
     if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
         with suppress(TypeError):  # Any array has the method, but only a single integer can answer.
             return operator.index(cast(int, value))
+    if kind is float and isinstance(value, Real) and not isinstance(value, bool):
+        return float(value)
     if kind is int or not isinstance(value, kind):
-        wanted = {int: "a whole number", bool: "true or false", str: "text"}
+        wanted = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}
         raise InputError(f"{name} takes {wanted.get(kind, f'an instance of {kind.__name__}')}, not {value!r:.80}")
     return value
 
@@ -184,6 +188,14 @@ class SlidingAttr(RecordAttr[Sliding]):
 
     name = "tile.sliding"
     record = Sliding
+
+
+@irdl_attr_definition
+class ScoringAttr(RecordAttr[Scoring]):
+    """What kind of attention a launch computes: `#tile.scoring<scale = 0.125, causal = true, has_mask = true>`."""
+
+    name = "tile.scoring"
+    record = Scoring
 
 
 @dataclass(frozen=True)

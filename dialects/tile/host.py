@@ -9,14 +9,24 @@ from collections.abc import Sequence
 from typing import cast
 
 from xdsl.dialects import func
-from xdsl.dialects.builtin import DYNAMIC_INDEX, I64, FlatSymbolRefAttrConstr, IntegerAttr, TensorType
+from xdsl.dialects.builtin import DYNAMIC_INDEX, I64, FlatSymbolRefAttrConstr, IntegerAttr, TensorType, UnitAttr
 from xdsl.ir import Attribute, SSAValue
-from xdsl.irdl import operand_def, opt_prop_def, prop_def, result_def, traits_def, var_operand_def, var_result_def
+from xdsl.irdl import (
+    operand_def,
+    opt_operand_def,
+    opt_prop_def,
+    prop_def,
+    result_def,
+    traits_def,
+    var_operand_def,
+    var_result_def,
+)
 from xdsl.traits import Pure, SymbolTable
 from xdsl.utils.exceptions import VerifyException
 
 from ..errors import CubelineError, InputError
 from ..machine import Memory, dtype_named
+from ..spec.attention import AttentionProblem, Scoring
 from ..spec.epilogue import Epilogue
 from ..spec.operator import Operator
 from ..spec.problem import Problem, exchange_factors
@@ -27,14 +37,16 @@ from ..support.attributes import (
     EpilogueAttr,
     ModeAttr,
     ParametersAttr,
+    ScalarAttr,
     ScheduleAttr,
+    ScoringAttr,
     SlidingAttr,
     buffer_type,
     mode_in,
     storage_of,
 )
 from ..support.instruction import require
-from ..support.syntax import INDEX, KeywordOp, operation
+from ..support.syntax import INDEX, SEGMENTS, KeywordOp, operation
 
 
 def shape_of(tensor: Attribute) -> tuple[int, ...]:
@@ -225,6 +237,46 @@ class ReduceOp(OperatorOp):
         return {"reduces": self.combiner, "computes": self.epilogue or EpilogueAttr(Epilogue())}
 
 
+@operation("$q `,` $k (`,` $v^)?", "type($q) `,` type($k) (`,` type($v)^)? `->` type($result)")
+class AttentionOp(OperatorOp):
+    """`softmax(scale * q @ kᵀ + mask) @ v`, on dense tensors of batch × heads × length × dimension.
+
+    - `k` and `v` may have fewer heads, each shared by neighbouring query heads. Without `v`, the values are the first
+      columns of `k`.
+    - `scale` is by default 1/√dimension. `mask` may be broadcast along all its axes but the last.
+    - `kv_lengths` has the number of keys of each sequence. With `causal`, the last query sees them all, and each query
+      before it one fewer. A query that sees no key gets zeros.
+
+    For example:
+
+        %o = tile.attention %q, %k, %v scale(0.125) causal
+          : tensor<1x8x64x64xf16>, tensor<1x2x64x64xf16>, tensor<1x2x64x64xf16> -> tensor<1x8x64x64xf16>
+    """
+
+    name = "tile.attention"
+    q = operand_def(TensorType)
+    k = operand_def(TensorType)
+    v = opt_operand_def(TensorType)
+    mask = opt_operand_def(TensorType)
+    kv_lengths = opt_operand_def(TensorType)
+    scale = opt_prop_def(ScalarAttr)
+    causal = opt_prop_def(UnitAttr)
+    irdl_options = SEGMENTS
+
+    @property
+    def scoring(self) -> Scoring:
+        present = (field is not None for field in (self.mask, self.kv_lengths))
+        return Scoring(self.scale.data if self.scale else None, self.causal is not None, self.v is None, *present)
+
+    def describe(self, operands: Sequence[Storage]) -> AttentionProblem:
+        dtype = dtype_named(self.result.type.element_type)
+        return AttentionProblem.of(operands, self.scoring, shape_of(self.result.type), dtype)
+
+    @property
+    def description(self) -> dict[str, Attribute | None]:
+        return {"attends": ScoringAttr(self.scoring)}
+
+
 @operation("$source", "type($source) `to` type($result)")
 class ReinterpretOp(KeywordOp):
     """The same bytes under another shape or layout, at no cost. `sizes` gives each `?` of the result.
@@ -276,7 +328,7 @@ class LaunchOp(KeywordOp):
 
     `schedule` and `computes` only describe it. The second says that the kernel is the `tile.matmul` of its operands
     with that epilogue and `mode`, or with `sliding` their `tile.conv2d`, so that NumPy can check its result.
-    With `reduces` it is their `tile.reduce`.
+    With `reduces` it is their `tile.reduce`, and with `attends` their `tile.attention`.
 
     %c = tile.launch @matmul(%a, %b) parameters(<m = 64, cores = 2>)
       : (tensor<64x128xf16>, tensor<128x32xf16>) -> tensor<64x32xf16>
@@ -291,6 +343,7 @@ class LaunchOp(KeywordOp):
     mode = opt_prop_def(ModeAttr)
     sliding = opt_prop_def(SlidingAttr)
     reduces = opt_prop_def(CombinerAttr)
+    attends = opt_prop_def(ScoringAttr)
     outputs = var_result_def(TensorType)
 
     @property
@@ -321,10 +374,15 @@ class LaunchOp(KeywordOp):
         return Problem.multiplying(operands, c, steps, mode)
 
     def operator_for(self, buffers: Sequence[Storage]) -> Operator | None:
-        """What `reduces` says, given the kernel's buffers."""
-        if self.reduces is None:
+        """What `reduces` or `attends` says, given the kernel's buffers."""
+        if self.reduces and buffers:
+            operator = Reduction.of(
+                self.reduces.data, buffers[:-1], self.computes.data if self.computes else Epilogue()
+            )
+        elif self.attends and buffers:
+            operator = AttentionProblem.of(buffers[:-1], self.attends.data, buffers[-1].shape, buffers[-1].dtype)
+        else:
             return None
-        operator = Reduction.of(self.reduces.data, buffers[:-1], self.computes.data if self.computes else Epilogue())
         if len(self.outputs) != 1 or operator.result != buffers[-1]:
             raise InputError(f"a launch that computes the {operator} has one result, a dense {operator.result}")
         return operator

@@ -58,12 +58,23 @@ class Scratch:
     def __init__(self, allocate: Callable[[DType], SSAValue], arch: Architecture) -> None:
         self.allocate, self.arch = allocate, arch
         self.holders: dict[SSAValue, int] = {}
+        self._borrowed: list[SSAValue] = []
 
     def take(self, dtype: DType) -> SSAValue:
         free = (buffer for buffer, holders in self.holders.items() if not holders and dtype_of(buffer) == dtype)
         buffer = next(free, None) or self.allocate(dtype)
         self.holders[buffer] = 1
         return buffer
+
+    def borrow(self, buffer: SSAValue) -> SSAValue:
+        """Counts a buffer that it did not allocate as its own, until `reset`."""
+        self.holders[buffer] = 1
+        self._borrowed.append(buffer)
+        return buffer
+
+    def reset(self) -> None:
+        self.holders = {buffer: 0 for buffer in self.holders if buffer not in self._borrowed}
+        self._borrowed.clear()
 
     def hold(self, buffer: SSAValue) -> SSAValue:
         if buffer in self.holders:

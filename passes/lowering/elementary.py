@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from importlib import import_module
 
 from xdsl.dialects import arith
-from xdsl.ir import Block, SSAValue
+from xdsl.ir import Block
 from xdsl.rewriter import Rewriter
 
 from ...dialects.machine import F32
 from ..support.builder import before
-from ..support.elementwise import constant, converted, type_of
+from ..support.elementwise import Float, converted, type_of
 
 _TANH_SERIES = (1, -1 / 3, 2 / 15, -17 / 315)
 _ERF_SERIES = tuple(2 / math.sqrt(math.pi) * term for term in (1, -1 / 3, 1 / 10, -1 / 42))
@@ -19,53 +17,29 @@ _ERF_SERIES = tuple(2 / math.sqrt(math.pi) * term for term in (1, -1 / 3, 1 / 10
 _ERF_SCALE, _ERF_TAIL = 0.3275911, (0, 0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429)
 
 
-@dataclass(frozen=True)
-class _Float:
-    """An f32 element under construction."""
-
-    value: SSAValue
-
-    def __add__(self, other: "_Float | float") -> "_Float":
-        return _Float(arith.AddfOp(self.value, _value(other)).result)
-
-    def __mul__(self, other: "_Float | float") -> "_Float":
-        return _Float(arith.MulfOp(self.value, _value(other)).result)
-
-    def __rtruediv__(self, other: float) -> "_Float":
-        return _Float(arith.DivfOp(_value(other), self.value).result)
-
-    def __neg__(self) -> "_Float":
-        return self * -1.0
-
-    def apply(self, op: str) -> "_Float":
-        return _Float(getattr(import_module("xdsl.dialects.math"), op)(self.value).result)
-
-
-def _value(number: _Float | float) -> SSAValue:
-    return number.value if isinstance(number, _Float) else constant(number, F32)
-
-
-def _if_greater(left: _Float | float, right: _Float | float, if_true: _Float, if_false: _Float) -> _Float:
-    return _Float(
-        arith.SelectOp(arith.CmpfOp(_value(left), _value(right), "ogt"), if_true.value, if_false.value).result
+def _if_greater(left: Float | float, right: Float | float, if_true: Float, if_false: Float) -> Float:
+    return Float(
+        arith.SelectOp(
+            arith.CmpfOp(Float.value_of(left), Float.value_of(right), "ogt"), if_true.value, if_false.value
+        ).result
     )
 
 
-def _polynomial(x: _Float, coefficients: Sequence[float]) -> _Float:
+def _polynomial(x: Float, coefficients: Sequence[float]) -> Float:
     value = x * coefficients[-1] + coefficients[-2]
     for coefficient in reversed(coefficients[:-2]):
         value = x * value + coefficient if coefficient else x * value
     return value
 
 
-def _tanh(x: _Float) -> _Float:
+def _tanh(x: Float) -> Float:
     """Near zero it follows its series, since the closed form cancels there. So does erf."""
     far = -2.0 / ((x * 2.0).apply("ExpOp") + 1.0) + 1.0
     square = x * x
     return _if_greater(0.15**2, square, x * _polynomial(square, _TANH_SERIES), far)
 
 
-def _erf(x: _Float) -> _Float:
+def _erf(x: Float) -> Float:
     t = 1.0 / (x.apply("AbsFOp") * _ERF_SCALE + 1.0)
     square = x * x
     negative = _polynomial(t, _ERF_TAIL) * (-square).apply("ExpOp") + -1.0
@@ -73,8 +47,8 @@ def _erf(x: _Float) -> _Float:
     return _if_greater(0.25**2, square, x * _polynomial(square, _ERF_SERIES), far)
 
 
-_EXPANSIONS: dict[str, Callable[[_Float], _Float]] = {
-    "arith.negf": _Float.__neg__,
+_EXPANSIONS: dict[str, Callable[[Float], Float]] = {
+    "arith.negf": Float.__neg__,
     "math.tanh": _tanh,
     "math.erf": _erf,
     "math.rsqrt": lambda x: 1.0 / x.apply("SqrtOp"),
@@ -87,5 +61,5 @@ def expand_to_primitives(body: Block) -> None:
     for op in list(body.ops):
         if expansion := _EXPANSIONS.get(op.name):
             with before(op):
-                result = converted(expansion(_Float(converted(op.operands[0], F32))).value, type_of(op.results[0]))
+                result = converted(expansion(Float(converted(op.operands[0], F32))).value, type_of(op.results[0]))
             Rewriter.replace_op(op, (), [result])

@@ -267,7 +267,7 @@ class _Chunk:
             _copy(loaded, pitched, self.lines, length, matrix.stride, self.pitch)
             return pitched
         if not _is_transposed(matrix, self.layout):
-            return loaded
+            return loaded if isinstance(matrix.origin, tile.SumOp) else self.buffers.scratch.borrow(loaded)
         transposed = self.buffers.scratch.take(matrix.dtype)
         transpose(loaded, transposed, self.lines, round_up(self.lines, PITCH_GRANULE), self.pitch)
         return transposed

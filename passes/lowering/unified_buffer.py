@@ -93,4 +93,4 @@ class MapBuffers:
 
     def release_all(self) -> None:
         self._taken.clear()
-        self.scratch.holders = dict.fromkeys(self.scratch.holders, 0)
+        self.scratch.reset()

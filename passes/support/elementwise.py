@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any, cast
 
 import numpy as np
@@ -11,7 +12,7 @@ from xdsl.ir import Block as IRBlock
 from xdsl.ir import Region, SSAValue
 
 from ...dialects import tile
-from ...dialects.machine import DType, dtype_named
+from ...dialects.machine import F32, DType, dtype_named
 from ...dialects.spec.reduction import Combiner
 from ...dialects.support.attributes import CombinerAttr
 from .builder import at_end, clone_ops, emit
@@ -101,3 +102,52 @@ def constant_in(element: SSAValue) -> float | None:
     if not isinstance(element.owner, arith.ConstantOp):
         return None
     return float(cast(FloatAttr | IntegerAttr, element.owner.value).value.data)
+
+
+@dataclass(frozen=True)
+class Float:
+    """An f32 element of a map's body, under construction."""
+
+    value: SSAValue
+
+    @staticmethod
+    def value_of(number: "Float | float") -> SSAValue:
+        return number.value if isinstance(number, Float) else constant(number, F32)
+
+    def __add__(self, other: "Float | float") -> "Float":
+        return Float(arith.AddfOp(self.value, Float.value_of(other)).result)
+
+    def __sub__(self, other: "Float | float") -> "Float":
+        return Float(arith.SubfOp(self.value, Float.value_of(other)).result)
+
+    def __mul__(self, other: "Float | float") -> "Float":
+        return Float(arith.MulfOp(self.value, Float.value_of(other)).result)
+
+    def __truediv__(self, other: "Float | float") -> "Float":
+        return Float(arith.DivfOp(self.value, Float.value_of(other)).result)
+
+    def __rtruediv__(self, other: float) -> "Float":
+        return Float(Float.value_of(other)) / self
+
+    def __neg__(self) -> "Float":
+        return self * -1.0
+
+    def at_least(self, other: "Float | float") -> "Float":
+        return Float(arith.MaximumfOp(self.value, Float.value_of(other)).result)
+
+    def exp(self) -> "Float":
+        return self.apply("ExpOp")
+
+    def apply(self, op: str) -> "Float":
+        """An op of the `math` dialect, which takes longer to import than a plain matmul does to compile."""
+        return Float(getattr(import_module("xdsl.dialects.math"), op)(self.value).result)
+
+
+def compute(dst: Matrix, formula: Callable[..., Float | float], *inputs: Matrix) -> None:
+    """A map that works in f32, whatever the types of its matrices."""
+
+    def body(elements: Sequence[SSAValue]) -> SSAValue:
+        result = formula(*(Float(converted(element, F32)) for element in elements))
+        return converted(Float.value_of(result), dst.dtype)
+
+    Map(dst, inputs, body).emit()
