@@ -81,6 +81,11 @@ def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
         changes = ", ".join(f"{field} {spelled(value)}" for field, value in contrast.changes.items())
         time = f"{duration(contrast.time_us)} ({basis})"
         lines += ["", f"{contrast.rank:>3}. {time}  {name}".rstrip(), f"     {changes}"]
+        if contrast.range_us:
+            fastest, slowest = map(duration, contrast.range_us)
+            lines.append(f"     {fastest} to {slowest} across the ranges of the model's unsure parameters")
         if contrast.why:
             lines.append(f"     {contrast.why}")
+        if contrast.passed_over:
+            lines.append(f"     passed over, as {contrast.passed_over}")
     return "\n".join(lines)

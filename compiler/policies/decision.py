@@ -16,6 +16,8 @@ class Candidate:
     schedule: Schedule
     time_us: float
     """Simulated."""
+    passed_over: str = ""
+    """Why it was not chosen, if it is faster than the one that was."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Decision:
     workspace_bytes: int | None = None
     """The workspace by CATLASS's formula, if the policy is CATLASS's."""
     candidates: tuple[Candidate, ...] = ()
-    """What a search simulated, fastest first."""
+    """What a search simulated: its choice, and then the rest, fastest first."""
     baseline: Schedule | None = None
     """CATLASS's choice, which is among them."""
     is_warm: bool = False

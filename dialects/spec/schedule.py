@@ -105,6 +105,8 @@ class Schedule:
     """For A, B and C."""
     pad_phases: int = 0
     """Stretches of K in which A and B become fractals while the multiply runs. With 0, one follows the other first."""
+    cube_pad: bool = False
+    """Whether the cube cores turn A and B into fractals themselves, through L1, before the multiply."""
     local_c: bool = False
     """Whether a padded C passes through a small ring for each core, and so overlaps the multiply."""
     swizzle: tuple[int, int] = (3, 1)

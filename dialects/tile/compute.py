@@ -137,6 +137,7 @@ class CopyOp(_Move):
 
     - Into L1, a matrix of at most `line_reads` lines takes one plain copy for each. With `preload`, it is issued one
       iteration early.
+    - From L1 back to GM it keeps the fractals. Only 2201 has that path.
     - Within GM the vector cores do it, through buffers of `room` elements. Outside all tasks, `cores` of them share
       it. If it transposes the lines, it fills the new ones up to whole panels with zeros.
 
@@ -152,16 +153,26 @@ class CopyOp(_Move):
     preload = opt_prop_def(UnitAttr)
     irdl_options = SEGMENTS
 
+    @property
+    def is_conversion(self) -> bool:
+        """Whether it is within GM, and so work for the vector cores."""
+        return kind_of(self.src).memory is kind_of(self.dst).memory is Memory.GM
+
     def verify_(self) -> None:
         source, destination = kind_of(self.src), kind_of(self.dst)
         is_widened = destination.memory is Memory.BT and destination.dtype == source.dtype.accumulator
         require(source.dtype == destination.dtype or is_widened, "a copy keeps the element type")
-        onward = {Memory.GM: (Memory.GM, Memory.L1), Memory.L1: (Memory.L0A, Memory.L0B, Memory.BT, Memory.FB)}
+        onward = {
+            Memory.GM: (Memory.GM, Memory.L1),
+            Memory.L1: (Memory.L0A, Memory.L0B, Memory.BT, Memory.FB, Memory.GM),
+        }
         require_in("the source", self.src, *onward)
         require_in("the destination", self.dst, *onward[source.memory])
         is_row = source.layout is destination.layout is Layout.PER_COL and destination.memory is not Memory.GM
         require(destination.layout.is_fractal or is_row, f"a copy makes fractals, not {destination.layout} layout")
-        if destination.memory is Memory.GM:
+        if (source.memory, destination.memory) == (Memory.L1, Memory.GM):
+            require(source.layout is destination.layout and source.layout.has_panels, "a copy from l1 keeps nz or zn")
+        elif destination.memory is Memory.GM:
             is_plain = source.layout in (Layout.ROW, Layout.COL) and source.dtype.bits >= 8
             require(is_plain and destination.layout.has_panels, "within gm a copy takes row or col to nz or zn")
         elif destination.memory is Memory.L1 and not is_row:

@@ -186,7 +186,8 @@ class PadOp(KeywordOp):
     is in fractals, in `blocks` of that many rows and columns, or else in lines that start on 512-byte boundaries.
 
     With `phases`, the copy runs beside the multiply that reads it. The axis `k_axis` is cut into that many even slices
-    of whole tiles, and each of that many phases copies the next stretch of every slice.
+    of whole tiles, and each of that many phases copies the next stretch of every slice. With `on_cubes`,
+    `cores` cube cores make the fractals instead, through L1.
 
         %b_nz = tile.pad %b cores(%c48) : !tile.matrix<f16, row, gm> to !tile.matrix<f16, nz, gm>
     """
@@ -197,6 +198,7 @@ class PadOp(KeywordOp):
     blocks = var_operand_def(INDEX)
     phases = var_operand_def(INDEX)
     k_axis = opt_prop_def(CountAttr)
+    on_cubes = opt_prop_def(UnitAttr)
     result = result_def(MatrixType)
     irdl_options = SEGMENTS
     traits = traits_def(Pure())
@@ -213,6 +215,8 @@ class PadOp(KeywordOp):
         require_operands("blocks", self.blocks, "rows", "columns")
         require_operands("phases", self.phases, "phases", "slices", "a tile's depth")
         require(not (self.blocks and result.layout.is_fractal), "blocks and fractals exclude each other")
+        if self.on_cubes:
+            require(result.layout.is_fractal and not self.phases, "the cube cores make only fractals, and no phases")
         if self.phases:
             has_axis = self.k_axis is not None and self.k_axis.data in (0, 1)
             require(has_axis and result.layout.is_fractal, "phases need a result in fractals, and a k_axis of 0 or 1")

@@ -13,6 +13,7 @@ from ...dialects.machine import (
     FRACTAL_ROWS,
     Architecture,
     Chip,
+    Memory,
     Mode,
     ceil_div,
     known_chips,
@@ -148,6 +149,10 @@ def _cube_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]
             yield "a resident operand is loaded whole, so it cannot be padded in blocks"
         if padding is Padding.BLOCK and max(s.k_depth) > 1:
             yield "padding in blocks needs both operands at one k_depth"
+    if s.cube_pad and (Memory.L1, Memory.GM) not in chip.arch.routes:
+        yield f"cube_pad copies from L1 to GM, which {chip.name} cannot"
+    if s.cube_pad and ({*s.pad[:2]} - {Padding.NONE} != {Padding.NZ} or s.pad_phases or problem.convolution):
+        yield "cube_pad is for a matmul's A or B padded to nz, neither padded otherwise, and no pad_phases"
     if min(s.k_depth) > 1:
         yield "one of the two k_depth values must be 1; raise l1's K instead"
     if s.resident is not Resident.NONE:

@@ -23,7 +23,7 @@ from .conversion import convert_to_fractals
 from .elementwise import lower_maps
 from .loads import load_table, load_to_l0
 from .multiply import multiply, require_whole_in_l0, write_out
-from .reads import read_to_l1
+from .reads import copy_fractals, read_to_l1
 
 _NAME = "cubeline-lower"
 
@@ -106,11 +106,14 @@ class LowerFill(Pattern[tile.FillOp]):
 class LowerCopy(Pattern[tile.CopyOp]):
     def rewrite(self, op: tile.CopyOp, rewriter: PatternRewriter) -> None:
         src, dst = Matrix(op.src), Matrix(op.dst)
-        if dst.memory is Memory.GM and op.room is None:
+        if op.is_conversion and op.room is None:
             raise too_early(op, "distribute or cubeline-handoff", _NAME)
-        _require_kind(op, CoreKind.VECTOR if dst.memory is Memory.GM else CoreKind.CUBE)
+        _require_kind(op, CoreKind.VECTOR if op.is_conversion else CoreKind.CUBE)
         if op.room:
             convert_to_fractals(src, dst, Index.of(op.room))
+        elif dst.memory is Memory.GM:
+            _require_path_to_gm(op)
+            copy_fractals(src, dst)
         elif dst.memory is Memory.L1:
             read_to_l1(src, dst, Index.of(op.line_reads) if op.line_reads else None)
         elif dst.memory in (Memory.BT, Memory.FB):
@@ -119,6 +122,11 @@ class LowerCopy(Pattern[tile.CopyOp]):
             require_whole_in_l0(dst, op)
             load_to_l0(src, dst, target_of(op).arch)
         rewriter.erase(op)
+
+
+def _require_path_to_gm(op: tile.CopyOp) -> None:
+    if (Memory.L1, Memory.GM) not in (arch := target_of(op).arch).routes:
+        raise UnsupportedError(located(op, f"architecture {arch} cannot copy from l1 to gm"))
 
 
 def _require_kind(op: tile.MmaOp | tile.StoreOp | tile.CopyOp | tile.FillOp, kind: CoreKind) -> None:

@@ -1,9 +1,9 @@
-"""From GM to L1."""
+"""From GM to L1, and fractals back again."""
 
 from xdsl.dialects.builtin import UnitAttr
 
 from ...dialects import dma
-from ...dialects.machine import BLOCK_BYTES, E8M0, FRACTAL_ROWS, ceil_div, round_up
+from ...dialects.machine import BLOCK_BYTES, E8M0, FRACTAL_ROWS, Memory, ceil_div, round_up
 from ..support.builder import DISJOINT, Index, emit, first_match, for_, if_, offset
 from ..support.matrix import Matrix
 
@@ -14,7 +14,7 @@ def read_to_l1(src: Matrix, dst: Matrix, line_reads: Index | None) -> None:
     elif src.dtype == E8M0:
         _read_scales(src, dst)
     elif src.layout.is_fractal:
-        _read_fractals(src, dst)
+        copy_fractals(src, dst)
     else:
         _read_lines(src, dst, line_reads)
 
@@ -66,7 +66,7 @@ def _read_lines(src: Matrix, dst: Matrix, line_reads: Index | None) -> None:
     )
 
 
-def _read_fractals(src: Matrix, dst: Matrix) -> None:
+def copy_fractals(src: Matrix, dst: Matrix) -> None:
     c0, (lines, length) = src.dtype.c0, src.lines_and_length
     source, destination, panels = src.pointer, dst.pointer, ceil_div(length, c0)
     run, src_stride, dst_stride = (
@@ -84,7 +84,7 @@ def _read_fractals(src: Matrix, dst: Matrix) -> None:
         strides = {"src_stride": src_stride, "dst_stride": dst_stride}
         emit(dma.CopyOp, src=source, dst=destination, bursts=panels, length=run, **strides)
 
-    first_match([(src.stride >= dma.STRIDE_LIMIT, copy_each_panel)], copy_all)
+    first_match([((dst if dst.memory is Memory.GM else src).stride >= dma.STRIDE_LIMIT, copy_each_panel)], copy_all)
 
 
 def _read_scales(src: Matrix, dst: Matrix) -> None:

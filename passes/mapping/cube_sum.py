@@ -19,6 +19,8 @@ LONGEST_PIECE_WITH_INPUTS = 256
 """As many as the bias table holds."""
 PIECE_GRANULE = 32
 """One sector of L2, in f32."""
+FEW_PARTS = 16
+"""So many are read by a plain copy for each, as CATLASS reads a tile of few lines."""
 _K_TILES = 2 * FRACTAL_ROWS, FRACTAL_ROWS
 _PIPELINE = Pipeline(slots=(4, 2))
 
@@ -48,6 +50,7 @@ def sum_on_cubes(work: Map, number: int, parts: Matrix, count: Index) -> None:
                 c=sums.value,
                 accumulate=Index(False),
                 k_tiles=list(_K_TILES),
+                line_reads=FEW_PARTS,
                 pipeline=PipelineAttr(_PIPELINE),
             )
             height = maximum(c.rows, 1)

@@ -6,7 +6,7 @@ from xdsl.dialects import func
 from xdsl.pattern_rewriter import PatternRewriter
 
 from ...dialects import tile
-from ...dialects.machine import CoreKind, Memory
+from ...dialects.machine import CoreKind
 from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import core_kind_in
 from ..support.buffers import cores
@@ -45,7 +45,7 @@ class DistributeCopy(Pattern[tile.CopyOp]):
     """Also cuts a copy that a vector core runs alone into pieces that fit its UB."""
 
     def matches(self, op: tile.CopyOp) -> bool:
-        is_conversion = tile.kind_of(op.dst).memory is Memory.GM and op.room is None
+        is_conversion = op.is_conversion and op.room is None
         return is_conversion and core_kind_in(op.parent) is not CoreKind.CUBE and not _is_in_task(op)
 
     def rewrite(self, op: tile.CopyOp, rewriter: PatternRewriter) -> None:

@@ -14,6 +14,7 @@ from ..support.builder import Index, after
 from ..support.matrix import Matrix, storage_of
 from ..support.rewriting import KernelPass, Pattern
 from ..support.walk import find, phase_of
+from .cube_pad import convert_on_cubes
 from .spread import copy_whole
 
 LINE_ALIGNMENT_BYTES = 512
@@ -38,7 +39,9 @@ class StageInWorkspace(Pattern[tile.PadOp]):
             clashing = (*user.reads, *user.writes) if is_beside_writes else user.writes if readers else ()
             if source.storage in map(storage_of, clashing):
                 raise UnsupportedError(located(user, "this uses a matrix while its padded copy stands in for it"))
-        if writers:
+        if op.on_cubes:
+            convert_on_cubes(source, staged, count)
+        elif writers:
             with after(phase_of(writers[-1]), like=op):
                 copy_whole(staged, source, count)
         else:

@@ -75,7 +75,7 @@ def spread_copy(op: tile.CopyOp, core: Index, count: Index) -> None:
 
 
 def _users_of_ub(section: Operation) -> int:
-    conversions = [op for op in find(section, tile.CopyOp) if tile.kind_of(op.dst).memory is Memory.GM]
+    conversions = [op for op in find(section, tile.CopyOp) if op.is_conversion]
     has_maps, has_accumulators = bool(find(section, tile.MapOp)), bool(find(section, tile.MmaOp))
     return len(conversions) + has_maps + 6 * (has_maps and has_accumulators)  # Those may be handed off through UB.
 

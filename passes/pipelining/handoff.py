@@ -89,7 +89,7 @@ def _through_ub(work: Map, accumulators: dict[int, Matrix], slot_bytes: int) -> 
 
 class HandOffCopy(Pattern[tile.CopyOp]):
     def matches(self, op: tile.CopyOp) -> bool:
-        return core_kind_in(op.parent) is CoreKind.CUBE and tile.kind_of(op.dst).memory is Memory.GM
+        return core_kind_in(op.parent) is CoreKind.CUBE and op.is_conversion
 
     def rewrite(self, op: tile.CopyOp, rewriter: PatternRewriter) -> None:
         with vector_stage() as half:

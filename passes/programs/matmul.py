@@ -94,12 +94,14 @@ class MatmulProgram:
         if self.schedule.pad_phases:
             phases = [tiling.pad_phases, tiling.split_k, tiling.k1]
             fields = {"phases": phases, "k_axis": CountAttr(1 if name == "a" else 0)}
+        if self.schedule.cube_pad:
+            fields = {"cores": tiling.cores, "on_cubes": True}
         layout = matrix.layout.fractal if padding is Padding.NZ else matrix.layout
         return self._pad(matrix, layout, **fields).named(f"{name}_padded")
 
     def _pad(self, matrix: Matrix, layout: Layout, **fields: object) -> Matrix:
         kind = MatrixType(MatrixKind(matrix.dtype, layout, Memory.GM))
-        return Matrix(emit(tile.PadOp, kind, source=matrix.value, cores=self._vector_cores, **fields).result)
+        return Matrix(emit(tile.PadOp, kind, source=matrix.value, **{"cores": self._vector_cores} | fields).result)
 
     @contextmanager
     def _tasks(self) -> Generator[Block]:

@@ -89,6 +89,7 @@ COMPILED = {
     "2201": [
         *_ON_BOTH,
         (Matmul(20, 70, 130, dtype="i4"), {}),
+        (Matmul(35, 21, 99, layout_b="col"), _SMALL | {"pad": ("nz", "nz", "none"), "cube_pad": True}),
         (Matmul(20, 40, 128, dtype="i8", mode="sparse", layout_b="col"), {}),
     ],
     "3510": [

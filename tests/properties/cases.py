@@ -112,6 +112,7 @@ def changes(draw, granule):
         {"prefetch": True},
         {"bypass_l2": draw(one_of(Bypass))},
         {"pad": draw(one_of(_TO_FRACTALS)), "pad_phases": draw(st.integers(1, 4)), "shuffle_k": False},
+        {"pad": draw(one_of(_TO_FRACTALS)), "cube_pad": True},
         {"pad": padded},
         {"pad": (*padded[:2], Padding.ND), "local_c": True},
         {"region": (draw(st.integers(1, 3)), draw(st.integers(1, 3)))},

@@ -37,6 +37,7 @@ _NOT_IN_CATLASS = {
     "stream_lead": 1,
     "bypass_l2": "none",
     "cube_sum": False,
+    "cube_pad": False,
 }
 
 

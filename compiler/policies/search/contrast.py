@@ -6,7 +6,8 @@ from ....dialects.machine import Chip
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import Schedule
 from ..decision import Decision
-from .trials import profile_of
+from .doubts import Pace, at_extreme
+from .trials import MOST_TO_RETIME, profile_of
 
 _ALWAYS_SHOWN = ("l1", "cores")
 _LABELS = ("template", "tiling_key")
@@ -24,29 +25,53 @@ class Contrast:
     changes: dict[str, object]
     """The fields in which it differs from that. For CATLASS's own, its template, tile and cores."""
     why: str
+    range_us: tuple[float, float] | None
+    """With every unsure parameter at its fast end, and at its slow end. None for a kernel too large to time again."""
+    passed_over: str
+    """Why it was not chosen, if it is faster than the first."""
 
 
 def contrasts(problem: Problem, chip: Chip, decision: Decision, count: int) -> list[Contrast]:
     """The first `count` candidates, and CATLASS's choice wherever it ranks."""
     baseline = next((x for x in decision.candidates if x.schedule == decision.baseline), None)
 
-    def expenses_us(schedule: Schedule) -> dict[str, float]:
-        path = profile_of(problem, schedule, chip, decision.is_warm).critical_path
-        return {cause: cycles / chip.clock_mhz for cause, cycles in path.items()}
+    def examine(schedule: Schedule) -> _Examined:
+        return _examine(problem, schedule, chip, decision.is_warm)
 
-    theirs, their_fields = (expenses_us(baseline.schedule), asdict(baseline.schedule)) if baseline else ({}, {})
+    theirs, their_fields = (examine(baseline.schedule), asdict(baseline.schedule)) if baseline else (None, {})
     found: list[Contrast] = []
     for rank, candidate in enumerate(decision.candidates, 1):
         fields = asdict(candidate.schedule)
-        if candidate is baseline:
+        if candidate is baseline and theirs:
             shown = {name: fields[name] for name in ("template", *_ALWAYS_SHOWN)}
-            found.append(Contrast(rank, candidate.time_us, True, 1.0, shown, ""))
+            found.append(
+                Contrast(rank, candidate.time_us, True, 1.0, shown, "", theirs.range_us, candidate.passed_over)
+            )
         elif rank <= count:
             changes = {name: x for name, x in fields.items() if name not in _LABELS and x != their_fields.get(name)}
-            why = _why(expenses_us(candidate.schedule), theirs) if baseline else ""
+            ours = examine(candidate.schedule)
+            why = _why(ours.expenses_us, theirs.expenses_us) if theirs else ""
             ratio = baseline and baseline.time_us / candidate.time_us
-            found.append(Contrast(rank, candidate.time_us, False, ratio, changes, why))
+            found.append(
+                Contrast(rank, candidate.time_us, False, ratio, changes, why, ours.range_us, candidate.passed_over)
+            )
     return found
+
+
+@dataclass(frozen=True)
+class _Examined:
+    expenses_us: dict[str, float]
+    """Its critical path, by cause."""
+    range_us: tuple[float, float] | None
+
+
+def _examine(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> _Examined:
+    profile = profile_of(problem, schedule, chip, is_warm)
+    expenses_us = {cause: cycles / chip.clock_mhz for cause, cycles in profile.critical_path.items()}
+    if profile.trace.size > MOST_TO_RETIME:
+        return _Examined(expenses_us, None)
+    times = [profile.time_us, *(profile_of(problem, schedule, at_extreme(chip, x), is_warm).time_us for x in Pace)]
+    return _Examined(expenses_us, (min(times), max(times)))
 
 
 def _why(ours: dict[str, float], theirs: dict[str, float]) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -18,13 +19,16 @@ from ..catlass import Template
 from ..catlass.workspace import workspace_bytes
 from ..decision import Decision, Pins
 from ..reserves import clear_of_reserves
+from .doubts import Pace, launch_setbacks_us, mixed_doubt_us, with_guesses_at
 from .estimate import estimate_us
-from .space import OUTLINE, Space
+from .space import OUTLINE, Candidates, Column, Space
 from .trials import Trials
 
 _OUTLINES = 48
 """How many of the best blocks, splits and paddings get every depth and every choice of stages."""
 _FINALISTS = 64
+_CONTENDERS = 1000
+"""How many candidates are estimated again, with the guesses at their slow ends."""
 _CREDITS = math.inf, 5_000_000
 """How far the first finalists may overdraw the budget, so that a large problem does not rest on the estimate alone."""
 _HUGE = 20_000_000
@@ -50,7 +54,7 @@ class Search:
         trials, baseline = Trials(problem, chip, self.is_warm, self.budget), None
         try:
             baseline = clear_of_reserves(lambda chip: catlass.decide(problem, chip, pins), problem, chip)
-            trials.run(baseline.schedule)
+            trials.run_baseline(baseline.schedule)
         except ScheduleError as error:
             trials.refusal = error
         is_searchable = (
@@ -58,16 +62,16 @@ class Search:
         )
         if is_searchable and not (baseline is None and _is_malformed(pins)):
             self._explore(trials, pins)
-        if not trials.times:
+        if not trials.results:
             if baseline is not None:  # It is too large to simulate.
                 return baseline
             raise trials.refusal or ScheduleError(f"no schedule runs {problem}")
-        best, count = trials.best, len(trials.times)
+        best, count = trials.choose(), len(trials.results)
         return Decision(
             best,
-            reason=f"the fastest of {count} schedules simulated" if count > 1 else "the only schedule simulated",
+            reason=f"the best of {count} schedules simulated" if count > 1 else "the only schedule simulated",
             workspace_bytes=None if best.tiling_key is None else workspace_bytes(as_computed(problem, best), best),
-            candidates=trials.ranking,
+            candidates=trials.ranking(best),
             baseline=baseline and baseline.schedule,
             is_warm=self.is_warm,
         )
@@ -77,8 +81,8 @@ class Search:
         is_limited = self.within_catlass or "template" in pins or "tiling_key" in pins
         fixed = {"transposed": problem.must_be_transposed, **pins}
         if is_limited:
-            fixed = {"stages": (2, 2, 1), "prefetch": False, "pad_phases": 0, **fixed}
-        if trials.times and not trials.can_afford(trials.best, _HUGE):
+            fixed = {"stages": (2, 2, 1), "pad_phases": 0, "cube_sum": False, "cube_pad": False, **fixed}
+        if trials.results and not trials.can_afford(trials.best, _HUGE):
             fixed = {"l1": trials.best.l1, **fixed}
         space = Space(problem.transposed if fixed["transposed"] else problem, chip, fixed)
 
@@ -93,7 +97,7 @@ class Search:
             schedule = replace(schedule, **pins, template=_template_of(schedule), tiling_key=None)
             return trials.can_afford(schedule, credit) and trials.run(schedule)
 
-        finalists = _finalists(space, self.is_warm)
+        finalists = _finalists(space, trials)
         for credit in _CREDITS:
             next((schedule for schedule in finalists if attempt(schedule, credit)), None)
         for schedule in islice(finalists, 2):
@@ -104,12 +108,12 @@ class Search:
         _climb(trials, space, attempt)
 
 
-def _finalists(space: Space, is_warm: bool) -> Iterator[Schedule]:
+def _finalists(space: Space, trials: Trials) -> Iterator[Schedule]:
     """The best schedule of each outline by the estimate, and then the rest, for as long as they are plausible."""
-    candidates = space.completed(space.outlines(), briefly=True)
-    candidates = candidates[np.argsort(estimate_us(space, candidates, is_warm), kind="stable")]
+    candidates = space.completed(_promising(space, trials), briefly=True)
+    candidates = candidates[np.argsort(_cautious_us(space, candidates, trials), kind="stable")]
     candidates = space.completed(candidates[candidates.distinct(*OUTLINE)[:_OUTLINES]])
-    times = estimate_us(space, candidates, is_warm)
+    times = _cautious_us(space, candidates, trials)
     order = np.argsort(times, kind="stable")
     candidates, times = candidates[order], times[order]
     # An outline's runners-up come in as if they were a little slower, since they tell less.
@@ -120,10 +124,37 @@ def _finalists(space: Space, is_warm: bool) -> Iterator[Schedule]:
             yield space.schedule(candidates, row)
 
 
+def _promising(space: Space, trials: Trials) -> Candidates:
+    """The outlines, less those that start the vector cores if that launch alone is longer than the baseline."""
+    outlines, chip = space.outlines(), space.chip
+    if trials.baseline is None or trials.results[trials.baseline].time_us > chip.timing.mixed_launch_us:
+        return outlines
+    is_mixed = space.is_mixed(outlines)
+    return outlines if is_mixed.all() else outlines[~is_mixed]
+
+
+def _cautious_us(space: Space, c: Candidates, trials: Trials) -> Column:
+    """The estimate, and what the trials will hold against each candidate."""
+    times, cores = estimate_us(space, c, trials.is_warm), space.launched(c)
+    cautious = times + mixed_doubt_us(space.chip, cores)
+    if trials.baseline is None:
+        return cautious
+    theirs = trials.results[trials.baseline]
+    setback = reduce(np.maximum, launch_setbacks_us(space.chip, cores, theirs.cores).values(), np.zeros(len(c)))
+    cautious += np.clip(times + setback - theirs.time_us, 0, setback)
+    if trials.can_retime(trials.baseline):
+        slow, first = replace(space, chip=with_guesses_at(space.chip, Pace.SLOW)), np.argsort(cautious)[:_CONTENDERS]
+        loss = estimate_us(slow, c[first], trials.is_warm) - trials.time_at(Pace.SLOW, trials.baseline)
+        losses = np.full(len(c), loss.max(initial=0))
+        losses[first] = np.maximum(loss, 0)
+        cautious += losses
+    return cautious
+
+
 def _climb(trials: Trials, space: Space, attempt: Callable[[Schedule], bool]) -> None:
     """Tries what the estimate cannot tell apart, one change at a time, and keeps each that helps."""
     start = None
-    while trials.times and start != trials.best and trials.best.engine is Engine.CUBE:
+    while trials.results and start != trials.best and trials.best.engine is Engine.CUBE:
         start = trials.best
         for change in space.changes(start):
             attempt(replace(trials.best, **change))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ....dialects.cube import MAX_MMAD_EXTENT
-from ....dialects.machine import FRACTAL_ROWS, Chip, Memory, ceil_div, round_up
+from ....dialects.machine import F32, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Memory, ceil_div, round_up
 from ....dialects.machine.transfers import CACHE_LINE_BYTES
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import PLAIN, Padding, Resident, Schedule
@@ -21,12 +21,13 @@ from ....passes.analysis.footprint import (
     k_granule,
 )
 from ..decision import Pins
+from .doubts import Launched
 
 Column = NDArray[Any]
 
 STAGES = ((2, 2, 1), (4, 2, 1), (2, 2, 2), (4, 2, 2))
 """Each is a kernel of its own to compile, so there are few."""
-OUTLINE = ("m1", "n1", "slices", "pad_a", "pad_b", "pad_c", "prefetch")
+OUTLINE = ("m1", "n1", "slices", "cube_sum", "cube_pad", "pad_a", "pad_b", "pad_c")
 _LONGEST_SIDE = 1024
 _DEPTH_BYTES = (64, 128, 256, 384, 512, 768, 1024, 1536, 2048, 4096)
 _STREAM = 0
@@ -40,10 +41,12 @@ class Candidates:
     k1: Column
     k0: Column
     slices: Column
+    cube_sum: Column
     cores: Column
     pad_a: Column
     pad_b: Column
     pad_c: Column
+    cube_pad: Column
     prefetch: Column
     phases: Column
     stages: Column
@@ -99,7 +102,10 @@ class Space:
         """Every block, split and padding. K's depth and the stages are still to be chosen."""
         a, b = self.problem.factors
         one, zero = np.ones(1, np.int64), np.zeros(1, np.int64)
-        c = Candidates(one, one, one, one, one, one, zero, zero, zero, zero, zero, np.array([self._stages[0]]))
+        prefetch = one * self.pins.get("prefetch", False)  # No measurement vouches for it, so it takes a pin.
+        c = Candidates(
+            one, one, one, one, one, zero, one, zero, zero, zero, zero, prefetch, zero, np.array([self._stages[0]])
+        )
         c = c.crossed("m1", self._sides(0, self.problem.m, a.side_granule, a.dtype.elements(CACHE_LINE_BYTES)))
         c = c.crossed("n1", self._sides(1, self.problem.n, b.side_granule, b.dtype.elements(CACHE_LINE_BYTES)))
         c = self._that_fit(replace(c, k1=np.full(len(c), self.pins.get("l1", (0, 0, k_granule(self.problem)))[2])))
@@ -107,11 +113,21 @@ class Space:
         c = c[c.distinct("m1", "n1", "slices")]
         for index, name in enumerate(("pad_a", "pad_b", "pad_c")):
             c = c.crossed(name, self._paddings(index))
-        c = c.crossed(
-            "prefetch", [int(self.pins["prefetch"])] if "prefetch" in self.pins else [0, 1][: 1 + self._can_run_ahead]
-        )
-        has_nothing_to_fetch = (c.prefetch & c.pad_a & c.pad_b > 0) & ("prefetch" not in self.pins)
-        return c[((c.pad_c == 0) | (c.slices == 1)) & ~has_nothing_to_fetch]
+        if self.pins.get("pad_phases"):
+            c = c[c.pad_a + c.pad_b > 0]
+        return self._on_either_cores(c[(c.pad_c == 0) | (c.slices == 1)])
+
+    def _on_either_cores(self, c: Candidates) -> Candidates:
+        """The cube cores sum and pad more slowly, so that pays only where it spares the vector cores' launch."""
+        is_possible = {
+            "cube_sum": self.problem.accumulator == F32,
+            "cube_pad": (Memory.L1, Memory.GM) in self.chip.arch.routes and self._may_pad_on_cubes,
+        }
+        for name in is_possible:
+            c = c.crossed(name, [int(self.pins[name])] if name in self.pins else range(1 + is_possible[name]))
+        has_use = ((c.cube_sum == 0) | (c.slices > 1)) & ((c.cube_pad == 0) | (c.pad_a + c.pad_b > 0))
+        is_by_choice = (c.cube_sum > self.pins.get("cube_sum", 0)) | (c.cube_pad > self.pins.get("cube_pad", 0))
+        return c[has_use & ~(is_by_choice & self.is_mixed(c))]
 
     def completed(self, c: Candidates, *, briefly: bool = False) -> Candidates:
         """With each depth of K, choice of stages and count of cores; or `briefly`, with enough to judge an outline."""
@@ -136,8 +152,10 @@ class Space:
             "l0": l0,
             "cores": cores,
             "split_k": split_k,
+            "cube_sum": bool(c.cube_sum[row]),
             "stream_k": bool(c.is_streamed[row]),
             "pad": tuple(padding if column[row] else Padding.NONE for column, padding in paddings),
+            "cube_pad": bool(c.cube_pad[row]),
             "local_c": bool(c.pad_c[row]),
             "swizzle": self._swizzle(m1, n1, cores),
             "prefetch": bool(c.prefetch[row]),
@@ -190,6 +208,15 @@ class Space:
         return is_plain and self.problem.convolution is None
 
     @property
+    def _is_padded_otherwise(self) -> bool:
+        """Than to fractals."""
+        return bool({*self.pins.get("pad", ())[:2]} - {Padding.NONE, Padding.NZ})
+
+    @property
+    def _may_pad_on_cubes(self) -> bool:
+        return not (self._is_padded_otherwise or self.pins.get("pad_phases"))
+
+    @property
     def _stages(self) -> Sequence[tuple[int, int, int]]:
         return [self.pins["stages"]] if "stages" in self.pins else STAGES
 
@@ -232,13 +259,14 @@ class Space:
         return [0, 1] if is_reused or storage.dtype.bytes(storage.stride) % self.chip.timing.alignment_bytes else [0]
 
     def _phases(self, c: Candidates, briefly: bool) -> Column:
-        is_padded_otherwise = {*self.pins.get("pad", ())[:2]} - {Padding.NONE, Padding.NZ}
-        if "pad_phases" in self.pins or is_padded_otherwise or not self._can_run_ahead:
+        if "pad_phases" in self.pins or self._is_padded_otherwise or not self._can_run_ahead:
             return np.full((len(c), 1), self.pins.get("pad_phases", 0))
         steps = np.where(
             c.is_streamed | self.pins.get("shuffle_k", False), 1, ceil_div(self.problem.k, c.k1) // c.split_k
         )
-        return np.minimum([4] if briefly else [1, 2, 4, 8], steps[:, None]) * (c.pad_a | c.pad_b)[:, None]
+        return (
+            np.minimum([4] if briefly else [1, 2, 4, 8], steps[:, None]) * ((c.pad_a | c.pad_b) > c.cube_pad)[:, None]
+        )
 
     def _depths(self, c: Candidates, briefly: bool) -> Column:
         if "l1" in self.pins:
@@ -252,23 +280,22 @@ class Space:
         return np.maximum(round_up(depths, granule), self.pins.get("l0", (0, 0, 0))[2])
 
     def is_handed_off(self, c: Candidates) -> Column:
-        needs_vector_cores = fusion_in(
-            self.problem,
-            replace(
-                PLAIN,
-            ),
-            self.chip,
-        ).needs_vector_cores
+        needs_vector_cores = fusion_in(self.problem, PLAIN, self.chip).needs_vector_cores
         return (c.pad_c > 0) | needs_vector_cores | (self.problem.convolution is not None)
 
     def is_mixed(self, c: Candidates) -> Column:
         """Whether each kernel uses vector cores as well as cube cores."""
-        return self.is_handed_off(c) | (c.slices != 1) | (c.pad_a + c.pad_b + c.prefetch > 0)
+        is_summed_there = (c.slices != 1) & (c.cube_sum == 0)
+        is_padded_there = (c.pad_a | c.pad_b) > c.cube_pad
+        return self.is_handed_off(c) | is_summed_there | is_padded_there | (c.prefetch > 0)
+
+    def launched(self, c: Candidates) -> Launched:
+        return Launched(c.cores, VECTOR_CORES_PER_CUBE * c.cores * self.is_mixed(c))
 
     def _that_fit(self, c: Candidates) -> Candidates:
         """Each gets the deepest L0 tile that fits, evened out over its K tile."""
         granule, k0, kept = k_granule(self.problem), np.ones(len(c), np.int64), np.zeros(len(c), bool)
-        is_mixed = self.is_mixed(c)
+        loses_reserve = self.is_mixed(c) | (c.cube_sum + c.cube_pad > 0)
         for structure, here in self._by_structure(c):
             l1 = c.m1[here], c.n1[here], c.k1[here]
             usage = footprint(self.problem, structure, l1, (l1[0], l1[1], granule), self.chip)
@@ -276,7 +303,7 @@ class Space:
             deepest = np.min(room, axis=0).clip(1, MAX_MMAD_EXTENT // granule) * granule
             l0 = self.pins.get("l0", (l1[0], l1[1], round_up(ceil_div(l1[2], ceil_div(l1[2], deepest)), granule)))
             is_fetchable = (c.prefetch[here] == 0) | can_prefetch(self.problem, l1, self.chip)
-            is_clear = ~is_mixed[here] | (sum(usage[Memory.L1].values()) <= self.chip.usable(Memory.L1))
+            is_clear = ~loses_reserve[here] | (sum(usage[Memory.L1].values()) <= self.chip.usable(Memory.L1))
             k0[here], kept[here] = l0[2], fits(self.problem, structure, l1, l0, self.chip) & is_fetchable & is_clear
         return replace(c, k0=k0)[kept]
 

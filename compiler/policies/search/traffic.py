@@ -6,6 +6,7 @@ import numpy as np
 
 from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, TransferKind
+from ....passes.mapping.cube_pad import FEWEST_PIECES, LONGEST_LINE_BYTES, PIECE_BYTES
 from .space import Column
 from .work import Work
 
@@ -113,7 +114,7 @@ def conversions_of(work: Work) -> tuple[Column, Column]:
     timing, c = work.chip.timing, work.c
     reading, writing = Stretch(*np.zeros((3, len(c)))), np.zeros(len(c))
     stretches = np.where(c.phases > 0, c.phases * c.split_k, 1)
-    for axis, is_padded in enumerate((c.pad_a, c.pad_b)):
+    for axis, is_padded in enumerate((c.pad_a > c.cube_pad, c.pad_b > c.cube_pad)):
         if not is_padded.any():
             continue
         storage = work.operand(axis)
@@ -131,3 +132,27 @@ def conversions_of(work: Work) -> tuple[Column, Column]:
     trip = timing.read_latency + timing.miss_latency + timing.write_latency + 2 * timing.cross_core_latency
     last_write = np.minimum(writing / phases, timing.cross_core_latency)
     return np.maximum(reading.cycles, writing), (trip + last_write) * (writing > 0)
+
+
+def cube_conversions_of(work: Work) -> Column:
+    """The cycles in which the cube cores convert A and then B, before they multiply."""
+    timing, c, is_cold = work.chip.timing, work.c, not work.is_warm
+    cycles = np.zeros(len(c))
+    for axis, is_padded in enumerate((c.pad_a & c.cube_pad, c.pad_b & c.cube_pad)):
+        if not is_padded.any():
+            continue
+        storage = work.operand(axis)
+        line, size = (
+            storage.dtype.bytes(storage.inner),
+            storage.dtype.bytes(storage.batch * storage.rows * storage.cols),
+        )
+        rounds = np.maximum(ceil_div(size, c.cores * PIECE_BYTES), FEWEST_PIECES)
+        length = ceil_div(line, ceil_div(line, LONGEST_LINE_BYTES))
+        lines = ceil_div(size, rounds * c.cores * length)
+        read = work.cost(TransferKind.ND2NZ, lines, length, storage.dtype.bytes(storage.stride))
+        hbm = c.cores * read.hbm_bytes / work.chip.hbm_bytes_per_cycle
+        reading = Stretch(read.miss_cycles, read.load_cycles, hbm).cycles if is_cold else read.cycles
+        writing = lines * round_up(length, BLOCK_BYTES) / timing.ub_write_bytes_per_cycle
+        trip = timing.read_latency + timing.miss_latency * is_cold + timing.write_latency
+        cycles += is_padded * (rounds * np.maximum(reading, writing) + np.minimum(reading, writing) + trip)
+    return cycles + c.cube_pad * timing.cross_core_latency

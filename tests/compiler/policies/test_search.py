@@ -1,14 +1,31 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from cubeline.compiler import Conv2d, LimitError, Matmul, ScheduleError, TilingKey, chip_named, compile, explain, select
+from cubeline.compiler import (
+    Conv2d,
+    LimitError,
+    Matmul,
+    Schedule,
+    ScheduleError,
+    TilingKey,
+    chip_named,
+    compile,
+    explain,
+    select,
+)
 from cubeline.compiler.cli import main
 from cubeline.compiler.driver import kernels
 from cubeline.compiler.driver.arrays import random_array
 from cubeline.compiler.driver.reference import relative_error, tolerance
 from cubeline.compiler.policies.search import Search
+from cubeline.compiler.policies.search.doubts import without_doubts
 from cubeline.compiler.policies.search.space import Space
-from cubeline.compiler.policies.search.trials import Trials
+from cubeline.compiler.policies.search.trials import Trials, profile_of
+from cubeline.dialects.spec.schedule import NO_PADDING
 
+CHIP = chip_named("910B2")
 PROBLEMS = [
     (Matmul(3, 768, 2048), "910B2"),
     (Matmul(61, 171, 9001, layout_a="col"), "910B2"),
@@ -61,6 +78,8 @@ def test_the_result_does_not_depend_on_what_is_cached():
         {"template": "StreamK"},
         {"resident": "a", "region": (1, 2)},
         {"k_depth": (2, 1)},
+        {"cube_sum": True},
+        {"cube_pad": True, "bypass_l2": "a"},
     ],
     ids=str,
 )
@@ -96,22 +115,85 @@ def test_a_warm_search_judges_with_the_operands_in_l2():
 
 
 def test_pruning_costs_under_two_percent():
-    problem = Matmul(32, 16, 64, layout_b="col")
-    found = compile(problem)
-    space, trials = (
-        Space(problem.problem, found.chip, {"prefetch": False}),
-        Trials(problem.problem, found.chip, False, 0),
-    )
+    problem, chip = Matmul(64, 48, 64, layout_b="col"), without_doubts(CHIP)
+    pins = {"stream_k": False, "split_k": 1, "pad": NO_PADDING, "stages": (2, 2, 1)}
+    space, trials = Space(problem.problem, chip, pins), Trials(problem.problem, chip, False, 0)
     candidates = space.completed(space.outlines())
     tried = sum(trials.run(space.schedule(candidates, row)) for row in range(len(candidates)))
-    assert tried > 200
-    assert found.profile().time_us <= 1.02 * min(trials.times.values())
+    assert tried > 50
+    assert explain(problem, chip, **pins).candidates[0].time_us <= 1.02 * trials.results[trials.best].time_us
+
+
+def starts_vector_cores(problem, target=CHIP, **pins):
+    return "vector.cores" in str(compile(problem, target, **pins).module)
+
+
+def test_a_deep_k_is_summed_and_a_ragged_operand_padded_without_the_vector_cores():
+    deep, ragged = Matmul(67, 78, 7430), Matmul(485, 259, 1481)
+    assert select(deep).cube_sum
+    assert select(ragged).cube_pad
+    assert not any(map(starts_vector_cores, (deep, ragged)))
+
+
+def test_prefetch_takes_a_pin_even_where_it_would_be_free():
+    chip = CHIP.replace(mixed_launch_us=0, nd2nz_miss_cycles=8)
+    problem = Matmul(16, 2048, 1024, layout_b="col")
+    assert not any(candidate.schedule.prefetch for candidate in explain(problem, chip).candidates)
+    assert compile(problem, chip, prefetch=True).profile().time_us < compile(problem, chip).profile().time_us
+
+
+@pytest.mark.parametrize("is_measured", [False, True])
+def test_the_vector_cores_must_gain_more_than_their_launch_may_cost(is_measured):
+    chip = chip_named("950PR")
+    chip = chip.replace(mixed_launch_us=chip.timing.mixed_launch_us) if is_measured else chip
+    alone = Schedule(l1=(16, 16, 512), l0=(16, 16, 512), cores=1, line_reads=0)
+    split = replace(alone, cores=8, split_k=8)
+    trials = Trials(Matmul(16, 16, 6144, layout_b="col").problem, chip, False, 0)
+    assert all([trials.run(alone), trials.run(split)])
+    assert 0 < trials.results[alone].time_us - trials.results[split].time_us < 4
+    assert trials.choose() == (split if is_measured else alone)
+
+
+@pytest.mark.parametrize(
+    "problem", [Matmul(12, 2560, 1024), Matmul(176, 416, 32, layout_b="col")], ids=["thin", "small"]
+)
+def test_the_choice_does_not_lose_to_catlass_at_either_end_of_any_guess(problem):
+    decision = explain(problem)
+    for name, parameter in CHIP.parameters.items():
+        for end in parameter.range if parameter.status == "guessed" else ():
+            chip = CHIP.replace(**{name: end})
+            ours, theirs = (profile_of(problem.problem, x, chip, False) for x in (decision.schedule, decision.baseline))
+            assert ours.time_us <= 1.01 * theirs.time_us, f"{name} = {end}"
+
+
+@pytest.mark.parametrize(
+    ("baseline", "bet", "reason"),
+    [
+        ({"l1": (64, 64, 512), "cores": 4}, {"l1": (32, 32, 512), "cores": 16}, "core_launch_us"),
+        ({"l1": (64, 64, 512), "cores": 4}, {"l1": (64, 64, 128), "cores": 4}, "slow ends"),
+    ],
+)
+def test_a_schedule_that_wins_only_by_a_guess_is_passed_over(baseline, bet, reason):
+    baseline, bet = (Schedule(l0=(*x["l1"][:2], 128), **x) for x in (baseline, bet))
+    trials = Trials(Matmul(128, 128, 512, layout_b="col").problem, CHIP, False, 0)
+    trials.run_baseline(baseline)
+    trials.run(bet)
+    chosen, faster = trials.ranking(trials.choose())
+    assert (chosen.schedule, faster.schedule) == (baseline, bet)
+    assert faster.time_us < chosen.time_us
+    assert reason in faster.passed_over
 
 
 def test_select_sets_the_candidates_beside_catlass(capsys):
     assert main(["select", "1x768x3072"]) == 0
     text = capsys.readouterr().out
-    assert all(words in text for words in ("× as fast", "CATLASS's choice", "µs less on"))
+    assert all(words in text for words in ("× as fast", "CATLASS's choice", "µs less on", "across the ranges"))
+
+
+def test_select_gives_a_range_around_each_time(capsys):
+    assert main(["select", "1x768x3072", "--json"]) == 0
+    (kernel,) = json.loads(capsys.readouterr().out)["kernels"]
+    assert all(each["range_us"][0] < each["time_us"] < each["range_us"][1] for each in kernel["candidates"])
 
 
 @pytest.mark.parametrize("layout_c", ["row", "col"])
