@@ -134,6 +134,7 @@ def host_module(description: Description) -> ModuleOp:
         if problem.convolution:
             fields["sliding"] = SlidingAttr(problem.convolution.sliding)
         op = host.Conv2dOp if problem.convolution else host.MatmulOp
+        fields |= host.layer_fields(problem)
         epilogue = EpilogueAttr(problem.epilogue) if problem.epilogue else None
         func.ReturnOp(op.of(result, **fields, inputs=operands[2:], epilogue=epilogue, mode=mode_attr(problem.mode)))
     return ModuleOp([main])

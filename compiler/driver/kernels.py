@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 
+import numpy as np
 from xdsl.context import Context
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp
@@ -36,10 +37,12 @@ def kernel_for(signature: KernelSignature, structure: Schedule, chip: Chip) -> f
 
 
 def launch_of(problem: Problem, schedule: Schedule, chip: Chip, kernel: func.FuncOp | None = None) -> Launch:
-    """Binds a kernel to a problem. The schedule must have passed `check_schedule`."""
+    """Binds a kernel to a problem, with the tables that it assumes. The schedule must have passed `check_schedule`."""
     binding = bind(problem, schedule)
     buffers = tuple(as_computed(problem, schedule).buffers.values())
-    return Launch(kernel or kernel_for(binding.signature, schedule.structure, chip), binding.parameters, chip, buffers)
+    tables = {position: np.array(table.assumed) for position, table in problem.tables.items()}
+    kernel = kernel or kernel_for(binding.signature, schedule.structure, chip)
+    return Launch(kernel, binding.parameters, chip, buffers, tables=tables)
 
 
 def launch_of_operator(operator: Operator, schedule: Schedule, chip: Chip) -> Launch:

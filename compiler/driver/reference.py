@@ -15,7 +15,9 @@ from numpy.typing import NDArray
 from ...dialects.machine import DTYPES, F16, MX_BLOCK, SCALE, SPARSE_GROUP, DType, Mode
 from ...dialects.spec.attention import AttentionProblem
 from ...dialects.spec.convolution import Sliding
-from ...dialects.spec.epilogue import ACC
+from ...dialects.spec.epilogue import ACC, Epilogue
+from ...dialects.spec.form import SCALE_BLOCK, Scales
+from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem, factor_buffers
 from ...dialects.spec.reduction import Reduction
@@ -70,23 +72,11 @@ def evaluate(problem: Problem, operands: Sequence[Values], lean: int = 0) -> Val
     """`operands` are as `problem.operands` lists them. Without K, only the inputs are needed."""
     given = zip(operands[len(operands) - len(problem.inputs) :], problem.inputs, strict=True)
     inputs = [array.reshape(storage.batch, storage.rows, storage.cols) for array, storage in given]
-    values: dict[str, Values] = {f"in{i}": matrix.astype(np.float64) for i, matrix in enumerate(inputs)}
-    types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
     with np.errstate(all="ignore"):
+        if isinstance(problem, LayerProblem):
+            return _layer(problem, operands, inputs, lean)
         total = _product(problem, operands) if problem.k else np.zeros(())
-        if lean and problem.accumulator.is_float:
-            share = _HF32_SUM_ERROR if problem.mode is Mode.HF32 else _SUM_ERROR
-            total = total + lean * share * np.abs(total[np.isfinite(total)]).max(initial=0)
-        exact = total if problem.accumulator.is_float else total.astype(np.int64)  # From which a cast wraps.
-        values[ACC] = exact.astype(problem.accumulator.numpy)
-        for number, step in enumerate(problem.epilogue.steps):
-            dtype = types[f"t{number}"]
-            args = [values[arg] if isinstance(arg, str) else np.asarray(arg) for arg in step.args]
-            if step.op not in DTYPES:
-                wide = np.float64 if dtype.is_float else np.int32
-                args = [_FUNCTIONS[step.op](*(_rounded(arg, dtype).astype(wide) for arg in args))]
-            values[f"t{number}"] = _rounded(args[0], dtype)
-        result = _rounded(values[problem.epilogue.result], problem.c.dtype)
+        result = _rounded(_finished(problem, total, inputs, lean), problem.c.dtype)
     return np.broadcast_to(result, (problem.batch, problem.m, problem.n)).reshape(problem.result.shape)
 
 
@@ -118,6 +108,65 @@ def _attended(problem: AttentionProblem, arrays: dict[str, Values]) -> Values:
         weights = np.where(largest == -np.inf, 0, weights / weights.sum(-1, keepdims=True))
         result[sequence, head] = weights @ v[:, : problem.value_dim]
     return result.astype(problem.out_dtype.numpy)
+
+
+def _finished(problem: Problem, total: Values, inputs: Sequence[Values], lean: int) -> Values:
+    """The epilogue's result, before it is rounded to C's type."""
+    if lean and problem.accumulator.is_float:
+        share = _HF32_SUM_ERROR if problem.mode is Mode.HF32 else _SUM_ERROR
+        total = total + lean * share * np.abs(total[np.isfinite(total)]).max(initial=0)
+    exact = total if problem.accumulator.is_float else total.astype(np.int64)  # From which a cast wraps.
+    types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
+    return _stepped(problem.epilogue, types, exact.astype(problem.accumulator.numpy), inputs)
+
+
+def _stepped(epilogue: Epilogue, types: dict[str, DType], sums: Values, inputs: Sequence[Values]) -> Values:
+    values = {ACC: sums} | {f"in{i}": matrix.astype(np.float64) for i, matrix in enumerate(inputs)}
+    for number, step in enumerate(epilogue.steps):
+        dtype = types[f"t{number}"]
+        args = [values[arg] if isinstance(arg, str) else np.asarray(arg) for arg in step.args]
+        if step.op not in DTYPES:
+            wide = np.float64 if dtype.is_float else np.int32
+            args = [_FUNCTIONS[step.op](*(_rounded(arg, dtype).astype(wide) for arg in args))]
+        values[f"t{number}"] = _rounded(args[0], dtype)
+    return values[epilogue.result]
+
+
+def _layer(problem: LayerProblem, operands: Sequence[Values], inputs: Sequence[Values], lean: int) -> Values:
+    """One group at a time. Without groups, all rows are one."""
+    named = dict(zip(("a", "b", *problem.auxiliaries), operands, strict=False))
+    sizes = problem.routing.sizes(named.pop(problem.form.groups.argument)) if problem.is_grouped else [problem.m]
+    result, start = np.zeros((problem.m, problem.half), problem.c.dtype.numpy), 0
+    for group, size in enumerate(sizes):
+        rows = slice(start, start := start + size)
+        own = {name: _of_group(array, group, rows if name[0] == "a" else None) for name, array in named.items()}
+        total = np.hstack([_weighted(problem, own, name) for name in ("b", "up") if name in own])
+        wide = _finished(problem, total, [_of_group(x, group, rows if x.shape[1] > 1 else None) for x in inputs], lean)
+        wide = np.broadcast_to(wide, total.shape)
+        if problem.gate is not None:
+            types = problem.gate.types(problem.before_gate, [problem.before_gate])
+            wide = _stepped(problem.gate, types, wide[:, : problem.half], [wide[:, problem.half :]])
+        result[rows] = _rounded(wide, problem.c.dtype)
+    return result.reshape(problem.c.shape)
+
+
+def _of_group(array: Values, group: int, rows: slice | None) -> Values:
+    matrices = array.reshape(math.prod(array.shape[:-2]), *array.shape[-2:])
+    return matrices[group % len(matrices), rows or slice(None)]
+
+
+def _weighted(problem: LayerProblem, arrays: dict[str, Values], name: str) -> Values:
+    """A times one matrix of weights, with their scales."""
+    a, b, form = arrays["a"].astype(np.float64), arrays[name].astype(np.float64), problem.form
+    stretch = np.arange(problem.k) // (MX_BLOCK if problem.mode is Mode.MX else form.scale_depth or problem.k)
+    if "a_scales" in arrays:
+        a = a * arrays["a_scales"].astype(np.float64)[:, stretch]
+    if form.offsets:
+        b = b + arrays[f"{name}_offsets"].astype(np.float64)[stretch]
+    if f"{name}_scales" in arrays:
+        columns = np.arange(b.shape[1]) // (SCALE_BLOCK if form.scales is Scales.BLOCKS else 1)
+        b = b * arrays[f"{name}_scales"].astype(np.float64)[stretch][:, columns]
+    return a @ (_rounded(b, problem.a.dtype).astype(np.float64) if form.scales is Scales.WEIGHTS else b)
 
 
 def _product(problem: Problem, operands: Sequence[Values]) -> Values:
@@ -174,6 +223,8 @@ def tolerance(plan: Plan) -> float:
         types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
         if any(dtype.is_float for dtype in types.values()) or problem.c.dtype.is_float:
             rounded |= {problem.c.dtype, *types.values()} - {SCALE}
+        if isinstance(problem, LayerProblem) and problem.gate is not None:
+            rounded |= set(problem.gate.types(problem.before_gate, [problem.before_gate]).values())
         if problem.mode is Mode.HF32:
             rounded.add(F16)
     return max(map(_tolerance_of, rounded), default=0.0)

@@ -14,6 +14,7 @@ from xdsl.passes import ModulePass
 from ...dialects.errors import CubelineError, InputError, ScheduleError
 from ...dialects.machine import Chip
 from ...dialects.spec.epilogue import Epilogue
+from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.operator import Operator
 from ...dialects.spec.overflow import could_saturate, safe_split_k
 from ...dialects.spec.problem import Problem
@@ -57,6 +58,15 @@ def _named(policy: str) -> Policy:
     return getattr(import_module(f"..policies.{package}", __package__), function)
 
 
+def _for_layers(policy: Policy) -> Policy:
+    """Only a search has such kernels. The policies that stand for other libraries get its first guess."""
+    from ..policies.layers import LayerPolicy
+
+    if not getattr(policy, "__module__", "").startswith(LayerPolicy.__module__.rpartition(".")[0]):
+        return policy
+    return LayerPolicy(searches=hasattr(policy, "budget"), is_warm=getattr(policy, "is_warm", False))
+
+
 @dataclass(frozen=True)
 class Selector:
     policy: str | Policy = DEFAULT_POLICY
@@ -74,6 +84,8 @@ class Selector:
     def decide(self, problem: Problem, chip: Chip) -> Decision:
         check_supported(problem, chip)
         policy = _named(self.policy) if isinstance(self.policy, str) else self.policy
+        if isinstance(problem, LayerProblem):
+            policy = _for_layers(policy)
         decision = _as_decision(policy(problem, chip, self.pins))
         for name, pinned in self.pins.items():
             if (chosen := getattr(decision.schedule, name)) != pinned:

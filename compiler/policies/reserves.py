@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ...dialects.errors import ScheduleError
 from ...dialects.machine import Chip, Memory
+from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import NO_PADDING, Engine, Schedule
 from ...passes.analysis.footprint import as_computed, footprint, fusion_in
@@ -12,7 +13,7 @@ from .decision import Decision
 
 
 def takes_reserved_l1(problem: Problem, s: Schedule, chip: Chip) -> bool:
-    if s.engine is Engine.VECTOR:
+    if s.engine is Engine.VECTOR or isinstance(problem, LayerProblem):  # No legal schedule of a layer does.
         return False
     problem, structure = as_computed(problem, s), s.structure
     if sum(footprint(problem, structure, s.l1, s.l0, chip)[Memory.L1].values()) <= chip.usable(Memory.L1):

@@ -25,7 +25,7 @@ class Description(ABC):
     mode: str = "plain"
     """`hf32` rounds f32 operands, for speed. `mx` and `sparse` operands come with scales or indices."""
     scale: str | None = None
-    """`tensor` (a scalar), `channel` (one for each output channel) or `token_channel` (one over M, then over N)."""
+    """`tensor` (a scalar), `channel` (for each output channel), `token` (for each row of M) or `token_channel`."""
     bias: bool = False
     """Whether a value is added for each output channel. It is f32, or i32 where it is added to an integer."""
     relu: bool = False
@@ -39,8 +39,12 @@ class Description(ABC):
                 raise InputError(f"{name} is {value}, and cannot be negative")
             if isinstance(value, int) and value > MAX_EXTENT:
                 raise LimitError(f"{name} is {value:,}, and the limit is {MAX_EXTENT:,}")
-        check_choice("mode", self.mode, tuple(Mode))
+        check_choice("mode", self.mode, self._modes)
         _ = self.problem
+
+    @property
+    def _modes(self) -> tuple[str, ...]:
+        return tuple(Mode)
 
     @cached_property
     def problem(self) -> Problem:
@@ -66,13 +70,13 @@ class Description(ABC):
         return dtype, dtype_named(self.dtype_b or self.dtype), dtype_named(self.out_dtype or default.name)
 
     def _epilogue(
-        self, scales: Sequence[Storage], channels: Shape, bias_first: bool = False
+        self, scales: Sequence[Storage], channels: Shape, bias_first: bool = False, sums: DType | None = None
     ) -> tuple[list[Storage], Epilogue]:
         """The inputs are the scales and then the bias. The last scale is applied first."""
         inputs, steps = list(scales), [("mul", f"in{number}") for number in reversed(range(len(scales)))]
         if self.bias:
             steps.insert(0 if bias_first else len(steps), ("add", f"in{len(inputs)}"))
-            inputs.append(Storage(channels, F32 if scales and not bias_first else self._types[0].accumulator))
+            inputs.append(Storage(channels, F32 if scales and not bias_first else sums or self._types[0].accumulator))
         epilogue = Epilogue()
         for op, argument in steps:
             epilogue = epilogue.then(op, argument)

@@ -6,11 +6,16 @@ from xdsl.dialects.builtin import MemRefType
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, prop_def
 
-from ..machine import BLOCK_BYTES, Memory, Pipe
+from ..machine import BLOCK_BYTES, I8, DType, Memory, Pipe
 from ..support.attributes import ScalarAttr
 from ..support.instruction import Instruction, dtype_of, require, require_memory
 from ..support.limits import MAX_SIGNED_FIELD, Limit, Values
 from ..support.syntax import INDEX, operation
+
+
+def require_fillable(dtype: DType, scalar: float) -> None:
+    """Fill has no form for bytes, but their zeros are those of a wider type."""
+    require(dtype.bits in (16, 32) or (dtype, scalar) == (I8, 0), "it fills elements of 16 or 32 bits, or i8 with 0")
 
 
 @operation("$dst", "type($dst)")
@@ -35,7 +40,7 @@ class FillOp(Instruction):
 
     def verify_operands(self) -> None:
         require_memory("the destination", self.dst, Memory.L1)
-        require(dtype_of(self.dst).bits in (16, 32), "it fills elements of 16 or 32 bits")
+        require_fillable(dtype_of(self.dst), self.scalar.data)
 
     def limits(self, value: Values) -> Iterator[Limit]:
         size = dtype_of(self.dst).bytes(value(self.count))

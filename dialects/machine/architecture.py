@@ -151,7 +151,8 @@ ARCHITECTURES = {
         cast_elements_per_cycle=_CASTS
         | _both_ways("i32", "f32", 64)
         | _both_ways("i8", "f16", 128)
-        | _both_ways("u8", "f16", 128),
+        | _both_ways("u8", "f16", 128)
+        | {("i4", "f16"): 128},
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=64) | _rates("exp ln sqrt div", f16=32, f32=32),
         reduction_cycles_per_repeat=_rates("reduce_repeats", f16=7, f32=7) | _rates("reduce_blocks", f16=7, f32=1),
         orders_vector_instructions=False,
@@ -191,7 +192,8 @@ ARCHITECTURES = {
         | _both_ways("u8", "f16", 64)
         | _both_ways("f32", "hif8", 32)
         | _both_ways("f32", "f8e4m3", 32)
-        | _both_ways("f32", "f8e5m2", 32),
+        | _both_ways("f32", "f8e5m2", 32)
+        | {("i4", "f16"): 64, ("f4e2m1", "bf16"): 64, ("f4e1m2", "bf16"): 64},
         vector_elements_per_cycle=_VECTOR | _rates("add sub mul", i32=32) | _rates("exp ln sqrt div", f16=16, f32=16),
         reduction_cycles_per_repeat=_rates("reduce_repeats reduce_blocks", f16=1, f32=1),
         orders_vector_instructions=True,

@@ -12,6 +12,7 @@ from ..machine import DType, Layout, Mode
 from .convolution import Convolution, Sliding
 from .epilogue import Epilogue
 from .factors import Factor
+from .form import Form
 from .storage import Storage
 from .table import Table
 
@@ -40,6 +41,9 @@ class Signature:
     is_batched: bool
     mode: Mode = Mode.PLAIN
     is_convolution: bool = False
+    form: Form | None = None
+    """Of a grouped, quantised or gated product."""
+    gate: Epilogue | None = None
 
     @property
     def inputs(self) -> tuple[Operand, ...]:

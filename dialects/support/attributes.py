@@ -26,6 +26,7 @@ from ..machine import DEFAULT_TARGET, Chip, DType, Layout, Memory, Mode, chip_na
 from ..spec.attention import Scoring
 from ..spec.convolution import Sliding
 from ..spec.epilogue import Epilogue, Step
+from ..spec.form import Form
 from ..spec.reduction import Combiner
 from ..spec.schedule import Pipeline, Schedule
 from ..spec.storage import Storage
@@ -196,6 +197,14 @@ class ScoringAttr(RecordAttr[Scoring]):
 
     name = "tile.scoring"
     record = Scoring
+
+
+@irdl_attr_definition
+class FormAttr(RecordAttr[Form]):
+    """A product's groups and scales: `#tile.form<groups = counts, widens = true, scales = weights>`."""
+
+    name = "tile.form"
+    record = Form
 
 
 @dataclass(frozen=True)

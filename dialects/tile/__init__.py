@@ -12,7 +12,7 @@ from .compute import CopyOp, FillOp, LoadOp, MmaOp, PrefetchOp, StoreOp
 from .control import AcquireOp, AheadOp, ParamOp, PublishOp, SharersOp, ShuffleOp, TasksOp, VectorStageOp
 from .elementwise import ConvertOp, MapOp, YieldOp
 from .host import AttentionOp, ColumnsOp, Conv2dOp, ElementwiseOp, LaunchOp, MatmulOp, ReduceOp, ReinterpretOp
-from .matrices import BufferOp, DecodeOp, Im2colOp, PadOp, SliceOp, SumOp, ViewOp, kind_of
+from .matrices import BufferOp, DecodeOp, Im2colOp, JoinOp, PadOp, SliceOp, SumOp, ViewOp, kind_of
 
 __all__ = [
     "AcquireOp",
@@ -23,6 +23,7 @@ __all__ = [
     "DecodeOp",
     "FillOp",
     "Im2colOp",
+    "JoinOp",
     "LoadOp",
     "MapOp",
     "MmaOp",
@@ -47,7 +48,7 @@ Tile = Dialect(
     "tile",
     [
         *(MatmulOp, Conv2dOp, ElementwiseOp, ReduceOp, AttentionOp, ReinterpretOp, ColumnsOp, LaunchOp),
-        *(ViewOp, SliceOp, BufferOp, PadOp, Im2colOp, DecodeOp, SumOp),
+        *(ViewOp, SliceOp, BufferOp, PadOp, Im2colOp, DecodeOp, JoinOp, SumOp),
         *(MmaOp, MapOp, ConvertOp, YieldOp, LoadOp, CopyOp, FillOp, StoreOp, PrefetchOp),
         *(ParamOp, TasksOp, VectorStageOp, AheadOp, ShuffleOp, SharersOp, PublishOp, AcquireOp),
     ],
@@ -57,6 +58,7 @@ Tile = Dialect(
         attributes.EpilogueAttr,
         attributes.SlidingAttr,
         attributes.ScoringAttr,
+        attributes.FormAttr,
         attributes.ScheduleAttr,
         attributes.PipelineAttr,
         attributes.StructureAttr,

@@ -4,6 +4,7 @@ from xdsl.dialects.builtin import UnitAttr, i1
 from xdsl.ir import SSAValue
 from xdsl.irdl import operand_def, opt_operand_def, opt_prop_def, prop_def, result_def, var_operand_def
 
+from ..cube.fill import require_fillable
 from ..machine import SCALE, Layout, Memory
 from ..spec.schedule import Pipeline
 from ..support.attributes import CountAttr, MatrixKind, MatrixType, ModeAttr, PipelineAttr, ScalarAttr
@@ -201,8 +202,8 @@ class FillOp(Accessor):
     def verify_(self) -> None:
         require_in("the destination", self.dst, Memory.L1)
         require(not isinstance(self.dst.owner, SliceOp), "it fills a whole buffer, and not a slice")
-        require(kind_of(self.dst).dtype.bits in (16, 32), "it fills elements of 16 or 32 bits")
         require_on_cores(self)
+        require_fillable(kind_of(self.dst).dtype, self.scalar.data)
 
 
 @operation("$src", "type($src) `to` type($result)")

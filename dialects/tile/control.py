@@ -1,6 +1,6 @@
 """The ops that say which core does a piece of work, and when."""
 
-from xdsl.dialects.builtin import StringAttr, UnitAttr
+from xdsl.dialects.builtin import MemRefType, StringAttr, UnitAttr
 from xdsl.ir import SSAValue
 from xdsl.irdl import (
     operand_def,
@@ -46,6 +46,9 @@ class TasksOp(KeywordOp):
     - With `split_k`, the K of the body's one multiply is cut into that many slices, each a task of its own. The
       vector cores add up the parts; or with `cube_sum` the cube cores do, which takes sums in f32.
     - With `stream_k`, all cores share the K of the last, partial round, that many tasks before their end.
+    - With `groups`, the rows are `batch` groups in order, and a task's number in the batch is its group's. That table
+      has each group's rows, or with `ends` the row where it ends. No block spans two groups. With `rest`, the tasks
+      instead cover the rows that are in no group.
 
     For example:
 
@@ -66,6 +69,9 @@ class TasksOp(KeywordOp):
     split_k = opt_operand_def(INDEX)
     stream_k = opt_operand_def(INDEX)
     cube_sum = opt_prop_def(UnitAttr)
+    groups = opt_operand_def(MemRefType)
+    ends = opt_prop_def(UnitAttr)
+    rest = opt_prop_def(UnitAttr)
     body = region_def("single_block")
     irdl_options = SEGMENTS
     traits = traits_def(NoTerminator(), RecursiveMemoryEffect())
@@ -76,6 +82,9 @@ class TasksOp(KeywordOp):
         require(next(ancestors(self)).name == "func.func", "a loop over tasks lies directly in a kernel")
         require_operands("swizzle", self.swizzle, "thickness", "direction")
         require(not (self.split_k and self.stream_k), "split_k and stream_k exclude each other")
+        require(self.groups or not (self.ends or self.rest), "ends and rest need groups")
+        require(not self.groups or self.batch, "with groups, batch gives their number")
+        require(not self.groups or not (self.split_k or self.stream_k), "groups exclude split_k and stream_k")
         require(self.split_k or not self.cube_sum, "cube_sum needs split_k")
 
 

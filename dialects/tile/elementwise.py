@@ -20,6 +20,8 @@ class MapOp(Accessor):
     An input in `per_row`, `per_col` or `scalar` layout is broadcast. Outside all tasks, `cores` vector cores share the
     work, in pieces of `piece` lines by elements if that is given.
 
+    An input in GM may be in fractals. Where UB reaches L1, `dst` may be a buffer there.
+
     With `reduce`, `dst` is f32 in `per_row` layout, and gets the sum, max or min of each row of the body's results.
     Without it, only a buffer in UB can be written in `per_row` layout, from inputs that have one value for each row.
 
@@ -51,7 +53,7 @@ class MapOp(Accessor):
     def verify_(self) -> None:
         for matrix in self.inputs:
             require_in("an input", matrix, Memory.GM, Memory.UB, Memory.L0C)
-        require_in("the destination", self.dst, Memory.GM, Memory.UB)
+        require_in("the destination", self.dst, Memory.GM, Memory.UB, Memory.L1)
         written = kind_of(self.dst)
         if self.reduce:
             require(

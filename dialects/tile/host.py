@@ -28,6 +28,8 @@ from ..errors import CubelineError, InputError
 from ..machine import Memory, dtype_named
 from ..spec.attention import AttentionProblem, Scoring
 from ..spec.epilogue import Epilogue
+from ..spec.form import Form
+from ..spec.layer import LayerProblem
 from ..spec.operator import Operator
 from ..spec.problem import Problem, exchange_factors
 from ..spec.reduction import Reduction
@@ -35,6 +37,7 @@ from ..spec.storage import Storage
 from ..support.attributes import (
     CombinerAttr,
     EpilogueAttr,
+    FormAttr,
     ModeAttr,
     ParametersAttr,
     ScalarAttr,
@@ -125,6 +128,10 @@ class MatmulOp(ComputeOp):
     In `mode(mx)` the inputs start with A's scales (nz) and B's (zn). In `mode(sparse)` B has half of its rows, and the
     inputs start with their indices (zn). The epilogue's `in0` is the first input after those.
 
+    With a `form`, the inputs go on with B's scales and offsets, a second B and its own, and the group list, as far as
+    it has them. With a `gate`, the result is the gate's steps on the two halves of the epilogue's columns: its `acc` is
+    the first half, and its `in0` the second.
+
         %c = tile.matmul %a, %b inputs(%bias : tensor<32xf16>) epilogue(<add(acc, in0)>)
           : tensor<64x128xf16>, tensor<128x32xf16, #tile.storage<layout = col>> -> tensor<64x32xf16>
     """
@@ -133,11 +140,33 @@ class MatmulOp(ComputeOp):
     a = operand_def(TensorType)
     b = operand_def(TensorType)
     inputs = var_operand_def(TensorType)
+    form = opt_prop_def(FormAttr)
+    gate = opt_prop_def(EpilogueAttr)
+
+    @property
+    def description(self) -> dict[str, Attribute | None]:
+        return super().description | {"form": self.form, "gate": self.gate}
 
     def problem_for(self, operands: Sequence[Storage]) -> Problem:
         a, b = operands[:2]
+        if self.form or self.gate:
+            is_halved = self.gate and not (self.form and self.form.data.paired)
+            c = self.result_storage([(a.rows, b.cols // 2 if is_halved else b.cols)])
+            return _layer_problem(self, operands, c, self.steps)
         c = self.result_storage([(*a.shape[:-2], a.rows, 1), (*b.shape[:-2], 1, b.cols)])
         return Problem.multiplying(operands, c, self.steps, mode_in(self.mode))
+
+
+def _layer_problem(op: "MatmulOp | LaunchOp", operands: Sequence[Storage], c: Storage, steps: Epilogue) -> Problem:
+    form = op.form.data if op.form else Form()
+    return LayerProblem.of(operands, c, steps, mode_in(op.mode), form, op.gate.data if op.gate else None)
+
+
+def layer_fields(problem: Problem) -> dict[str, Attribute | None]:
+    """The `form` and `gate` of the op that computes a problem."""
+    if not isinstance(problem, LayerProblem):
+        return {}
+    return {"form": FormAttr(problem.form), "gate": None if problem.gate is None else EpilogueAttr(problem.gate)}
 
 
 @operation("$image `,` $weights", "type($image) `,` type($weights) `->` type($result)")
@@ -329,6 +358,7 @@ class LaunchOp(KeywordOp):
     `schedule` and `computes` only describe it. The second says that the kernel is the `tile.matmul` of its operands
     with that epilogue and `mode`, or with `sliding` their `tile.conv2d`, so that NumPy can check its result.
     With `reduces` it is their `tile.reduce`, and with `attends` their `tile.attention`.
+    `form` and `gate` are those of the `tile.matmul`.
 
     %c = tile.launch @matmul(%a, %b) parameters(<m = 64, cores = 2>)
       : (tensor<64x128xf16>, tensor<128x32xf16>) -> tensor<64x32xf16>
@@ -344,6 +374,8 @@ class LaunchOp(KeywordOp):
     sliding = opt_prop_def(SlidingAttr)
     reduces = opt_prop_def(CombinerAttr)
     attends = opt_prop_def(ScoringAttr)
+    form = opt_prop_def(FormAttr)
+    gate = opt_prop_def(EpilogueAttr)
     outputs = var_result_def(TensorType)
 
     @property
@@ -367,6 +399,8 @@ class LaunchOp(KeywordOp):
         if len(operands) < 2:
             raise InputError("a launch that computes a product takes at least A and B")
         steps, mode = self.computes.data, mode_in(self.mode)
+        if self.form or self.gate:
+            return _layer_problem(self, operands, c, steps)
         if self.sliding:
             return Problem.convolving(operands[0], operands[1], c.dtype, self.sliding.data, operands[2:], steps, mode)
         if self.schedule and self.schedule.data.transposed:

@@ -285,6 +285,34 @@ class DecodeOp(KeywordOp):
             require(self.room or kind_of(self.stored).memory is Memory.L1, "an image in gm needs room")
 
 
+@operation("$left `,` $right `[` $rows `,` $cols `]`", "type($left)")
+class JoinOp(KeywordOp):
+    """Two matrices in GM side by side, as the B of a multiply. The load into L1 puts them together.
+
+    The second starts at column `start`, on a fractal. Any columns between the two are undefined, and so are their sums.
+
+        %b = tile.join %gate, %up[%k, %width] start(%c128) : !tile.matrix<f16, col, gm>
+    """
+
+    name = "tile.join"
+    MATRIX: ClassVar = VarConstraint("MATRIX", base(MatrixType))
+    left = operand_def(MATRIX)
+    right = operand_def(MATRIX)
+    rows = operand_def(INDEX)
+    cols = operand_def(INDEX)
+    start = operand_def(INDEX)
+    result = result_def(MATRIX)
+    traits = traits_def(Pure())
+
+    def verify_(self) -> None:
+        require_in("what is joined", self.left, Memory.GM)
+        users = [use.operation for use in self.result.uses]
+        is_b = all(
+            op.name == "tile.mma" and op.operands[0] is not self.result for op in users if op.name != SliceOp.name
+        )
+        require(is_b, "joined matrices can only be the B of a tile.mma")
+
+
 @operation("$first", "type($first)")
 class SumOp(KeywordOp):
     """The sum, in order, of `planes` matrices that lie `stride` elements apart. The map that reads it works it out.

@@ -60,7 +60,8 @@ class VectorOp(Instruction, ABC):
     def verify_(self) -> None:
         for pointer in self.reads + self.writes:
             require_memory("a vector operand", pointer, Memory.UB)
-            require(dtype_of(pointer).bits >= 8, "a vector operand has a type of 8 bits or more")
+            is_widened = isinstance(self, CastOp) and pointer is not self.dst
+            require(dtype_of(pointer).bits >= 8 or is_widened, "a vector operand has a type of 8 bits or more")
         super().verify_()
 
     @property
@@ -219,6 +220,11 @@ class CastOp(UnaryOp):
 
     def verify_operands(self) -> None:
         require(self.elements_per_cycle, "")
+
+    def limits(self, value: Values) -> Iterator[Limit]:
+        yield from super().limits(value)
+        if dtype_of(self.src).bits < 8:
+            yield Limit("count", value(self.count), multiple=2, because="4-bit elements are converted in pairs")
 
 
 @operation("$comparison $lhs `,` $rhs `to` $dst", "type($lhs) `,` type($rhs) `to` type($dst)")

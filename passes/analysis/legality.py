@@ -20,6 +20,7 @@ from ...dialects.machine import (
     round_up,
 )
 from ...dialects.spec.factors import TABLE_SLOTS
+from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import NO_PADDING, Bypass, Engine, Padding, Resident, Schedule
 from ...dialects.sync import CROSS_CORE_COUNTER_LIMIT
@@ -33,6 +34,7 @@ from .footprint import (
     l1_depth_and_stages,
     tables_of,
 )
+from .layer_legality import layer_objections, missing_for_layer, takes_reserves
 
 
 def check_supported(problem: Problem, chip: Chip) -> None:
@@ -45,6 +47,9 @@ def check_supported(problem: Problem, chip: Chip) -> None:
 
 
 def _missing_hardware(problem: Problem, arch: Architecture) -> Iterator[str]:
+    if isinstance(problem, LayerProblem):
+        yield from missing_for_layer(problem, arch)
+        problem = problem.product
     a, b, c = problem.a.dtype, problem.b.dtype, problem.c.dtype
     if problem.k and not arch.k_per_cycle(problem.mode, a, b):
         modes = [mode for mode in Mode if arch.k_per_cycle(mode, a, b)]
@@ -61,7 +66,7 @@ def _missing_hardware(problem: Problem, arch: Architecture) -> Iterator[str]:
         if dtype.name not in results:
             yield f"convert a result to {dtype}"
     for operand in problem.inputs:
-        if operand.dtype.name not in sources:
+        if operand.dtype.name not in sources or operand.dtype.bits < 8:
             yield f"read {operand.dtype} in an epilogue"
 
 
@@ -72,7 +77,9 @@ def vector_engine_objection(problem: Problem, chip: Chip) -> str | None:
     for operand in (problem.a, problem.b) if problem.k else ():
         if not operand.is_dense or operand.layout.is_fractal:
             return "the vector cores alone take only dense row or col operands"
-        if all(source != operand.dtype.name for source, _ in chip.arch.cast_elements_per_cycle):
+        if operand.dtype.bits < 8 or all(
+            source != operand.dtype.name for source, _ in chip.arch.cast_elements_per_cycle
+        ):
             return f"the vector cores cannot widen {operand.dtype}"
     return f"the vector cores alone have no {problem.mode} mode" if problem.k and problem.mode != Mode.PLAIN else None
 
@@ -87,6 +94,8 @@ def check_transposition(problem: Problem, is_transposed: bool) -> None:
 def check_schedule(problem: Problem, schedule: Schedule, chip: Chip) -> None:
     """Refuses a schedule that cannot run this problem on this chip, and says why."""
     check_supported(problem, chip)
+    if isinstance(problem, LayerProblem):
+        return _check_layer(problem, schedule, chip)
     check_transposition(problem, schedule.transposed)
     problem = as_computed(problem, schedule)
     rules = _vector_objections if schedule.engine is Engine.VECTOR else _cube_objections
@@ -95,6 +104,14 @@ def check_schedule(problem: Problem, schedule: Schedule, chip: Chip) -> None:
             raise ScheduleError(reason)
     if schedule.engine is Engine.CUBE and not fits(problem, schedule, schedule.l1, schedule.l0, chip):
         raise CapacityError(_overflow_message(problem, schedule, chip))
+
+
+def _check_layer(problem: LayerProblem, schedule: Schedule, chip: Chip) -> None:
+    if reason := next(layer_objections(problem, schedule, chip), None):
+        raise ScheduleError(reason)
+    check_schedule(problem.product, schedule, chip)
+    if takes_reserves(problem, schedule, chip):
+        raise CapacityError(f"l1 {schedule.l1} leaves no room for what Ascend C reserves in L1")
 
 
 def _general_objections(problem: Problem, s: Schedule, chip: Chip) -> Iterator[str]:

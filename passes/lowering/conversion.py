@@ -24,6 +24,14 @@ def convert_to_fractals(src: Matrix, dst: Matrix, room: Index) -> None:
             emit(vector.DupOp, dst=offset(plain, lines * pitch), count=(height - lines) * pitch, scalar=ScalarAttr(0.0))
         transpose(plain, transposed, length, pitch, height)
         plain, lines, length, pitch = transposed, length, lines, height
+    store_as_fractals(plain, fractal, lines, length, pitch, dst)
+
+
+def store_as_fractals(
+    plain: SSAValue, fractal: SSAValue, lines: Index, length: Index, pitch: Index, dst: Matrix
+) -> None:
+    """From lines in UB, through the buffer `fractal`. Both have room for a multiple of eight lines."""
+    c0 = dst.dtype.c0
     panels = ceil_div(length, c0)
     # One instruction takes eight lines of every panel, or every line of one panel: whichever makes fewer.
     group, pitch = vector.BLOCKS_PER_REPEAT, pitch // c0

@@ -9,6 +9,7 @@ from xdsl.rewriter import Rewriter
 from ...dialects import dma, tile, vector
 from ...dialects.errors import UnsupportedError
 from ...dialects.machine import DType, Layout, Memory, Pipe, ceil_div, round_up
+from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp
 from ...dialects.support.location import located
 from ..support.builder import (
@@ -28,7 +29,7 @@ from ..support.builder import (
 from ..support.matrix import PITCH_GRANULE, Matrix
 from ..support.walk import find
 from .arithmetic import Evaluation, Extent, Strided, live_ops
-from .conversion import transpose
+from .conversion import store_as_fractals, transpose
 from .elementary import expand_to_primitives
 from .reduction import PARTIALS_PER_ROW, RowReduction
 from .unified_buffer import MapBuffers, UnifiedBuffer
@@ -60,7 +61,9 @@ def _lower_map(op: tile.MapOp, buffers: MapBuffers) -> None:
     for matrix in (dst, *sources.values()):
         _require_plain(matrix, dst, op)
     first = next(iter(sources.values()), None)
-    is_copy = len(steps) == 1 and first and _is_stored(first) and first.layout is dst.layout
+    is_copy = (
+        len(steps) == 1 and first and _is_stored(first) and first.layout is dst.layout and not dst.layout.is_fractal
+    )
     if first and is_copy and first.memory is not dst.memory:
         _transfer(first, dst)
         return
@@ -80,11 +83,20 @@ def _lower_map(op: tile.MapOp, buffers: MapBuffers) -> None:
 
 
 def _require_plain(matrix: Matrix, dst: Matrix, op: tile.MapOp) -> None:
-    if matrix.layout.is_fractal or isinstance(matrix.origin, tile.DecodeOp):
-        raise UnsupportedError(located(op, "here a map's matrices must be in row or col layout, not in fractals"))
+    if matrix.memory is Memory.L1 and (Memory.UB, Memory.L1) not in target_of(op).arch.routes:
+        raise UnsupportedError(located(op, f"the vector cores of {target_of(op).name} cannot write to l1"))
+    is_reachable = matrix.memory is (Memory.L1 if matrix.value is dst.value else Memory.GM)
+    if (matrix.layout.is_fractal and not (is_reachable and matrix.layout.has_panels)) or isinstance(
+        matrix.origin, tile.DecodeOp
+    ):
+        raise UnsupportedError(located(op, "here a map takes fractals only from gm, and writes them only to l1"))
     layout = dst.layout.plain
     if _is_transposed(matrix, layout) and (matrix.memory is Memory.UB or isinstance(matrix.origin, tile.SumOp)):
         raise UnsupportedError(located(op, f"a sum, or an input in ub, must be in {layout} layout like the result"))
+    if (matrix.layout.is_fractal or matrix.dtype.bits < 8) and matrix.layout.plain is not layout:
+        raise UnsupportedError(located(op, "an input in fractals, or of 4 bits, must have lines like the result's"))
+    if matrix.dtype.bits < 8 and (matrix.layout.is_broadcast or matrix.memory is not Memory.GM):
+        raise UnsupportedError(located(op, "an input of 4 bits must be a whole matrix in gm"))
     if (matrix.layout, matrix.memory) == (Layout.PER_ROW, Memory.UB):
         if matrix.is_pitched and layout is Layout.COL:
             raise UnsupportedError(located(op, "a buffer in per_row layout needs a result in rows, not in columns"))
@@ -129,27 +141,34 @@ def _plan_chunks(op: tile.MapOp, sources: list[Matrix], buffers: MapBuffers) -> 
             room = minimum(room, room * _PLANE_ROOM // origin.planes) // PITCH_GRANULE * PITCH_GRANULE
             room = maximum(room, PITCH_GRANULE)
     is_transposed = any(_is_transposed(matrix, layout) for matrix in sources)
-    in_place = frozenset(x for x in (dst, *sources) if x.is_pitched and x.layout is layout and not is_transposed)
+    granule = max([PITCH_GRANULE, *(matrix.dtype.c0 for matrix in sources)])
+    keeps_pitch = granule == PITCH_GRANULE and not is_transposed
+    in_place = frozenset(x for x in (dst, *sources) if x.is_pitched and x.layout is layout and keeps_pitch)
     widest = room
+    if dst.layout.is_fractal:
+        buffers.need_chunks_of(vector.BLOCKS_PER_REPEAT * granule)
+        widest = minimum(room // vector.BLOCKS_PER_REPEAT // granule * granule, _BROADCAST_WIDTH)
     if is_transposed:
         buffers.need_chunks_of(PITCH_GRANULE**2 * (4 if op.reduce else 1))
         widest = maximum(room // PITCH_GRANULE**2, 1) * PITCH_GRANULE
     if op.reduce or any(matrix.layout.is_broadcast for matrix in sources):
         widest = minimum(widest, _BROADCAST_WIDTH)
     across = ceil_div(maximum(length, 1), widest)
-    pitch = round_up(ceil_div(maximum(length, 1), across), PITCH_GRANULE).named("pitch")
+    pitch = round_up(ceil_div(maximum(length, 1), across), granule).named("pitch")
     height = minimum(room // pitch, vector.MAX_REPEATS)
     if op.reduce:
         height = minimum(height, buffers.chunk_size // PARTIALS_PER_ROW)
     if is_transposed:
         height = maximum(height // PITCH_GRANULE * PITCH_GRANULE, minimum(height, PITCH_GRANULE))
+    if dst.layout.is_fractal:
+        height = height // vector.BLOCKS_PER_REPEAT * vector.BLOCKS_PER_REPEAT
     if in_place:  # A piece of a line has another pitch than its buffer.
         height = select(across > 1, 1, height)
     return _Plan(layout, lines, length, height, pitch, in_place)
 
 
 def _is_transposed(matrix: Matrix, layout: Layout) -> bool:
-    return not matrix.layout.is_broadcast and matrix.layout != layout
+    return not matrix.layout.is_broadcast and matrix.layout.plain != layout
 
 
 def _copy(
@@ -203,7 +222,7 @@ class _Chunk:
 
     def compute(self, body: Block, sources: dict[SSAValue, Matrix], dst: Matrix) -> None:
         is_in_place, count = dst in self.plan.in_place, self.extent.count
-        if dst.memory is Memory.UB and not is_in_place:
+        if dst.memory is not Memory.GM and not is_in_place:
             self.store(self.evaluate(body, sources, None), dst)
             return
         out = self.pointer_in(dst) if is_in_place else self.buffers.slot("out_ub", dst.dtype, Pipe.MTE3)
@@ -213,8 +232,11 @@ class _Chunk:
             self.store(out, dst)
 
     def pointer_in(self, matrix: Matrix) -> SSAValue:
+        return self.part_of(matrix).pointer
+
+    def part_of(self, matrix: Matrix) -> Matrix:
         start = self.layout.outer_inner(self.down[0], self.across[0])
-        return matrix.slice(*start, *self.layout.outer_inner(self.lines, self.length)).pointer
+        return matrix.slice(*start, *self.layout.outer_inner(self.lines, self.length))
 
     def varies_along_lines(self, matrix: Matrix) -> bool:
         return matrix.layout is (Layout.PER_COL if self.layout.lines_are_rows else Layout.PER_ROW)
@@ -235,6 +257,10 @@ class _Chunk:
         if matrix.layout.is_broadcast:
             values = self.broadcast_values(matrix)
             _copy(source, pointer, 1, values, values, _BROADCAST_WIDTH)
+        elif matrix.layout.is_fractal:
+            c0 = matrix.dtype.c0
+            with for_("panel", 0, self.length, c0) as place:
+                _copy(offset(source, place * matrix.stride), offset(pointer, place), self.lines, c0, c0, self.pitch)
         elif _is_transposed(matrix, self.layout):
             _copy(source, pointer, self.length, self.lines, matrix.stride, round_up(self.lines, PITCH_GRANULE))
         else:
@@ -286,5 +312,8 @@ class _Chunk:
         return Strided(blocks, 0, int(matrix.layout is not Layout.SCALAR))
 
     def store(self, result: SSAValue, dst: Matrix) -> None:
+        if dst.layout.is_fractal:
+            fractals = self.buffers.slot("out_ub", dst.dtype, Pipe.MTE3)
+            return store_as_fractals(result, fractals, self.lines, self.length, self.pitch, self.part_of(dst))
         length = round_up(self.length, dst.dtype.c0) if dst.memory is Memory.UB else self.length
         _copy(result, self.pointer_in(dst), self.lines, length, self.pitch, dst.stride)

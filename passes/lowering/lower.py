@@ -1,5 +1,7 @@
 """Chooses the instructions for each `tile` op."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from xdsl.dialects import func
@@ -14,7 +16,7 @@ from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp, Transfer, core_kind_in, section_of
 from ...dialects.support.location import located
 from ..support.buffers import allocate, invariant, next_slot_of_new_ring
-from ..support.builder import Index, emit, offset
+from ..support.builder import DISJOINT, Index, emit, offset
 from ..support.matrix import Matrix, pitch_of
 from ..support.rewriting import KernelPass, Pattern, too_early
 from ..support.walk import find, ops_in
@@ -115,7 +117,8 @@ class LowerCopy(Pattern[tile.CopyOp]):
             _require_path_to_gm(op)
             copy_fractals(src, dst)
         elif dst.memory is Memory.L1:
-            read_to_l1(src, dst, Index.of(op.line_reads) if op.line_reads else None)
+            with _keeping_disjoint(op):
+                read_to_l1(src, dst, Index.of(op.line_reads) if op.line_reads else None)
         elif dst.memory in (Memory.BT, Memory.FB):
             load_table(src, dst)
         else:
@@ -127,6 +130,18 @@ class LowerCopy(Pattern[tile.CopyOp]):
 def _require_path_to_gm(op: tile.CopyOp) -> None:
     if (Memory.L1, Memory.GM) not in (arch := target_of(op).arch).routes:
         raise UnsupportedError(located(op, f"architecture {arch} cannot copy from l1 to gm"))
+
+
+@contextmanager
+def _keeping_disjoint(op: tile.CopyOp) -> Generator[None]:
+    """If a copy writes beside the one before it, so do the transfers that are built for it."""
+    earlier = op.prev_op
+    yield
+    built = op.prev_op
+    while DISJOINT in op.attributes and built is not None and built is not earlier:
+        for transfer in find(built, Transfer):
+            transfer.attributes[DISJOINT] = UnitAttr()
+        built = built.prev_op
 
 
 def _require_kind(op: tile.MmaOp | tile.StoreOp | tile.CopyOp | tile.FillOp, kind: CoreKind) -> None:

@@ -14,6 +14,7 @@ from ..support.builder import Index, body_of, for_
 from ..support.elementwise import Map
 from ..support.matrix import Matrix
 from ..support.rewriting import KernelPass, Pattern
+from .groups import DistributeGroups
 from .spread import spread_copy, spread_map, write_through_rows
 from .tasks import Grid
 
@@ -71,8 +72,8 @@ class DistributePass(KernelPass):
     """Gives each loop over tasks to the cube cores, in a cyclic distribution: core c takes c, c + cores, and so on.
 
     A map or a copy outside all tasks goes to the vector cores in the same way, in pieces. Tasks that split K are left
-    to `cubeline-split-k`.
+    to `cubeline-split-k`. With groups, each core scans their table, and the distribution runs on from group to group.
     """
 
     name = "cubeline-distribute"
-    patterns = DistributeTasks(), DistributeMap(), DistributeCopy()
+    patterns = DistributeGroups(), DistributeTasks(), DistributeMap(), DistributeCopy()

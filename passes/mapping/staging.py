@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from xdsl.dialects.builtin import UnitAttr
 from xdsl.ir import SSAValue
 
 from ...dialects import tile
 from ...dialects.machine import Architecture, DType, Layout, Memory, round_up
 from ...dialects.spec.factors import TABLE_GRANULE, TABLE_SLOTS, Auxiliary, Factor, table_room
 from ..support.buffers import next_slot_of_new_ring
-from ..support.builder import Index, emit
+from ..support.builder import DISJOINT, Index, emit
 from ..support.matrix import Matrix
 from .im2col import Patch
 
@@ -42,12 +43,19 @@ class L1Stage:
             return patch.tile_in(self._copy(patch.image, copy), *matrix.shape)
         sizes = [factor.elements(*self.room, part) for part in _parts(factor)]
         copies = _slots(factor, matrix, matrix.layout.fractal, sizes, self.slots, "l1")
-        for source, copy in zip(matrix.stored(factor), copies, strict=True):
-            self._copy(source, copy)
-        return _joined(copies, matrix).named(f"{factor.name}_staged")
+        staged = _joined(copies, matrix).named(f"{factor.name}_staged")
+        for start, side in matrix.sides:
+            places = copies if side is matrix else staged.slice(0, start, *side.shape).stored(factor)
+            for source, place in zip(side.stored(factor), places, strict=True):
+                self._copy(source, place, is_beside=start != Index(0))
+        return staged
 
-    def _copy(self, source: Matrix, destination: Matrix) -> Matrix:
-        emit(tile.CopyOp, src=source.value, dst=destination.value, line_reads=self.line_reads, preload=self.preload)
+    def _copy(self, source: Matrix, destination: Matrix, is_beside: bool = False) -> Matrix:
+        copy = emit(
+            tile.CopyOp, src=source.value, dst=destination.value, line_reads=self.line_reads, preload=self.preload
+        )
+        if is_beside:
+            copy.attributes[DISJOINT] = UnitAttr()
         return destination
 
 

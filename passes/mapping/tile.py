@@ -92,6 +92,7 @@ def _factors(mma: tile.MmaOp) -> list[Factor]:
         Factor(name, x.dtype, x.layout, mode_in(mma.mode)) for name, x in (("a", Matrix(mma.a)), ("b", Matrix(mma.b)))
     ]
     for factor, origin in zip(factors, (Matrix(mma.a).origin, Matrix(mma.b).origin), strict=True):
+        origin = Matrix(origin.left).origin if isinstance(origin, tile.JoinOp) else origin
         given = Matrix(origin.auxiliary).dtype if isinstance(origin, tile.DecodeOp) and origin.auxiliary else None
         if given != (factor.auxiliary and factor.auxiliary.dtype):
             has = "no scales or indices" if given is None else "scales" if given == E8M0 else "indices"

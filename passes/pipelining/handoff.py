@@ -1,7 +1,11 @@
 """Passes a task's vector work to the two vector cores of its cube core, which goes on multiplying."""
 
 from dataclasses import dataclass
+from typing import cast
 
+from xdsl.dialects import func
+from xdsl.dialects.builtin import UnitAttr
+from xdsl.ir import Operation
 from xdsl.pattern_rewriter import PatternRewriter
 
 from ...dialects import tile
@@ -12,17 +16,73 @@ from ...dialects.support.instruction import core_kind_in
 from ...dialects.support.location import located
 from ..mapping.spread import spread_copy, write_through_rows
 from ..support.buffers import next_slot_of_new_ring, vector_cores_of, vector_stage
-from ..support.builder import Index, emit, even_share, maximum, minimum, pieces
+from ..support.builder import Index, before, emit, even_share, maximum, minimum, pieces
 from ..support.elementwise import Map
-from ..support.matrix import Block, Matrix
+from ..support.matrix import Block, Matrix, accessors_of
 from ..support.rewriting import KernelPass, Pattern
-from ..support.walk import enclosing_section, find
+from ..support.walk import enclosing_section, find, users_of
 
 RING_SLOTS = 4
 """Of a buffer in GM between a cube core and its vector cores."""
 _UB_SLOTS, _UB_SLOT_BYTES = 2, 64 * 1024
 """For all of a section's accumulators together."""
 _UB_TO_WORK_IN = 64 * 1024
+_HALVED = "tile.halved"
+"""Marks a buffer while this pass runs."""
+
+
+class PlaceInL1(Pattern[tile.BufferOp]):
+    """Where UB reaches L1, a B that maps write and that is one tile of its multiply need not pass through GM."""
+
+    def matches(self, op: tile.BufferOp) -> bool:
+        matrix = Matrix(op.result)
+        if matrix.memory is not Memory.GM or (Memory.UB, Memory.L1) not in target_of(op).arch.routes:
+            return False
+        *writers, mma = accessors_of(op.result) or [op]
+        if not isinstance(mma, tile.MmaOp) or mma.b is not op.result or core_kind_in(op.parent) is not CoreKind.CUBE:
+            return False
+        are_maps = all(isinstance(x, tile.MapOp) and Matrix(x.dst).origin is op for x in writers)
+        is_one_tile = bool(op.room and mma.k_tiles) and op.room[0] is mma.k_tiles[0]
+        return bool(writers) and are_maps and is_one_tile and not any(map(_reads_own_result, writers))
+
+    def rewrite(self, op: tile.BufferOp, rewriter: PatternRewriter) -> None:
+        matrix, mma = Matrix(op.result), cast(tile.MmaOp, accessors_of(op.result)[-1])
+        kind = MatrixKind(matrix.dtype, matrix.layout.fractal, Memory.L1)
+        staged = Matrix.buffer(kind, *matrix.shape, op.room, mma.staging.slots[0]).named("b_l1")
+        matrix.replace_with(staged, enclosing_section(op))
+
+
+def _reads_own_result(op: Operation) -> bool:
+    return isinstance(op, tile.MapOp) and Matrix(op.dst).origin in (Matrix(x).origin for x in op.inputs)
+
+
+class HalveBuffer(Pattern[tile.BufferOp]):
+    """Of a buffer in UB that only the cube core's maps use, each vector core holds the rows that it works on."""
+
+    def matches(self, op: tile.BufferOp) -> bool:
+        kind, users = tile.kind_of(op.result), users_of(op.result)
+        are_whole_maps = all(isinstance(x, tile.MapOp) and core_kind_in(x.parent) is CoreKind.CUBE for x in users)
+        writes_rows = all(tile.kind_of(x.dst).layout is Layout.ROW for x in users if isinstance(x, tile.MapOp))
+        return (kind.memory, kind.layout) == (Memory.UB, Layout.ROW) and are_whole_maps and writes_rows
+
+    def rewrite(self, op: tile.BufferOp, rewriter: PatternRewriter) -> None:
+        matrix = Matrix(op.result)
+        rows, cols = map(Index.of, matrix.room)
+        room = ceil_div(rows, VECTOR_CORES_PER_CUBE), cols
+        half = Matrix.buffer(tile.kind_of(op.result), *matrix.shape, room, op.slot_count)
+        half.op.attributes[_HALVED] = UnitAttr()
+        rewriter.replace(op, (), [half.value])
+
+
+def _in_own_ub(work: Map, col: Index) -> Map:
+    """A vector core's rows of a halved buffer start at that buffer's top."""
+
+    def own(part: Matrix) -> Matrix:
+        if _HALVED not in part.origin.attributes:
+            return part
+        return part.whole.slice(0, col, *part.shape)
+
+    return work.each(own)
 
 
 class HandOffMap(Pattern[tile.MapOp]):
@@ -30,23 +90,30 @@ class HandOffMap(Pattern[tile.MapOp]):
         return core_kind_in(op.parent) is CoreKind.CUBE
 
     def rewrite(self, op: tile.MapOp, rewriter: PatternRewriter) -> None:
-        if any(tile.kind_of(matrix).memory is Memory.UB for matrix in (*op.inputs, op.dst)):
+        in_ub = (matrix for matrix in map(Matrix, (*op.inputs, op.dst)) if matrix.memory is Memory.UB)
+        if any(_HALVED not in matrix.origin.attributes for matrix in in_ub):
             raise UnsupportedError(located(op, "each vector core has its own ub, so this needs a tile.vector_stage"))
-        if Matrix(op.dst).layout.is_fractal:
+        if Matrix(op.dst).layout.is_fractal and Matrix(op.dst).memory is Memory.GM:
             write_through_rows(op, vector_cores_of(enclosing_section(op)))
         work = Map.of(op)
         accumulators = {number: x for number, x in enumerate(work.inputs) if x.memory is Memory.L0C}
         if accumulators and _can_pass_through_ub(op, list(accumulators.values())):
-            _through_ub(work, accumulators, _UB_SLOT_BYTES // _accumulators_beside(op))
+            _through_ub(work, accumulators, _slot_bytes(op) // _accumulators_beside(op))
         else:
             _through_gm(work, accumulators)
         rewriter.erase(op)
 
 
+def _slot_bytes(op: tile.MapOp) -> int:
+    """Halved buffers may need up to 64 KiB of UB, which the slots then leave them."""
+    has_buffers = any(_HALVED in buffer.attributes for buffer in find(enclosing_section(op), tile.BufferOp))
+    return _UB_SLOT_BYTES // 2 if has_buffers else _UB_SLOT_BYTES
+
+
 def _accumulators_beside(op: tile.MapOp) -> int:
     """How many pass from this section's cube core to its vector cores, or have already."""
     inputs = (matrix for other in find(enclosing_section(op), tile.MapOp) for matrix in other.inputs)
-    return sum(tile.kind_of(matrix).memory is not Memory.GM for matrix in inputs)
+    return sum(x.memory is not Memory.GM and _HALVED not in x.origin.attributes for x in map(Matrix, inputs))
 
 
 def _can_pass_through_ub(op: tile.MapOp, accumulators: list[Matrix]) -> bool:
@@ -64,7 +131,7 @@ def _through_gm(work: Map, accumulators: dict[int, Matrix]) -> None:
         work = work.reading(number, ring)
     with vector_stage() as half:
         share = even_share(work.dst.lines_and_length[0], Index(VECTOR_CORES_PER_CUBE), half)
-        work.slice(work.dst.lines(*share)).emit()
+        _in_own_ub(work.slice(work.dst.lines(*share)), Index(0)).emit()
 
 
 def _through_ub(work: Map, accumulators: dict[int, Matrix], slot_bytes: int) -> None:
@@ -81,7 +148,7 @@ def _through_ub(work: Map, accumulators: dict[int, Matrix], slot_bytes: int) -> 
         with vector_stage() as half:
             row = half * half_rows
             rows = minimum(half_rows, all_rows - row)
-            work = work.slice(Block(row, col, rows, cols))
+            work = _in_own_ub(work.slice(Block(row, col, rows, cols)), col)
             for number, strip in strips.items():
                 work = work.reading(number, strip.slice(0, 0, rows, cols))
             work.emit()
@@ -103,8 +170,19 @@ class HandoffPass(KernelPass):
 
     An accumulator that the map reads gets a multi-buffer between the two stages. Where Fixpipe reaches UB it writes the
     halves there, in strips. Otherwise the buffer is in GM, one for each cube core.
+
+    A buffer in UB that such maps share is halved between the two cores. A tile of B that maps make in GM goes straight
+    to L1 instead, where UB reaches that.
     """
 
     name = "cubeline-handoff"
     needs = {tile.TasksOp: "distribute or cubeline-split-k"}  # noqa: RUF012
-    patterns = HandOffMap(), HandOffCopy()
+    patterns = PlaceInL1(), HalveBuffer(), HandOffMap(), HandOffCopy()
+
+    def rewrite(self, kernel: func.FuncOp) -> bool:
+        has_changed = super().rewrite(kernel)
+        for buffer in find(kernel, tile.BufferOp):
+            if buffer.attributes.pop(_HALVED, None):  # The maps have needed its whole height until now.
+                with before(buffer):
+                    buffer.operands[0] = ceil_div(Index.of(buffer.rows), VECTOR_CORES_PER_CUBE).ssa
+        return has_changed

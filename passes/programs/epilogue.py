@@ -26,7 +26,7 @@ _ARITHMETIC: dict[str, tuple[Callable[..., Operation], ...]] = {
 _MATH = {"abs": "AbsFOp", "exp": "ExpOp", "log": "LogOp", "sqrt": "SqrtOp", "tanh": "TanhOp", "erf": "ErfOp"}
 
 
-def evaluate(epilogue: Epilogue, sums: SSAValue, inputs: Sequence[SSAValue], result: DType) -> SSAValue:
+def evaluate(epilogue: Epilogue, sums: SSAValue, inputs: Sequence[SSAValue], result: DType | None = None) -> SSAValue:
     """Builds the steps on one element of the product, and one of each input."""
     types = epilogue.types(type_of(sums), [type_of(element) for element in inputs])
     values = {ACC: sums} | {f"in{number}": element for number, element in enumerate(inputs)}
@@ -39,7 +39,7 @@ def evaluate(epilogue: Epilogue, sums: SSAValue, inputs: Sequence[SSAValue], res
     for number, step in enumerate(epilogue.steps):
         dtype = types[f"t{number}"]
         values[f"t{number}"] = _step(step.op, [operand(argument, dtype) for argument in step.args], dtype)
-    return converted(values[epilogue.result], result)
+    return converted(values[epilogue.result], result) if result else values[epilogue.result]
 
 
 def _step(name: str, operands: list[SSAValue], dtype: DType) -> SSAValue:

@@ -62,6 +62,9 @@ class Operands:
         auxiliary = self._view(self._operands[part.name], *factor.orient(side, self.k // part.k_per_element))
         return stored.decoded(*factor.orient(side, self.k), auxiliary=auxiliary.value).named(f"{name}_decoded")
 
+    def matrix(self, name: str, rows: Index, cols: Index, bypass_l2: bool = False) -> Matrix:
+        return self._view(self._operands[name], rows, cols, bypass_l2=bypass_l2)
+
     def broadcast_factor(self, name: str) -> Matrix:
         """With K = 1, A has one value for each row of C, and B one for each column."""
         layout = Layout.PER_ROW if name == "a" else Layout.PER_COL

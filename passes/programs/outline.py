@@ -22,6 +22,7 @@ from ..analysis.footprint import as_computed, patch_elements, with_image_as_a
 from ..analysis.legality import check_schedule
 from ..support.tidy import tidy
 from ..support.walk import find
+from .layer import LayerProgram
 from .matmul import MatmulProgram
 from .operands import Operands, schedule_parameters
 from .operators import check_operator_schedule, emit_operator, launch_parameters
@@ -109,7 +110,9 @@ def build_kernel(
 ) -> func.FuncOp:
     kernel = func.FuncOp(name, ([buffer_type(operand.dtype, Memory.GM) for operand in signature.operands], ()))
     with ImplicitBuilder(kernel.body) as pointers:
-        if isinstance(signature, Signature):
+        if isinstance(signature, Signature) and signature.form:
+            LayerProgram(Operands.of(signature, pointers), signature.form, structure, schedule_parameters()).emit()
+        elif isinstance(signature, Signature):
             MatmulProgram(Operands.of(signature, pointers), structure, schedule_parameters(), arch).emit()
         else:
             emit_operator(signature, pointers, structure)

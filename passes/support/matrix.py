@@ -21,8 +21,8 @@ PITCH_GRANULE = 32
 """A line in UB is padded to a multiple of this many elements, which aligns it in every type."""
 
 _Root = tile.ViewOp | tile.BufferOp | tile.PadOp | tile.Im2colOp | tile.LoadOp
-_Origin = _Root | tile.DecodeOp | tile.SumOp
 _NOT_PASSED_ON = "a matrix must go straight from one tile op to the next; choose its place instead"
+_Origin = _Root | tile.DecodeOp | tile.JoinOp | tile.SumOp
 
 
 class Block(NamedTuple):
@@ -117,7 +117,7 @@ class Matrix:
     def root(self) -> _Root:
         """The op that gives the stored values a place."""
         origin = self.origin
-        return Matrix(origin.operands[0]).root if isinstance(origin, tile.DecodeOp | tile.SumOp) else origin
+        return origin if isinstance(origin, _Root) else Matrix(origin.operands[0]).root
 
     @property
     def storage(self) -> SSAValue:
@@ -182,6 +182,18 @@ class Matrix:
 
     def decoded(self, rows: IndexLike, cols: IndexLike, **how: Any) -> "Matrix":
         return Matrix(emit(tile.DecodeOp, self.value.type, stored=self.value, rows=rows, cols=cols, **how).result)
+
+    def joined(self, right: "Matrix", start: Index) -> "Matrix":
+        place = {"rows": self.rows, "cols": start + right.cols, "start": start}
+        return Matrix(emit(tile.JoinOp, self.value.type, left=self.value, right=right.value, **place).result)
+
+    @property
+    def sides(self) -> list[tuple[Index, "Matrix"]]:
+        """The matrices that these rows of a join are made of, each with its first column. Any other is its own."""
+        if not isinstance(origin := self.origin, tile.JoinOp):
+            return [(Index(0), self)]
+        parts = (Index(0), Matrix(origin.left)), (Index.of(origin.start), Matrix(origin.right))
+        return [(start, part.slice(self.start[0], 0, self.rows, part.cols)) for start, part in parts]
 
     def summed(self, planes: Index, stride: Index) -> "Matrix":
         return Matrix(emit(tile.SumOp, self.value.type, first=self.value, planes=planes, stride=stride).result)

@@ -64,6 +64,12 @@ def _(effect: cube.Fixpipe, *views: Any) -> None:
 
 
 @flow.register
+def _(effect: vector.Arithmetic, dst: Array, *sources: Array) -> None:
+    """A source of 4 bits has one mark for two results."""
+    dst[...] = reduce(np.maximum, sources).repeat(len(dst) // len(sources[0]))
+
+
+@flow.register
 def _(effect: vector.Compare, mask: Array, lhs: Array, rhs: Array) -> None:
     """A byte may hold results and then filler, so its low nibble is ahead of its label by its leading sound bits."""
     bits = np.pad(np.maximum(lhs, rhs), (0, -len(lhs) % 8)).reshape(-1, 8)

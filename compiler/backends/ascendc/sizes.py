@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from ....dialects import tile
 from ....dialects.machine import FRACTAL_ROWS, ceil_div, round_up
+from ....dialects.spec.layer import LayerProblem
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import Engine, Schedule
 from ....dialects.spec.storage import Storage
@@ -87,6 +88,7 @@ def open_sizes(plan: Plan) -> OpenSizes:
 
 def _is_generic_matmul(step: Step) -> bool:
     is_matmul = step.problem is not None and step.problem.k > 0 and not step.problem.convolution
+    is_matmul &= not isinstance(step.problem, LayerProblem)
     has_parameters = any(isinstance(op, tile.ParamOp) for op in step.launch.kernel.walk())
     return is_matmul and has_parameters and step.schedule is not None
 

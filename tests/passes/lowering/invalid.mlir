@@ -142,14 +142,14 @@ func.func @kernel(%a_gm: !gm, %n: index) {
 // -----
 
 !rows = !tile.matrix<f16, row, gm>
-!nz = !tile.matrix<f16, nz, gm>
+!nz = !tile.matrix<f16, zn, gm>
 !gm = memref<?xf16, "gm">
 func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index) {
   %c1 = arith.constant 1 : index
   %a = tile.view %a_gm[%n, %n] : !gm to !nz
   %c = tile.view %c_gm[%n, %n] : !gm to !rows
   vector.cores %core of %c1 {
-    // CHECK: :[[# @LINE + 1]]:{{.*}}here a map's matrices must be in row or col layout
+    // CHECK: :[[# @LINE + 1]]:{{.*}}an input in fractals, or of 4 bits, must have lines like the result's
     tile.map %a to %c : !nz to !rows {
     ^element(%x: f16):
       %y = math.exp %x : f16

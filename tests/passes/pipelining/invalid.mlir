@@ -1,7 +1,7 @@
 // RUN: cubeline-opt %s --split-input-file --verify-diagnostics -p cubeline-handoff,cubeline-overlap,cubeline-skew | filecheck %s
 
 !rows = !tile.matrix<f16, row, gm>
-!in_ub = !tile.matrix<f16, row, ub>
+!in_ub = !tile.matrix<f16, col, ub>
 !gm = memref<?xf16, "gm">
 func.func @kernel(%a_gm: !gm, %n: index) {
   %c1 = arith.constant 1 : index

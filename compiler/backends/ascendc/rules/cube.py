@@ -33,7 +33,7 @@ def mmad_order(section: CoresOp, code: Writer) -> Generator[None]:
 def fill(op: cube.FillOp, code: Writer) -> None:
     """As bits, so that no compiler's conversion has a say."""
     dtype = dtype_of(op.dst)
-    c_type, bits = f"uint{dtype.bits}_t", int(dtype.encode(np.array([op.scalar.data]))[0])
+    c_type, bits = f"uint{max(dtype.bits, 16)}_t", int(dtype.encode(np.array([op.scalar.data]))[0])
     blocks = dtype.bytes(code[op.count]) // BLOCK_BYTES
     params = call(f"InitConstValueParams<{c_type}>", 1, blocks, 0, f"{c_type}({bits:#x})")
     code.call("Fill", code.pointer(op.dst).viewed_as(c_type), params)
