@@ -2,6 +2,7 @@
 
 from itertools import zip_longest
 from os import PathLike
+from typing import Any, overload
 
 from xdsl.builder import ImplicitBuilder
 from xdsl.dialects import func
@@ -24,6 +25,7 @@ from ..dialects.support.attributes import (
 from ..dialects.tile import host
 from ..passes.pipeline import is_unfinished, resume
 from ..passes.support.walk import functions_in
+from .driver import pytorch
 from .driver.parsing import new_context, parse, verify
 from .driver.program import Program
 from .driver.selection import DEFAULT_POLICY, Policy, Selector
@@ -66,16 +68,49 @@ def select(
     return explain(problem, target, policy, **pins).schedule
 
 
+@overload
 def compile(
-    source: Description | Attention | str | ModuleOp,
+    source: Description | str | ModuleOp,
+    target: Target | None = None,
+    policy: str | Policy = DEFAULT_POLICY,
+    **pins: object,
+) -> Program: ...
+
+
+@overload
+def compile(
+    source: pytorch.Module,
+    example_inputs: object,
+    target: Target | None = None,
+    policy: str | Policy = DEFAULT_POLICY,
+    *,
+    dynamic_shapes: object = None,
+    **pins: object,
+) -> Program: ...
+
+
+def compile(source: Any, *arguments: Any, **options: Any) -> Program:
+    """A program for a `Matmul` or a `Conv2d`, or for IR at any stage, as text or as a module that is left unchanged.
+
+    The target is by default the one that the IR names, or else 910B2. Pins are as for `select`.
+    A PyTorch module is followed by `example_inputs`, a tensor or a tuple of them. `dynamic_shapes` is `torch.export`'s.
+    """
+    return (_compile_pytorch if pytorch.is_module(source) else _compile)(source, *arguments, **options)
+
+
+def _compile_pytorch(
+    source: Any, example_inputs: object = None, *arguments: Any, dynamic_shapes: object = None, **options: Any
+) -> Program:
+    text = pytorch.exported(source, example_inputs, dynamic_shapes)
+    return _compile(parse(text, f"<{type(source).__name__}>"), *arguments, **options)
+
+
+def _compile(
+    source: Description | str | ModuleOp,
     target: Target | None = None,
     policy: str | Policy = DEFAULT_POLICY,
     **pins: object,
 ) -> Program:
-    """A program for a `Matmul`, `Conv2d` or `Attention`; or for IR at any stage, as text or a module left unchanged.
-
-    The target is by default the one that the IR names, or else 910B2. Pins are as for `select`.
-    """
     selector = Selector.of(policy, pins)
     match source:
         case Description():
@@ -87,9 +122,8 @@ def compile(
         case ModuleOp():
             module = source.clone()
         case _:  # pyright: ignore[reportUnnecessaryComparison]
-            raise InputError(
-                f"compile takes a Matmul, a Conv2d, an Attention, MLIR text or a ModuleOp, not {type(source).__name__}"
-            )
+            kinds = "a Matmul, a Conv2d, an Attention, a PyTorch module, MLIR text or a ModuleOp"
+            raise InputError(f"compile takes {kinds}, not {type(source).__name__}")
     _set_target(module, target)
     return (
         Program(module, selector) if isinstance(source, Description | Attention) else _program_from_ir(module, selector)

@@ -97,6 +97,11 @@ class CubelineFunctions(InterpreterFunctions):
         start, count = op.start.value.data, host.shape_of(op.result.type)[1]
         return (from_numpy(to_numpy(args[0])[:, start : start + count], op.result.type),)
 
+    @impl(host.ConcatOp)
+    def run_concat(self, interpreter: Interpreter, op: host.ConcatOp, args: PythonValues) -> PythonValues:
+        parts = [to_numpy(value, tensor) for value, tensor in zip(args, op.operand_types, strict=True)]
+        return (from_numpy(np.hstack([part.reshape(-1, part.shape[-1]) for part in parts]), op.result.type),)
+
     # A contraction on memrefs is imported between these two, which xDSL's interpreter lacks.
 
     @impl(bufferization.ToTensorOp)

@@ -7,6 +7,7 @@ import re
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
+from typing import get_overloads
 
 import cubeline.compiler
 from cubeline.compiler.cli.opt import PASSES
@@ -89,7 +90,8 @@ def api() -> list[str]:
             documented = ast.get_docstring(ast.parse(inspect.getsource(thing)).body[0])
             parts += [f"## `{name}`", *[prose(thing, "python")] * bool(documented), *members(thing)]
         else:
-            parts += [f"## `{name}`", f"`{signature(name, thing)}`", prose(thing, "python")]
+            forms = [f"`{signature(name, form)}`" for form in get_overloads(thing) or [thing]]
+            parts += [f"## `{name}`", *forms, prose(thing, "python")]
     return parts
 
 

@@ -2,7 +2,9 @@
 
 import argparse
 import sys
+from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xdsl.dialects.builtin import ModuleOp
 from xdsl.ir import Operation
@@ -11,6 +13,7 @@ from ...dialects.errors import InputError
 from ...dialects.tile import host
 from ..api import compile
 from ..driver.parsing import parse, read_source
+from ..driver.plan import entry_of
 from ..driver.program import Program
 from ..driver.selection import POLICIES, suited_to
 from ..problems.description import Description
@@ -18,11 +21,16 @@ from ..reports import lines, terminal
 from ..reports.report import Report
 from .options import add_json, add_shapes, add_source, pins_of, print_json, source_of, tables_of
 
+if TYPE_CHECKING:
+    from ...passes.importing.partial import Omission
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_shared_arguments(parser)
     text = f"set beside it a policy's schedule, with no pins ({', '.join(POLICIES)}), or another MLIR file"
     parser.add_argument("--compare", metavar="OTHER", help=text)
+    text = "time what can be compiled of an MLIR file, and list the ops that were left out"
+    parser.add_argument("--partial", action="store_true", help=text)
 
 
 def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,20 +48,41 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     source, pins = source_of(arguments), pins_of(arguments)
+    left_out = _leave_out(source, arguments) if arguments.partial else None
     program = compile(source, arguments.target, suited_to(arguments.cache, arguments.policy), **pins)
     rival = _rival(source, program, arguments) if arguments.compare else None
     report = program.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments))
-    if rival is None:
-        return show(report, arguments)
-    label = "pinned" if pins else arguments.policy
-    if isinstance(source, ModuleOp) and arguments.compare not in POLICIES:
-        label = arguments.source
-    other = f"{label} again" if arguments.compare == label else arguments.compare
-    _show(
-        {label: report, other: rival.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments))},
-        arguments,
-        {},
-    )
+    more: dict[str, object] = {} if left_out is None else {"left_out": [asdict(omission) for omission in left_out]}
+    reports = {"": report}
+    if rival is not None:
+        label = "pinned" if pins else arguments.policy
+        if isinstance(source, ModuleOp) and arguments.compare not in POLICIES:
+            label = arguments.source
+        other = f"{label} again" if arguments.compare == label else arguments.compare
+        reports = {
+            label: report,
+            other: rival.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments)),
+        }
+    _show(reports, arguments, more)
+    if left_out is not None and not arguments.json:
+        print("\nLeft out, and so not timed:" if left_out else "\nNothing was left out.")
+        for omission in left_out:
+            print(f"  line {omission.line}: {omission.op}: {omission.reason}")
+
+
+def _leave_out(source: Description | ModuleOp, arguments: argparse.Namespace) -> "list[Omission]":
+    """Imports `source` in place. What it leaves out gives it more arguments, whose shapes join `--shapes`."""
+    from ...passes.importing.partial import import_partly  # It is large, and a shape does not need it.
+
+    if not isinstance(source, ModuleOp):
+        return []
+    if arguments.compare and arguments.compare not in POLICIES:
+        raise InputError("with --partial, --compare takes a policy, since another file would leave out other work")
+    omissions = import_partly(source)
+    if arguments.shapes:
+        added = entry_of(source).args[len(arguments.shapes) :]
+        arguments.shapes = [*arguments.shapes, *(host.shape_of(x.type) for x in added if host.is_static([x]))]
+    return omissions
 
 
 def _rival(source: Description | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:

@@ -1,5 +1,6 @@
 """Users' arrays, on their way into GM."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from ...dialects.errors import InputError
 from ...dialects.machine import E8M0, SCALE, U2
 from ...dialects.machine.codes import FIXPIPE_PARAMETER
 from ...dialects.spec.storage import Bytes, Storage
+from .pytorch import is_tensor, to_array, to_tensor
 
 _LARGEST_INDEX = 2
 
@@ -23,9 +25,14 @@ def packed(number: int, given: ArrayLike, storage: Storage) -> Bytes:
 
 def as_array(number: int, array: ArrayLike) -> NDArray[Any]:
     try:
-        return np.asarray(array)
-    except (TypeError, ValueError) as error:
+        return to_array(array) if is_tensor(array) else np.asarray(array)
+    except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"argument {number} is not an array: {error}") from None
+
+
+def like(given: Sequence[object], results: Sequence[NDArray[Any]]) -> list[Any]:
+    """The results as PyTorch's tensors, if any argument was one."""
+    return list(map(to_tensor, results)) if any(map(is_tensor, given)) else list(results)
 
 
 def random_array(storage: Storage, random: np.random.Generator) -> NDArray[Any]:

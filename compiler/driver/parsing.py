@@ -56,6 +56,7 @@ _FRONTEND = {
     "linalg": ("linalg", "Linalg"),
     "tensor": ("tensor", "Tensor"),
     "stablehlo": ("stablehlo", "StableHLO"),
+    "tm_tensor": ("tm_tensor", "TmTensor"),
     "chlo": ("stablehlo", "CHLO"),
 }
 _HEX = re.compile(r'"0x([0-9A-Fa-f]*+)"')

@@ -51,6 +51,16 @@ class Tensor:
     def array_in(self, buffers: Sequence[Bytes]) -> NDArray[Any]:
         return self.storage.unpack(self.bytes_in(buffers))
 
+    def store(self, array: NDArray[Any], buffers: Sequence[Bytes]) -> None:
+        """Leaves the gaps between its lines as they are, since they may be another tensor's."""
+        storage = self.storage
+        data, place = storage.pack(array.reshape(storage.shape)), self.bytes_in(buffers)[: storage.nbytes]
+        if storage.is_dense:
+            place[:] = data
+        else:
+            pitch, line = storage.dtype.bytes(storage.stride), storage.dtype.bytes(storage.inner)
+            place.reshape(-1, pitch)[:, :line] = data.reshape(-1, pitch)[:, :line]
+
 
 @dataclass(frozen=True)
 class Step:
@@ -142,6 +152,7 @@ class _Planner:
         self.selector, self.plan = selector, Plan()
         self.values: dict[SSAValue, Any] = {}
         """A Tensor, or an int."""
+        self._wholes: dict[host.ConcatOp, Tensor] = {}
 
     def visit(self, op: Operation, operands: list[Any]) -> Sequence[Tensor | int]:
         match op:
@@ -157,6 +168,8 @@ class _Planner:
                 storage = storage_of(op.result.type, (operands[0].storage.rows, host.shape_of(op.result.type)[1]))
                 offset = operands[0].offset + storage.dtype.bytes(op.start.value.data)
                 return [Tensor(operands[0].buffer, storage, offset)]
+            case host.ConcatOp():
+                return [self._wholes[op]]
             case arith.ConstantOp(value=IntegerAttr()):
                 return [cast(IntegerAttr, op.value).value.data]
             case arith.ConstantOp(value=DenseIntOrFPElementsAttr()):
@@ -170,6 +183,19 @@ class _Planner:
                 return []
             case _:
                 return self._size_arithmetic(op, operands)
+
+    def _result(self, value: SSAValue, storage: Storage) -> Tensor:
+        """Where a kernel writes: a new buffer, or its columns of a concatenation."""
+        if not isinstance(concat := value.get_user_of_unique_use(), host.ConcatOp):
+            return self.plan.new_tensor(storage)
+        whole = storage_of(concat.result.type, (storage.batch * storage.rows, host.shape_of(concat.result.type)[1]))
+        if concat not in self._wholes:
+            self._wholes[concat] = self.plan.new_tensor(whole)
+            if not storage.is_dense:  # A part's last line has a gap too.
+                self.plan.sizes[-1] += whole.dtype.bytes(whole.cols)
+        if self._wholes[concat].storage != whole:
+            raise InputError(located(concat, "the parts of a concatenation must have the same number of rows"))
+        return Tensor(self._wholes[concat].buffer, storage, storage.dtype.bytes(concat.columns_before(value)))
 
     def _size_arithmetic(self, op: Operation, operands: list[Any]) -> list[int]:
         if op.name == "tensor.dim" and 0 <= operands[1] < len(operands[0].storage.shape):
@@ -190,7 +216,7 @@ class _Planner:
         problem, chip = op.problem_for([operand.storage for operand in operands]), target_of(op)
         decision = self.selector.decide_for(op, problem)
         schedule = decision.schedule
-        result = self.plan.new_tensor(problem.result)
+        result = self._result(op.result, problem.result)
         tensors = (*(operands[position] for position in bind(problem, schedule).operands), result)
         launch = launch_of(problem, schedule, decision.timed_on or chip)
         self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, decision))
@@ -204,7 +230,7 @@ class _Planner:
         return result
 
     def _launch(self, op: host.LaunchOp, operands: list[Tensor]) -> list[Tensor]:
-        results = [self.plan.new_tensor(storage_of(output.type)) for output in op.outputs]
+        results = [self._result(output, storage_of(output.type)) for output in op.outputs]
         storages = tuple(tensor.storage for tensor in operands + results)
         launch = Launch(op.callee, op.arguments, target_of(op), storages, len(results))
         self.selector.check_pins(op)

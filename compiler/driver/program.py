@@ -27,13 +27,14 @@ from ..backends.export import Export, export
 from ..reports.cycles import KernelReport
 from ..reports.files import as_path
 from ..reports.report import Report
-from .arrays import as_array, packed
+from .arrays import as_array, like, packed
 from .bias import require_room_for_bias
 from .kernels import held_in_l2
 from .lowering import lower
 from .memory import check_memory
 from .parsing import new_context, parse
 from .plan import Plan, entry_of, plan_for
+from .pytorch import is_tensor, to_array
 from .reference import reference_results
 from .selection import Selector
 from .tables import among_arrays, table_arguments, with_tables
@@ -141,6 +142,7 @@ class Program:
     ) -> Any:
         """The result as an array, or a tuple if there are several. Arrays have their logical shapes.
 
+        PyTorch's tensors are taken too, and then the results are tensors.
         A kernel that fails `check` raises a `CheckError`. The results go to `out`, which may be a strided view.
         """
         plan, buffers = self.load(among_arrays(arrays, self.argument_names, tables))
@@ -156,7 +158,7 @@ class Program:
         results = [result.array_in(buffers) for result in plan.results]
         for destination, result in zip(outs or (), results, strict=False):
             destination[...] = result
-        return _one_or_tuple(outs or results)
+        return _one_or_tuple(like(arrays, results) if out is None else _listed(out))
 
     def dump(
         self,
@@ -193,7 +195,7 @@ class Program:
         """
         given = among_arrays(arrays, self.argument_names, tables)
         results = reference_results(*self.load(given, with_reference=True))
-        return None if results is None else _one_or_tuple(results)
+        return None if results is None else _one_or_tuple(like(arrays, results))
 
     def load(self, arrays: Sequence[ArrayLike], *, with_reference: bool = False) -> tuple[Plan, list[Bytes]]:
         """The plan for these arguments, and GM as the first kernel finds it."""
@@ -259,8 +261,12 @@ def _as_shapes(shapes: Shapes) -> list[tuple[int, ...]]:
         raise InputError(f"a shape is a sequence of sizes, as in shapes=[(64, 128), (128, 32)]; not {shapes}") from None
 
 
+def _listed(out: NDArray[Any] | Sequence[NDArray[Any]]) -> list[Any]:
+    return list(out) if isinstance(out, list | tuple) else [out]
+
+
 def _destinations(out: NDArray[Any] | Sequence[NDArray[Any]], storages: list[Storage]) -> list[NDArray[Any]]:
-    given: list[Any] = list(out) if isinstance(out, list | tuple) else [out]
+    given = [to_array(x) if is_tensor(x) and x.is_cpu else x for x in _listed(out)]
     forms = [(x.shape, x.dtype) if issubclass(type(x), np.ndarray) and x.flags.writeable else None for x in given]
     if forms != [(storage.shape, storage.dtype.numpy) for storage in storages]:
         raise InputError(f"out takes a writable array for each result: {', '.join(map(str, storages))}")

@@ -62,9 +62,9 @@ def reference_results(plan: Plan, buffers: list[Bytes], lean: int = 0) -> list[V
             return None
         operands = [tensor.array_in(buffers) for tensor in step.operands]
         if step.problem:
-            buffers[step.buffers[-1]] = step.problem.c.pack(evaluate(step.problem, operands, lean))
+            step.arguments[-1].store(evaluate(step.problem, operands, lean), buffers)
         elif step.operator:
-            buffers[step.buffers[-1]] = step.operator.result.pack(_evaluate_operator(step.operator, operands))
+            step.arguments[-1].store(_evaluate_operator(step.operator, operands), buffers)
     return [result.array_in(buffers) for result in plan.results]
 
 

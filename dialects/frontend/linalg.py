@@ -62,7 +62,7 @@ class NamedOp(Operation):
                 parser.parse_punctuation("=")
                 attributes[key] = parser.parse_attribute()
         attributes |= parser.parse_optional_attr_dict()
-        ins, outs = _parse_operands(parser, "ins"), _parse_operands(parser, "outs")
+        ins, outs = parse_operands(parser, "ins"), parse_operands(parser, "outs")
         attributes |= parser.parse_optional_attr_dict()
         results = _parse_results(parser)
         if len(outs) != 1:
@@ -91,7 +91,7 @@ class GenericOp(linalg.ops.GenericOp):
         if not {"indexing_maps", "iterator_types"} <= attributes.keys():
             parser.raise_error("linalg.generic needs indexing_maps and iterator_types")
         kinds = [IteratorTypeAttr(IteratorType(kind.data)) for kind in attributes["iterator_types"]]
-        ins, outs = _parse_operands(parser, "ins"), _parse_operands(parser, "outs")
+        ins, outs = parse_operands(parser, "ins"), parse_operands(parser, "outs")
         extra: dict[str, Attribute] = {}
         if parser.parse_optional_keyword("attrs"):
             parser.parse_punctuation("=")
@@ -112,7 +112,7 @@ class BodyOp(Operation):
         if parser.parse_optional_punctuation("{"):
             payload = parser.ctx.get_op(parser.parse_identifier()), parser.parse_optional_attr_dict()
             parser.parse_punctuation("}")
-        ins, outs = _parse_operands(parser, "ins"), _parse_operands(parser, "outs")
+        ins, outs = parse_operands(parser, "ins"), parse_operands(parser, "outs")
         properties: dict[str, Attribute] = {}
         if parser.parse_optional_keyword("dimensions"):
             parser.parse_punctuation("=")
@@ -146,7 +146,7 @@ def _parse_results(parser: Parser) -> list[TypeAttribute]:
     ]
 
 
-def _parse_operands(parser: Parser, keyword: str) -> list[SSAValue]:
+def parse_operands(parser: Parser, keyword: str) -> list[SSAValue]:
     if not parser.parse_optional_keyword(keyword):
         return []
     with parser.in_parens():
@@ -156,7 +156,20 @@ def _parse_operands(parser: Parser, keyword: str) -> list[SSAValue]:
     return list(parser.resolve_operands(operands, types, parser.pos))
 
 
-_NAMED = [type(name, (NamedOp,), {"name": f"linalg.{name}"}) for name in (*CONTRACTIONS, *CONVOLUTIONS, *ELEMENTWISE)]
+_REFUSED = (
+    *(
+        f"pooling_{layout}_{kind}"
+        for layout in ("ncw", "nwc", "nchw", "nhwc", "ndhwc")
+        for kind in ("max", "min", "sum")
+    ),
+    *("conv_1d", "conv_1d_ncw_fcw", "conv_1d_nwc_wcf", "conv_3d", "conv_3d_ncdhw_fcdhw", "conv_3d_ndhwc_dhwcf"),
+    *("conv_2d_ngchw_fgchw", "conv_2d_ngchw_gfchw", "conv_2d_nhwgc_gfhwc"),
+    *(f"depthwise_conv_{x}" for x in ("1d_ncw_cw", "1d_nwc_wc", "2d_nchw_chw", "2d_nhwc_hwc", "2d_nhwc_hwcm")),
+    *(f"depthwise_conv_{x}" for x in ("3d_ncdhw_cdhw", "3d_ndhwc_dhwc")),
+)
+"""We parse these only so that the import can refuse them by name, or leave them out."""
+_NAMES = (*CONTRACTIONS, *CONVOLUTIONS, *ELEMENTWISE, *_REFUSED)
+_NAMED = [type(name, (NamedOp,), {"name": f"linalg.{name}"}) for name in _NAMES]
 _WITH_BODY = [type(name, (BodyOp,), {"name": f"linalg.{name}"}) for name in ("reduce", "map")]
 _KEPT = ("linalg.yield", "linalg.index", "linalg.transpose", "linalg.broadcast")
 

@@ -8,17 +8,15 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from xdsl.dialects.builtin import DenseArrayBase, FunctionType, StringAttr, TensorType, i64
-from xdsl.ir import Attribute, Block, Dialect, Operation, Region
+from xdsl.ir import Attribute, Block, Dialect, Operation, Region, SSAValue
 from xdsl.irdl import traits_def
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.traits import IsTerminator, Pure
 
 from .verbatim import parse_until, verbatim
 
-_ATTRIBUTES = {
-    name: verbatim(f"stablehlo.{name}")
-    for name in ("dot", "dot_algorithm", "conv", "precision", "comparison_direction", "comparison_type")
-}
+_KINDS = ("dot", "dot_algorithm", "conv", "precision", "comparison_direction", "comparison_type", "gather", "scatter")
+_ATTRIBUTES = {kind: verbatim(f"stablehlo.{kind}") for kind in _KINDS}
 
 
 def _text(kind: str, text: str) -> Attribute:
@@ -183,21 +181,22 @@ class ReduceOp(HloOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        with parser.in_parens():
-            source = parser.parse_unresolved_operand()
-            parser.parse_keyword("init")
-            parser.parse_punctuation(":")
-            initial = parser.parse_unresolved_operand()
-        if parser.parse_optional_punctuation(","):
-            parser.raise_error("stablehlo.reduce: cubeline cannot compile a reduction of several tensors")
+        def parse_input() -> tuple[UnresolvedOperand, UnresolvedOperand]:
+            with parser.in_parens():
+                source = parser.parse_unresolved_operand()
+                parser.parse_keyword("init")
+                parser.parse_punctuation(":")
+                return source, parser.parse_unresolved_operand()
+
+        sources, initials = zip(*parser.parse_comma_separated_list(parser.Delimiter.NONE, parse_input), strict=True)
         combiner = parser.parse_optional_keyword("applies") and parser.ctx.get_op(parser.parse_identifier())
         for word in ("across", "dimensions", "="):
             parser.parse_characters(word)
-        op = cls.finish(parser, [source, initial], {"dimensions": _integers(parse_until(parser, ":", "{"))})
+        op = cls.finish(parser, [*sources, *initials], {"dimensions": _integers(parse_until(parser, ":", "{"))})
         if not combiner:
             parser.parse_keyword("reducer")
-            arguments = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_argument)
-            op.add_region(parser.parse_region(arguments))
+            pairs = [parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_argument) for _ in sources]
+            op.add_region(parser.parse_region([argument for side in zip(*pairs, strict=True) for argument in side]))
             return op
         body = Block(arg_types=[op.operands[1].type] * 2)
         combined = combiner.create(operands=body.args, result_types=body.arg_types[:1])
@@ -230,6 +229,44 @@ class SliceOp(HloOp):
         )
 
 
+class TopKOp(HloOp):
+    """`chlo.top_k(%x, k = 2) : tensor<8xf32> -> (tensor<2xf32>, tensor<2xi32>)`"""
+
+    name = "chlo.top_k"
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        with parser.in_parens():
+            source = parser.parse_operand()
+            parse_until(parser, ")")
+        parse_until(parser, "->")
+        parser.parse_punctuation("->")
+        results = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type)
+        return cls.create(operands=[source], result_types=results)
+
+
+class WhileOp(HloOp):
+    """`stablehlo.while(%i = %zero) : tensor<i32> cond {...} do {...}`"""
+
+    name = "stablehlo.while"
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        def parse_carried() -> tuple[Parser.UnresolvedArgument, SSAValue]:
+            argument = parser.parse_argument(expect_type=False)
+            parser.parse_punctuation("=")
+            return argument, parser.parse_operand()
+
+        carried = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_carried)
+        parse_until(parser, "cond")
+        regions: list[Region] = []
+        for keyword in ("cond", "do"):
+            parser.parse_keyword(keyword)
+            regions.append(parser.parse_region([argument.resolve(value.type) for argument, value in carried]))
+        operands = [value for _, value in carried]
+        return cls.create(operands=operands, result_types=[value.type for value in operands], regions=regions)
+
+
 def _ops(dialect: str, names: str, **renamed: str) -> list[type[Operation]]:
     return [type(name, (HloOp,), {"name": f"{dialect}.{name}", "renamed": renamed}) for name in names.split()]
 
@@ -241,14 +278,19 @@ StableHLO = Dialect(
         SliceOp,
         *_ops("stablehlo", "add subtract multiply divide maximum minimum power and or xor not select clamp convert"),
         *_ops("stablehlo", "negate abs sign exponential exponential_minus_one log log_plus_one sqrt rsqrt tanh"),
-        *_ops("stablehlo", "logistic floor ceil round_nearest_even round_nearest_afz is_finite"),
+        *_ops("stablehlo", "sine cosine logistic floor ceil round_nearest_even round_nearest_afz is_finite"),
         *_ops("stablehlo", "dot reshape dynamic_reshape optimization_barrier"),
         *_ops("stablehlo", "broadcast_in_dim dynamic_broadcast_in_dim", dims="broadcast_dimensions"),
         *_ops("stablehlo", "transpose", dims="permutation"),
         *_ops("stablehlo", "get_dimension_size concatenate", dim="dimension"),
         *_ops("stablehlo", "iota", dim="iota_dimension"),
         *_ops("stablehlo", "pad", low="edge_padding_low", high="edge_padding_high", interior="interior_padding"),
+        # We parse these only so that the import can refuse them by name, or leave them out.
+        WhileOp,
+        *_ops("stablehlo", "gather scatter sort reduce_window select_and_scatter if case reverse remainder atan2 tan"),
+        *_ops("stablehlo", "dynamic_slice dynamic_update_slice bitcast_convert shift_left shift_right_logical"),
+        *_ops("stablehlo", "shift_right_arithmetic"),
     ],
     list(_ATTRIBUTES.values()),
 )
-CHLO = Dialect("chlo", _ops("chlo", "erf erfc square"))
+CHLO = Dialect("chlo", [TopKOp, *_ops("chlo", "erf erfc square")])

@@ -11,7 +11,7 @@ from ..support import attributes
 from .compute import CopyOp, FillOp, LoadOp, MmaOp, PrefetchOp, StoreOp
 from .control import AcquireOp, AheadOp, ParamOp, PublishOp, SharersOp, ShuffleOp, TasksOp, VectorStageOp
 from .elementwise import ConvertOp, MapOp, YieldOp
-from .host import AttentionOp, ColumnsOp, Conv2dOp, ElementwiseOp, LaunchOp, MatmulOp, ReduceOp, ReinterpretOp
+from .host import AttentionOp, ColumnsOp, ConcatOp, Conv2dOp, ElementwiseOp, LaunchOp, MatmulOp, ReduceOp, ReinterpretOp
 from .matrices import BufferOp, DecodeOp, Im2colOp, JoinOp, PadOp, SliceOp, SumOp, ViewOp, kind_of
 
 __all__ = [
@@ -47,7 +47,7 @@ __all__ = [
 Tile = Dialect(
     "tile",
     [
-        *(MatmulOp, Conv2dOp, ElementwiseOp, ReduceOp, AttentionOp, ReinterpretOp, ColumnsOp, LaunchOp),
+        *(MatmulOp, Conv2dOp, ElementwiseOp, ReduceOp, AttentionOp, ReinterpretOp, ColumnsOp, ConcatOp, LaunchOp),
         *(ViewOp, SliceOp, BufferOp, PadOp, Im2colOp, DecodeOp, JoinOp, SumOp),
         *(MmaOp, MapOp, ConvertOp, YieldOp, LoadOp, CopyOp, FillOp, StoreOp, PrefetchOp),
         *(ParamOp, TasksOp, VectorStageOp, AheadOp, ShuffleOp, SharersOp, PublishOp, AcquireOp),

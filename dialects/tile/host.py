@@ -351,6 +351,40 @@ class ColumnsOp(KeywordOp):
         require(part == expected, "the result must have the source's rows, element type and stride")
 
 
+@operation("$parts", "type($parts) `to` type($result)")
+class ConcatOp(KeywordOp):
+    """Its parts side by side, at no cost: each is a kernel's result, which that kernel writes straight to its columns.
+
+    A part may have a batch, whose matrices follow each other down the result.
+
+        %y = tile.concat %left, %right : tensor<8x16xf16, #tile.storage<stride = 48>>,
+          tensor<8x32xf16, #tile.storage<stride = 48>> to tensor<8x48xf16>
+    """
+
+    name = "tile.concat"
+    parts = var_operand_def(TensorType)
+    result = result_def(TensorType)
+    traits = traits_def(Pure())
+
+    def columns_before(self, part: SSAValue) -> int:
+        return sum(shape_of(earlier.type)[-1] for earlier in self.parts[: self.parts.index(part)])
+
+    def verify_(self) -> None:
+        whole = storage_of(self.result.type)
+        is_plain = len(whole.shape) == 2 and whole == Storage(whole.shape, whole.dtype) and whole.dtype.bits >= 8
+        require(is_plain, "the result must be a dense row-major matrix of whole bytes")
+        for part in self.parts:
+            is_own = isinstance(part.owner, ComputeOp | LaunchOp) and part.has_one_use()
+            require(is_own, "each part must be a kernel's result that nothing else uses")
+            given = storage_of(part.type)
+            expected = Storage(given.shape, whole.dtype, leading_stride=None if whole.rows == 1 else whole.cols)
+            rows = DYNAMIC_INDEX if DYNAMIC_INDEX in given.shape[:-1] else given.batch * given.rows
+            fits = given.shape and given.cols != DYNAMIC_INDEX and (given, rows) == (expected, whole.rows)
+            require(bool(fits), "each part must have the result's rows, element type and stride")
+        columns = sum(storage_of(part.type).cols for part in self.parts)
+        require(bool(self.parts) and columns == whole.cols, "the parts must have the result's columns between them")
+
+
 @operation("$kernel `(` $buffers `)`", "functional-type($buffers, $outputs)")
 class LaunchOp(KeywordOp):
     """Runs a kernel. Its arguments are pointers to the operands, and then to the results.

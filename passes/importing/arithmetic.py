@@ -11,9 +11,10 @@ import numpy as np
 
 from ...dialects.errors import UnsupportedError
 from ...dialects.machine import F16, F32, I8, I32, DType
-from .graph import Constant, Map, Node, cast, constant, holds, is_exact, narrowed, scalar_of, step
+from .graph import F64, Constant, Map, Node, cast, constant, holds, is_exact, narrowed, scalar_of, step
 
 Operand = Node | float
+Binary = Callable[[Node, Node], Node]
 
 _WHOLE_FROM = 2.0**23
 """Every f32 of this size is a whole number, and every smaller whole number is an f32."""
@@ -79,7 +80,7 @@ def _is_number(x: Node, y: Node) -> Node:
     return minimum(equal(x, x), equal(y, y))
 
 
-_ORDERED: dict[str, Callable[[Node, Node], Node]] = {
+_ORDERED: dict[str, Binary] = {
     "gt": greater,
     "ge": at_least,
     "lt": lambda x, y: greater(y, x),
@@ -93,6 +94,8 @@ _OPPOSITE = {"gt": "le", "ge": "lt", "lt": "ge", "le": "gt", "eq": "ne", "ne": "
 
 def compare(predicate: str, x: Node, y: Node) -> Node:
     """By a predicate of `arith.cmpf`: one with `o` is false if either side is NaN, and one with `u` is true."""
+    if x.dtype == F64 and all(holds(F32, narrowed(side)) for side in (x, y)):  # As PyTorch compares with a number.
+        x, y = cast(x, F32), cast(y, F32)
     if predicate[0] == "o" and predicate[1:] in _ORDERED:
         return _ORDERED[predicate[1:]](x, y)
     if predicate[0] == "u" and predicate[1:] in _OPPOSITE:
@@ -118,7 +121,7 @@ def select(condition: Node, p: Node, q: Node) -> Node:
             return step("if_gt", p.dtype, condition, 0, p, q)
 
 
-def _ignoring_nan(choose: Callable[[Node, Node], Node], x: Node, y: Node) -> Node:
+def _ignoring_nan(choose: Binary, x: Node, y: Node) -> Node:
     return select(equal(x, x), select(equal(y, y), choose(x, y), x), y)
 
 
@@ -169,6 +172,8 @@ def convert(x: Node, dtype: DType) -> Node:
 
 def power(x: Node, y: Node) -> Node:
     exponent, base = scalar_of(y), scalar_of(x)
+    if isinstance(x, Constant) and isinstance(y, Constant) and x.dtype.is_float:
+        return step("pow", x.dtype, x, y)
     if exponent is not None and exponent.is_integer() and abs(exponent) <= _MAX_EXPONENT:
         return _whole_power(x, int(exponent))
     if not x.dtype.is_float:
@@ -221,6 +226,13 @@ def _unsigned(x: Node) -> Node:
     return add(x, mul(cast(greater(0, x), I32), 2**I8.bits))
 
 
+def _of_constant(op: str, x: Node) -> Node:
+    """Enough for a table of rotary embeddings."""
+    if not isinstance(source := narrowed(x), Constant) or not source.dtype.is_float:
+        raise UnsupportedError(f"cubeline computes {op} only of constants; pass its values as an argument")
+    return _compute(op, x)
+
+
 def _sign(x: Node) -> Node:
     return select(greater(x, 0), constant(1, x.dtype), select(greater(0, x), constant(-1, x.dtype), x))
 
@@ -243,6 +255,8 @@ _UNARY: dict[str, Callable[[Node], Node]] = {
     "log10": lambda x: div(log(x), math.log(10)),
     "log1p log_plus_one": _log1p,
     "tanh": tanh,
+    "sin sine": partial(_of_constant, "sin"),
+    "cos cosine": partial(_of_constant, "cos"),
     "logistic": lambda x: div(1, add(exp(negate(x)), 1)),
     "erf": erf,
     "erfc": lambda x: sub(1, erf(x)),
@@ -252,7 +266,7 @@ _UNARY: dict[str, Callable[[Node], Node]] = {
     "floor": floor,
     "ceil": ceil,
 }
-_BINARY: dict[str, Callable[[Node, Node], Node]] = {
+_BINARY: dict[str, Binary] = {
     "add addf addi": add,
     "sub subf subi subtract": sub,
     "mul mulf muli multiply": mul,

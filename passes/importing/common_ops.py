@@ -24,7 +24,8 @@ from ...dialects.machine import F32
 from ...dialects.support.location import name_of
 from . import arithmetic, truth
 from .contractions import cropped
-from .graph import Array, Constant, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of, sliced
+from .graph import Array, Constant, Node, cast, constant, rearrange, require_foldable, reshape, scalar_of
+from .pieces import concatenated, inserted, stepped, surrounded
 from .reader import (
     Deferred,
     Padded,
@@ -77,7 +78,7 @@ def iota(dim: int, shape: Shape, op: Operation) -> Value:
 def read_elementwise(reader: Reader, op: Operation) -> Value:
     if isinstance(op.result_types[0], MemRefType):
         raise UnsupportedError("cubeline cannot choose between memrefs")
-    if any(isinstance(reader.value(operand), Deferred) for operand in op.operands):
+    if reader.has_sizes(*op.operands):
         return read_size_arithmetic(reader, op)
     if any(integers(op, "roundingmode")):
         raise UnsupportedError("cubeline rounds only to nearest even")
@@ -102,7 +103,7 @@ def elementwise(name: str, operands: Sequence[Node], source: SSAValue, result: S
 
 def read_size_arithmetic(reader: Reader, op: Operation) -> Value:
     """Follows sizes as far as shapes need. The rest serves assertions, and is refused if a tensor needs it."""
-    if len(extents_of(op.result_types[0])) > 1 or any(isinstance(reader.value(v), Padded) for v in op.operands):
+    if len(extents_of(op.result_types[0])) > 1:
         reader.nodes(op.operands)
     match short_name(op), reader.sizes(*op.operands):
         case "index_cast" | "convert" | "reshape" | "concatenate" | "from_elements", [*sizes]:
@@ -137,7 +138,7 @@ def _affine_size(function: AffineMap, sizes: Sequence[Size]) -> Size | None:
 
 
 def comparison(reader: Reader, op: Operation, predicate: str) -> Value:
-    if not any(isinstance(reader.value(operand), Deferred) for operand in op.operands):
+    if not reader.has_sizes(*op.operands):
         return arithmetic.compare(predicate, *reader.nodes(op.operands))
     left, right = (reader.sizes(operand) for operand in op.operands)
     if left and right == (Size(0),) and predicate in ("olt", "oge") and left[0].factor >= 0:
@@ -209,7 +210,7 @@ def completed(shape: Sequence[Size | None], total: Size) -> Shape:
 
 def read_reshape(reader: Reader, op: Operation) -> Value:
     """Of any op whose operands are the source and perhaps the new shape."""
-    if isinstance(reader.value(op.operands[0]), Deferred):
+    if reader.has_sizes(op.operands[0]):
         return read_size_arithmetic(reader, op)
     source = reader.node(op.operands[0])
     declared = [None if extent == DYNAMIC_INDEX else Size(extent) for extent in extents_of(op.result_types[0])]
@@ -234,9 +235,9 @@ def _groups(op: Operation) -> list[list[int]]:
 
 def window(source: Node, starts: Sequence[int], shape: Shape, steps: Sequence[int]) -> Node:
     for dim, (start, size, step) in enumerate(zip(starts, shape, steps, strict=True)):
-        if start == DYNAMIC_INDEX or (step != 1 and size != ONE):
-            raise UnsupportedError("cubeline takes only slices with a fixed start and a step of 1")
-        source = sliced(source, dim, start, size)
+        if start == DYNAMIC_INDEX:
+            raise UnsupportedError("cubeline takes only slices with a fixed start")
+        source = stepped(source, dim, start, size, step)
     return source
 
 
@@ -249,6 +250,20 @@ def read_extract_slice(reader: Reader, op: Operation) -> Value:
     return reshape(
         part, tuple(next(dynamic) if n == DYNAMIC_INDEX else Size(n) for n in extents_of(op.result_types[0]))
     )
+
+
+def read_insert_slice(reader: Reader, op: Operation) -> Value:
+    starts, sizes, steps = (integers(op, f"static_{name}") for name in ("offsets", "sizes", "strides"))
+    if DYNAMIC_INDEX in starts:
+        raise UnsupportedError("cubeline takes only slices with a fixed start")
+    part, whole = reader.nodes(op.operands[:2])
+    return inserted(reshape(part, known(_mixed(reader, sizes, op.operands[2:]))), whole, starts, steps)
+
+
+def concatenation(reader: Reader, op: Operation, dim: int) -> Value:
+    if reader.has_sizes(*op.operands):
+        return read_size_arithmetic(reader, op)
+    return concatenated(reader.nodes(op.operands), dim)
 
 
 def read_empty(reader: Reader, op: Operation) -> Value:
@@ -271,13 +286,12 @@ def read_dim(reader: Reader, op: Operation) -> Value:
 
 
 def padded(op: Operation, source: Node, filler: Value, low: Sequence[int], high: Sequence[int]) -> Value:
-    if DYNAMIC_INDEX not in (*low, *high):
-        source, low, high = cropped(source, low, high)
-        if not any((*low, *high)):
-            return source
-        if isinstance(filler, Node) and scalar_of(filler) == 0:
-            return Padded(op, source, low, high)
-    raise UnsupportedError("cubeline pads only a convolution's input, and only with a fixed number of zeros")
+    if DYNAMIC_INDEX in (*low, *high) or not isinstance(filler, Node) or filler.shape:
+        raise UnsupportedError("cubeline pads only with a fixed number of one value")
+    source, low, high = cropped(source, low, high)
+    if any((*low, *high)) and scalar_of(filler) == 0:
+        return Padded(op, source, low, high)
+    return surrounded(source, filler, low, high)
 
 
 def read_pad(reader: Reader, op: Operation) -> Value:
@@ -309,10 +323,12 @@ RULES: dict[str, Rule] = {
     "func.call": read_call,
     "tensor.cast": lambda reader, op: reader.node(op.operands[0]),
     "tensor.collapse_shape": read_collapse,
+    "tensor.concat": lambda reader, op: concatenation(reader, op, *integers(op, "dim")),
     "tensor.dim": read_dim,
     "tensor.empty": read_empty,
     "tensor.expand_shape": read_expand,
     "tensor.extract_slice": read_extract_slice,
+    "tensor.insert_slice": read_insert_slice,
     "tensor.pad": read_pad,
     "tensor.reshape": read_reshape,
     "tensor.splat": read_splat,

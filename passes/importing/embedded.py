@@ -15,12 +15,13 @@ from ...dialects.machine import DTYPES, Architecture
 from ...dialects.support.location import name_of
 from .emitter import Emitter
 from .fusion import Fuser, Output
-from .graph import Buffer, Constant, Contraction, Node, Sum, View, is_widening
+from .graph import Buffer, Constant, Contraction, Node, Slice, Standalone, Sum, View, is_widening
 from .reader import Reader, field_of
 from .rules import FRONTENDS, RULES
 
 _LEFT_TO_HOST = (
     *("func.call", "stablehlo.optimization_barrier", "tensor.extract_slice", "stablehlo.slice"),
+    *("tensor.concat", "stablehlo.concatenate", "tensor.insert_slice"),
     "tensor.extract",  # A lookup may broadcast along a `?`, which only a whole function's assertions rule out.
 )
 _RULES = {name: rule for name, rule in RULES.items() if name not in _LEFT_TO_HOST}
@@ -103,8 +104,18 @@ def _try_to_read(reader: Reader, op: Operation) -> bool:
     if name_of(op) in _RULES and op.results and not has_memrefs and not is_call:
         with suppress(UnsupportedError if name_of(op) in _NAMED_CONTRACTIONS else CubelineError):
             reader.read(op)
-            return True
+            if not _needs_kernels_of_its_own(reader, op):
+                return True
+            for result in op.results:
+                del reader.values[result]
     return False
+
+
+def _needs_kernels_of_its_own(reader: Reader, op: Operation) -> bool:
+    """Such as a maximum along an axis."""
+    nodes = [node for result in op.results if isinstance(node := reader.values[result], Node)]
+    work = [own for node in nodes for own in _work_of(op, node)[0]]
+    return not _has_product(set(work)) and any(isinstance(own, Standalone | Slice) for own in work)
 
 
 class _Share:

@@ -22,11 +22,23 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.rewriter import InsertPoint, Rewriter
 
 from ...dialects.errors import UnsupportedError
-from ...dialects.machine import DType, Layout
+from ...dialects.machine import F32, DType, Layout
 from ...dialects.spec.epilogue import Epilogue, Step
-from ...dialects.support.attributes import EpilogueAttr, Placement, StorageAttr, storage_of
+from ...dialects.spec.reduction import Combiner
+from ...dialects.support.attributes import CombinerAttr, EpilogueAttr, Placement, StorageAttr, storage_of
 from ...dialects.support.syntax import INDEX
-from ...dialects.tile.host import ColumnsOp, ComputeOp, ElementwiseOp, MatmulOp, ReinterpretOp, is_static, shape_of
+from ...dialects.tile.host import (
+    AttentionOp,
+    ColumnsOp,
+    ComputeOp,
+    ConcatOp,
+    ElementwiseOp,
+    MatmulOp,
+    ReduceOp,
+    ReinterpretOp,
+    is_static,
+    shape_of,
+)
 from .graph import Array, require_foldable
 from .layouts import Access, Groups, layout_of, order_in, touched
 from .sizes import Axis, Shape, Size, Symbol, atoms, extents, span
@@ -48,6 +60,10 @@ def _shape(groups: Groups, least_rank: int) -> Shape:
     while len(groups) > least_rank and not groups[0]:
         groups = groups[1:]
     return tuple(map(span, groups))
+
+
+def _is_read(group: Sequence[Axis], inputs: Sequence[Access]) -> bool:
+    return any(set(group) & set(access.order) for access in inputs)
 
 
 @dataclass
@@ -164,12 +180,35 @@ class Emitter:
         return [self.operand(access, touched(access, groups)) for access in inputs]
 
     def elementwise(self, inputs: Sequence[Access], epilogue: Epilogue, dtype: DType, groups: Groups) -> Access:
+        return Access(self.part(inputs, epilogue, dtype, groups), dtype, atoms(*groups))
+
+    def part(
+        self, inputs: Sequence[Access], epilogue: Epilogue, dtype: DType, groups: Groups, width: int | None = None
+    ) -> SSAValue:
+        """An elementwise kernel's result, which may be some columns of a matrix of this `width`."""
         for group in groups:
-            if span(group).extent == DYNAMIC_INDEX and not any(set(group) & set(access.order) for access in inputs):
+            if span(group).extent == DYNAMIC_INDEX and not _is_read(group, inputs):
                 raise UnsupportedError("cubeline cannot repeat a tensor along a ? dimension here; make it static")
-        kind = _tensor_type(dtype, extents(_shape(groups, 1)))
-        op = ElementwiseOp.of(kind, inputs=self.inputs(inputs, groups), epilogue=EpilogueAttr(epilogue))
-        return Access(self.add(op), dtype, atoms(*groups))
+        kind = _tensor_type(dtype, extents(_shape(groups, 1)), stride=width if atoms(*groups[:-1]) else None)
+        return self.add(ElementwiseOp.of(kind, inputs=self.inputs(inputs, groups), epilogue=EpilogueAttr(epilogue)))
+
+    def reduce(self, combiner: Combiner, inputs: Sequence[Access], epilogue: Epilogue, groups: Groups) -> SSAValue:
+        """Along the last group. The op takes its sizes from its inputs, so terms that are repeated are stored."""
+        if inputs and all(_is_read(group, inputs) for group in groups if group):
+            operands = self.inputs(inputs, groups)
+        else:
+            operands, epilogue = [self.part(inputs, epilogue, F32, groups)], _copy_to(F32)
+        rank = max(len(shape_of(operand.type)) for operand in operands)
+        shape = (*extents(map(span, groups[:-1])), 1)[-max(rank, 1) :]
+        fields = {"combiner": CombinerAttr(combiner), "inputs": operands, "epilogue": EpilogueAttr(epilogue)}
+        return self.add(ReduceOp.of(_tensor_type(F32, shape), **fields))
+
+    def attention(self, dtype: DType, shape: Shape, **fields: object) -> SSAValue:
+        return self.add(AttentionOp.of(_tensor_type(dtype, extents(shape)), **fields))
+
+    def concat(self, parts: Sequence[SSAValue], shape: Shape) -> SSAValue:
+        kind = _tensor_type(storage_of(parts[0].type).dtype, extents(shape))
+        return self.add(ConcatOp.of(kind, parts=parts))
 
     def contraction(
         self, op: type[ComputeOp], epilogue: Epilogue, dtype: DType, groups: Groups, layout: Layout, **fields: object

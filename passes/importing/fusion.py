@@ -9,11 +9,12 @@ from xdsl.ir import Attribute, Operation, SSAValue
 
 from ...dialects.errors import UnsupportedError
 from ...dialects.machine import Layout
-from ...dialects.spec.epilogue import ACC, Argument
+from ...dialects.spec.epilogue import ACC, Argument, Epilogue
 from ...dialects.support.attributes import SlidingAttr
 from ...dialects.tile.host import Conv2dOp, MatmulOp
 from .emitter import Emitter
 from .graph import (
+    Attention,
     Buffer,
     Cast,
     Constant,
@@ -22,22 +23,23 @@ from .graph import (
     Map,
     Node,
     Rearrange,
+    Reduction,
     Reshape,
     Slice,
+    Standalone,
     View,
-    constant,
     is_widening,
-    rearrange,
-    reshape,
     scalar_of,
 )
-from .layouts import Access, group_elementwise, group_product, layout_of, touched
+from .layouts import Access, group_elementwise, group_product, layout_of, placed, touched
 from .reader import blaming, extents_of, is_shaped, stored_dtype
 from .sizes import Index, atoms, new_index, regroup, volume
+from .standalone import emit_standalone
 from .steps import Steps
 
 MAX_DEPTH = 96
 """Of the nodes in one epilogue. A longer chain goes on in another kernel."""
+_RECOMPUTED_STEPS = 4
 
 
 def _beneath_views(node: Node) -> Node:
@@ -50,6 +52,19 @@ def _worth_storing(node: Node) -> Node:
     while isinstance(node, View) or is_widening(node):
         (node,) = node.args
     return node
+
+
+def _follows_reduction(node: Node, steps: int = _RECOMPUTED_STEPS) -> bool:
+    node = _worth_storing(node)
+    if isinstance(node, Map | Cast) and steps:
+        return any(_follows_reduction(arg, steps - 1) for arg in node.args)
+    return isinstance(node, Reduction)
+
+
+def _is_shared(node: Node, kernels: set[Node]) -> bool:
+    """A reduction recomputes such terms as a softmax's `exp(x - max)`, which costs less than storing them."""
+    others = [kernel for kernel in kernels if not isinstance(kernel, Reduction)]
+    return len(others) > 1 or (len(kernels) > 1 and not _follows_reduction(node))
 
 
 @dataclass(frozen=True)
@@ -94,15 +109,17 @@ class Fuser:
         pending = sorted((-node.age, node) for node in roots)
         while pending:
             _, node = heappop(pending)
-            if (len(kernels[node]) > 1 or depth[node] > MAX_DEPTH) and _worth_storing(node) is node:
+            if (_is_shared(node, kernels[node]) or depth[node] > MAX_DEPTH) and _worth_storing(node) is node:
+                roots.add(node)
+            if isinstance(node, Standalone):
                 roots.add(node)
             if node in roots:
                 kernels[node], depth[node] = {node}, 0
-            is_contraction = isinstance(node, Contraction)
-            for arg in map(_beneath_views, node.args) if is_contraction else node.args:
+            reads_memory = isinstance(node, Contraction | Attention)
+            for arg in map(_beneath_views, node.args) if reads_memory else node.args:
                 if self.is_leaf(arg):
                     continue
-                if is_contraction or isinstance(node, Slice):
+                if reads_memory or isinstance(node, Slice):
                     roots.add(arg)
                 if arg not in kernels:
                     heappush(pending, (-arg.age, arg))
@@ -116,12 +133,23 @@ class Fuser:
 
     def compute(self, node: Node) -> None:
         """Emits the kernel of a node whose plan has been carried out up to it."""
+        if isinstance(node, Standalone) and not self.is_leaf(node):
+            with blaming(node.origin):
+                self.stored[node] = emit_standalone(self, node)
         while not self.is_leaf(node):
             kernel = _Kernel(self, node)
             if kernel.obstacles:
                 self.store(map(_worth_storing, kernel.obstacles))
             else:
                 self.stored[node] = kernel.emit()
+
+    def expression(self, node: Node, index: Index) -> tuple[list[Access], Epilogue]:
+        """The inputs and steps that give `node`, once any contraction among them has been stored."""
+        while True:
+            kernel = _Kernel(self, node, index)
+            if not kernel.obstacles and not kernel.contraction:
+                return kernel.steps.inputs, kernel.steps.epilogue(kernel.result, node.dtype)
+            self.store(map(_worth_storing, kernel.obstacles or [node]))
 
     def dense(self, node: Node) -> SSAValue:
         """A tensor of some shape that holds `node` in row-major order."""
@@ -172,9 +200,9 @@ class Fuser:
 class _Kernel:
     """Follows one element of `root` back to memory, and collects the steps on the way."""
 
-    def __init__(self, fuser: Fuser, root: Node) -> None:
+    def __init__(self, fuser: Fuser, root: Node, index: Index | None = None) -> None:
         self.fuser, self.root = fuser, root
-        self.index = new_index(root.shape)
+        self.index = index or new_index(root.shape)
         self.steps = Steps()
         self.obstacles: list[Node] = []
         """Nodes that need kernels of their own first."""
@@ -232,14 +260,7 @@ class _Kernel:
         with blaming(origin):
             self.fuser.emitter.origin = origin
             result = self._emit_contraction(*self.contraction) if self.contraction else self._emit_elementwise()
-        axes, order = atoms(*self.index), result.order
-        if not isinstance(result.source, SSAValue):
-            array = result.source.reshape([axis.size.extent for axis in order])
-            placed = constant(array, result.dtype)
-        else:
-            placed = Buffer(tuple(axis.size for axis in order), result.dtype, (), result.source)
-        sorted_axes = rearrange(placed, [axes.index(axis) for axis in order], tuple(axis.size for axis in axes))
-        return reshape(sorted_axes, self.root.shape)
+        return placed(result, self.index, self.root.shape)
 
     def _emit_elementwise(self) -> Access:
         inputs, dtype = self.steps.inputs, self.root.dtype

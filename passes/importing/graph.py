@@ -17,6 +17,7 @@ from ...dialects.errors import InputError, LimitError, UnsupportedError
 from ...dialects.machine import BF16, DTYPES, F16, F32, I8, I32, DType
 from ...dialects.spec.convolution import Convolution as Geometry
 from ...dialects.spec.convolution import Sliding
+from ...dialects.spec.reduction import Combiner
 from .sizes import ONE, Shape, Size, extents, require_shape, static, volume
 
 F64 = DType("f64", 64, builtin.f64, "float64")
@@ -84,6 +85,34 @@ class Map(Node):
     """An epilogue step on arguments of one shape."""
 
     op: str
+
+
+class Standalone(Node):
+    """Work that has kernels of its own, which fuse nothing that follows it."""
+
+
+@dataclass(eq=False)
+class Concatenation(Standalone):
+    dim: int
+
+
+@dataclass(eq=False)
+class Reduction(Standalone):
+    """Of its argument over the trailing dimensions that the result lacks, in f32, on the vector cores."""
+
+    combiner: Combiner
+
+
+@dataclass(eq=False)
+class Attention(Standalone):
+    """`softmax(q @ k.T * scale + mask) @ v`, whose mask is optional.
+
+    Each of the four has a first dimension for its sequences and KV heads. Then the queries, the mask and the result
+    have one for the heads that share those keys.
+    """
+
+    scale: float
+    is_causal: bool
 
 
 class Contraction(Node):
@@ -184,10 +213,22 @@ def sliced(node: Node, dim: int, start: int, size: Size) -> Node:
         case Rearrange(args=(source,)):
             source = sliced(source, node.dims.index(dim), start, size) if dim in node.dims else source
             return rearrange(source, node.dims, shape)
+        case Concatenation() if node.dim == dim and (found := _part_holding(node, start, size.extent)):
+            return sliced(found[0], dim, found[1], size)
         case _ if DYNAMIC_INDEX in extents(shape[dim:]):
             raise UnsupportedError("cubeline cannot slice along a dimension that a ? follows; make it static")
         case _:
             return Slice(shape, node.dtype, (node,), dim, start)
+
+
+def _part_holding(node: Concatenation, start: int, count: int) -> tuple[Node, int] | None:
+    """The part that has all of these places, if one has, and where they start in it."""
+    for part in node.args:
+        length = part.shape[node.dim].extent
+        if 0 <= start <= length - count:
+            return part, start
+        start -= length
+    return None
 
 
 def viewed_as(view: Node, source: Node) -> Node:
@@ -215,7 +256,7 @@ def narrowed(node: Node) -> Node:
     return node
 
 
-def _require_on_chip(*dtypes: DType) -> None:
+def require_on_chip(*dtypes: DType) -> None:
     for dtype in dtypes:
         if dtype.name not in DTYPES:
             raise UnsupportedError(f"the chip does not compute in {dtype}; its widest types are f32 and i32")
@@ -237,7 +278,7 @@ def cast(node: Node, dtype: DType) -> Node:
             array = np.clip(np.nan_to_num(np.rint(array.astype(np.float64))), limits.min, limits.max)
         return constant(array, dtype, node.shape)
     if not is_exact(source.dtype, dtype):
-        _require_on_chip(dtype)
+        require_on_chip(dtype)
     return Cast(node.shape, dtype, (source,))
 
 
@@ -252,11 +293,14 @@ _FOLDS: dict[str, Callable[..., Array]] = {
     "log": np.log,
     "sqrt": np.sqrt,
     "tanh": np.tanh,
+    "sin": np.sin,
+    "cos": np.cos,
     "erf": np.vectorize(math.erf, otypes=[np.float64]),
     "add": np.add,
     "sub": np.subtract,
     "mul": np.multiply,
     "div": np.divide,
+    "pow": np.power,
     "max": np.maximum,
     "min": np.minimum,
     "if_gt": partial(_choose, np.greater),
@@ -275,7 +319,7 @@ def step(op: str, dtype: DType, *operands: Node | float) -> Node:
     arrays = [source.array for arg in args if isinstance(source := narrowed(arg), Constant)]
     is_weight = any(_is_quantised_weight(narrowed(arg)) for arg in args) and all(arg.dtype.bits <= 32 for arg in args)
     if len(arrays) < len(args) or is_weight:
-        _require_on_chip(*(arg.dtype for arg in args))
+        require_on_chip(*(arg.dtype for arg in args))
         return Map(shape, dtype, tuple(args), op)
     require_foldable(np.broadcast_shapes(*(array.shape for array in arrays)))
     wide = np.result_type(*(arg.dtype.accumulator.numpy if arg.dtype.bits < 32 else arg.dtype.numpy for arg in args))

@@ -10,8 +10,8 @@ from xdsl.ir import SSAValue
 from ...dialects.machine import DType, Layout
 from ...dialects.spec.storage import Storage
 from ...dialects.support.attributes import storage_of
-from .graph import Array
-from .sizes import Axis, atoms, span
+from .graph import Array, Buffer, Node, constant, rearrange, reshape
+from .sizes import Axis, Index, Shape, atoms, span
 
 _TYPICAL_SIZE = 256
 """What a `?` counts as when copies are weighed."""
@@ -68,6 +68,17 @@ def touched(access: Access, groups: Groups) -> Groups:
     return [group if set(group) & set(access.order) else () for group in groups]
 
 
+def placed(result: Access, index: Index, shape: Shape) -> Node:
+    """A kernel's result, seen as the tensor that `index` runs over."""
+    axes, order = atoms(*index), result.order
+    if not isinstance(result.source, SSAValue):
+        source = constant(result.source.reshape([axis.size.extent for axis in order]), result.dtype)
+    else:
+        source = Buffer(tuple(axis.size for axis in order), result.dtype, (), result.source)
+    sorted_axes = rearrange(source, [axes.index(axis) for axis in order], tuple(axis.size for axis in axes))
+    return reshape(sorted_axes, shape)
+
+
 def order_in(layout: Layout, groups: Groups) -> list[Axis]:
     return atoms(*groups) if layout is Layout.ROW else atoms(*groups[:-2], groups[-1], groups[-2])
 
@@ -98,6 +109,18 @@ def group_elementwise(axes: Sequence[Axis], inputs: Sequence[Access]) -> Groupin
     cuts = sorted(combinations_with_replacement(range(max(len(axes), 1)), 2), key=lambda cut: (cut[0], -cut[1]))
     candidates = (Grouping(axes[:i], axes[i:j], axes[j:]) for i, j in cuts)
     return min(candidates, key=lambda grouping: _copied_for_epilogue(grouping, inputs, axes))
+
+
+def as_read(axes: Sequence[Axis], inputs: Sequence[Access]) -> list[Axis]:
+    """`axes` in the order of the first input in memory that has them all."""
+    orders = (access.order for access in inputs if isinstance(access.source, SSAValue))
+    return [axis for axis in next((order for order in orders if set(axes) <= set(order)), axes) if axis in axes]
+
+
+def group_lines(lines: Sequence[Axis], cols: Sequence[Axis], inputs: Sequence[Access]) -> Grouping:
+    """For a kernel whose columns are given."""
+    candidates = (Grouping(lines[:cut], lines[cut:], cols) for cut in range(max(len(lines), 1)))
+    return min(candidates, key=lambda grouping: _copied_for_epilogue(grouping, inputs, [*lines, *cols]))
 
 
 def group_product(

@@ -1,8 +1,10 @@
 """Reads linalg ops by their indexing and their bodies."""
 
+import math
 from collections.abc import Callable, Sequence
 
-from xdsl.dialects.builtin import MemRefType
+import numpy as np
+from xdsl.dialects.builtin import DYNAMIC_INDEX, MemRefType
 from xdsl.ir import Block, Operation, SSAValue
 from xdsl.ir.affine import AffineConstantExpr, AffineDimExpr, AffineExpr
 
@@ -13,9 +15,10 @@ from ...dialects.support.location import name_of
 from . import arithmetic, truth
 from .common_ops import elementwise, iota, short_name
 from .contractions import Labels, accumulated, convolved, over_loops, sliding_of, unpadded
-from .graph import Node, product, rearrange, scalar_of, total, transpose
-from .reader import Reader, Rule, SizeTest, Value, dtype_of, element_of, field_of, integers, is_truth
-from .sizes import ONE, Size, require_shape
+from .graph import MAX_FOLDED_ELEMENTS, Constant, Node, constant, product, rearrange, reshape, scalar_of, transpose
+from .reader import Deferred, Reader, Rule, SizeTest, Value, dtype_of, element_of, field_of, integers, is_truth
+from .reductions import reduced
+from .sizes import ONE, Shape, Size, extents, require_shape, volume
 from .windows import as_convolution
 
 
@@ -81,9 +84,18 @@ def _convolve(reader: Reader, operands: Sequence[SSAValue], layouts: Sequence[st
     return accumulated(convolved(*factors, layouts, sliding, padding), reader.node(output), is_truth(output))
 
 
-def read_generic(reader: Reader, op: Operation) -> Node:
-    if integers(op, "operandSegmentSizes")[-1] != 1:
-        raise UnsupportedError("cubeline takes a generic with one result, which is elementwise or a sum")
+def read_generic(reader: Reader, op: Operation) -> Value | Sequence[Value]:
+    """PyTorch's `max` also gives where the maximum lies. That second result is taken only if nothing uses it."""
+    outputs = integers(op, "operandSegmentSizes")[-1]
+    if outputs == 1:
+        return _writing(_read_single_generic)(reader, op)
+    if len(op.results) != outputs or any(result.first_use for result in op.results[1:]):
+        raise UnsupportedError("cubeline cannot compile a generic with several results, such as argmax")
+    labels = (_indexing(op) or ())[: 1 - outputs]
+    return [_evaluate(reader, op, labels), *[Deferred(op)] * (outputs - 1)]
+
+
+def _read_single_generic(reader: Reader, op: Operation) -> Node:
     maps = [attribute.data for attribute in field_of(op, "indexing_maps")]
     if len(maps) == 3 and _multiplies_and_adds(op.regions[0].block):
         for image, weights in ((0, 1), (1, 0)):
@@ -116,32 +128,43 @@ def read_reduce(reader: Reader, op: Operation) -> Node:
 
 
 def _evaluate(reader: Reader, op: Operation, labels: Sequence[Labels]) -> Node:
-    """The op's body over whole tensors. Loops that the result lacks must be sums."""
-    operands, body = reader.nodes(op.operands), op.regions[0].block
-    initial, rank = operands[-1], len(labels[-1])
+    """The op's first result over whole tensors. `labels` end with that result's, and loops that it lacks reduce."""
+    operands, body = reader.nodes(op.operands[: len(labels)]), op.regions[0].block
     arguments, loops = over_loops(operands, labels, labels[-1])
     reader.loops, reader.loop_shape = loops, arguments[-1].shape
     reader.values.update(zip(body.args, arguments, strict=False))  # A map's body may lack the output.
-    *ops, terminator = body.ops
-    addition = _addition(body) if len(loops) > rank else None
-    for inner in ops:
-        if inner is not addition:
+    *_, terminator = body.ops
+    value, combiner = terminator.operands[0], None
+    if len(loops) > len(labels[-1]):
+        running = body.args[len(labels) - 1]
+        combiner, value = _combination(value, running)
+    needed = _ops_behind(value, body)
+    if combiner and any(argument in inner.operands for inner in needed for argument in body.args[len(labels) - 1 :]):
+        raise UnsupportedError("cubeline cannot compile a reduction whose terms depend on its result")
+    for inner in body.ops:
+        if inner in needed:
             reader.read(inner)
-    results = addition.operands if addition else terminator.operands
-    (result,) = reader.nodes([value for value in results if not addition or value is not body.args[-1]])
+    result = reader.node(value)
     result = result if result.shape else rearrange(result, (), arguments[-1].shape)
-    return accumulated(total(result, rank), initial, is_truth(body.args[-1])) if addition else result
+    return reduced(result, operands[-1], combiner, is_truth(terminator.operands[0])) if combiner else result
 
 
-def _addition(body: Block) -> Operation:
-    """The op that adds a term to the running sum."""
-    last = body.ops.last.operands[0].owner if body.ops.last else None
-    if last is not body.args[-1].get_user_of_unique_use() or not isinstance(last, Operation):
-        raise UnsupportedError("cubeline cannot compile a reduction other than a sum")
-    additions = ("arith.ori",) if is_truth(body.args[-1]) else ("arith.addf", "arith.addi")
-    if name_of(last) not in additions or not last.results[0].has_one_use():
-        raise UnsupportedError(f"cubeline cannot compile a reduction by {name_of(last)}, only sums")
-    return last
+def _combination(yielded: SSAValue, running: SSAValue) -> tuple[str, SSAValue]:
+    """The name of the op that combines the running result with a term, and that term."""
+    last = yielded.owner
+    if not isinstance(last, Operation) or len(last.operands) != 2 or list(last.operands).count(running) != 1:
+        raise UnsupportedError("cubeline takes only a reduction that ends in one op of its running result and a term")
+    return short_name(last), next(operand for operand in last.operands if operand is not running)
+
+
+def _ops_behind(value: SSAValue, body: Block) -> set[Operation]:
+    """The ops of `body` that `value` or an assertion depends on."""
+    wanted, needed = {value}, set[Operation]()
+    for op in reversed(body.ops):
+        if op is not body.last_op and (not op.results or wanted.intersection(op.results)):
+            needed.add(op)
+            wanted.update(op.operands)
+    return needed
 
 
 def read_index(reader: Reader, op: Operation) -> Value:
@@ -150,11 +173,29 @@ def read_index(reader: Reader, op: Operation) -> Value:
 
 def read_extract(reader: Reader, op: Operation) -> Value:
     """A lookup by the loops of the enclosing generic, which is how PyTorch broadcasts along a `?`."""
-    source = reader.node(op.operands[0])
+    source, indices = reader.node(op.operands[0]), [reader.value(index) for index in op.operands[1:]]
+    is_in_generic = (parent := op.parent_op()) is not None and name_of(parent) == "linalg.generic"
+    if is_in_generic and (found := _constant_lookup(source, indices, reader.loop_shape)):
+        return found
     dims = [_dimension_of(reader, index) for index in op.operands[1:]]
     if any(dim is None and size != ONE for dim, size in zip(dims, source.shape, strict=True)):
-        raise UnsupportedError("cubeline cannot look up single elements of a tensor")
+        raise UnsupportedError("cubeline does not compile gathers, which look up single elements of a tensor")
     return rearrange(source, dims, reader.loop_shape if set(dims) - {None} else ())
+
+
+def _constant_lookup(source: Node, indices: Sequence[Value], shape: Shape) -> Node | None:
+    """One that takes every element in order, as in PyTorch's GroupNorm, is a reshape. One in a constant folds."""
+    arrays = [index.array for index in indices if isinstance(index, Constant)]
+    sizes = extents(source.shape)
+    if not arrays or len(arrays) < len(indices) or DYNAMIC_INDEX in (*sizes, *extents(shape)):
+        return None
+    if isinstance(source, Constant):
+        found = np.broadcast_to(source.array, sizes)[tuple(arrays)]
+        return constant(found, source.dtype, shape if found.ndim else ())
+    if volume(source.shape) != volume(shape) or math.prod(sizes) > MAX_FOLDED_ELEMENTS:
+        return None
+    places = np.broadcast_to(np.ravel_multi_index(arrays, sizes), extents(shape))
+    return reshape(source, shape) if np.array_equal(places.ravel(), np.arange(places.size)) else None
 
 
 def _dimension_of(reader: Reader, index: SSAValue) -> int | None:
@@ -167,7 +208,7 @@ def _dimension_of(reader: Reader, index: SSAValue) -> int | None:
         test = name_of(op) == "arith.select" and reader.value(op.operands[0])
         if isinstance(test, SizeTest) and test.sides[1] == (ONE,) and _dimension_of(reader, op.operands[1]) is None:
             return _dimension_of(reader, op.operands[2])
-    raise UnsupportedError("cubeline cannot look up single elements of a tensor")
+    raise UnsupportedError("cubeline does not compile gathers, which look up single elements of a tensor")
 
 
 def read_named_elementwise(reader: Reader, op: Operation) -> Node:
@@ -198,7 +239,6 @@ _COMPUTATIONS = {
     **dict.fromkeys(CONTRACTIONS, read_contraction),
     **dict.fromkeys(CONVOLUTIONS, read_convolution),
     **dict.fromkeys(ELEMENTWISE, read_named_elementwise),
-    "generic": read_generic,
     "map": read_map,
     "reduce": read_reduce,
     "transpose": read_transpose,
@@ -206,6 +246,7 @@ _COMPUTATIONS = {
 }
 RULES: dict[str, Rule] = {
     **{f"linalg.{name}": _writing(compute) for name, compute in _COMPUTATIONS.items()},
+    "linalg.generic": read_generic,
     "linalg.index": read_index,
     "tensor.extract": read_extract,
 }

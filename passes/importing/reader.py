@@ -11,7 +11,9 @@ from xdsl.ir import Attribute, Block, Operation, SSAValue
 from ...dialects.errors import CubelineError, InputError, LimitError, UnsupportedError
 from ...dialects.machine import F32, I8, I32, DType, dtype_named
 from ...dialects.support.location import describe, name_of
-from .graph import F64, I64, Buffer, Constant, Node
+from .graph import F64, I64, Buffer, Constant, Node, constant
+from .pieces import surrounded
+from .refusals import first_out_of_scope, refusal_of
 from .sizes import Shape, Size, Symbol, require_shape, static
 
 MAX_OPS = 200_000
@@ -41,7 +43,7 @@ class SizeTest(Deferred):
 
 @dataclass(frozen=True)
 class Padded(Deferred):
-    """A tensor with zeros around it, for a convolution."""
+    """A tensor with zeros around it, which a convolution takes without a copy."""
 
     source: Node
     low: Sequence[int]
@@ -66,6 +68,12 @@ def blaming(op: Operation | None) -> Generator[None]:
         raise blamed from None
 
 
+def refuse_if_out_of_scope(op: Operation) -> None:
+    if found := first_out_of_scope(op):
+        with blaming(found):
+            raise UnsupportedError(refusal_of(found))
+
+
 def is_shaped(kind: Attribute) -> bool:
     return isinstance(kind, TensorType | MemRefType)
 
@@ -86,7 +94,7 @@ def stored_dtype(kind: Attribute) -> DType:
     """The element type of a tensor in memory."""
     dtype = dtype_named(element_of(kind))
     if dtype.bits < 8 or not (dtype.is_float or dtype in (I8, I32)):
-        raise UnsupportedError(f"cubeline cannot import unsigned or 4-bit types, such as {dtype}")
+        raise UnsupportedError(f"cubeline cannot import unsigned, 4-bit or 64-bit tensors, such as this one of {dtype}")
     return dtype
 
 
@@ -143,8 +151,16 @@ class Reader:
         if isinstance(found, Node):
             return found
         with blaming(found.op):
-            reason = "but as a convolution's padding" if isinstance(found, Padded) else "but to give a shape"
-            raise UnsupportedError(f"cubeline cannot compile this op {reason}")
+            if not isinstance(found, Padded):
+                raise UnsupportedError("cubeline cannot compile this op but to give a shape")
+            whole = surrounded(found.source, constant(0, found.source.dtype), found.low, found.high)
+        self._define(found.op, [whole])
+        self.values[value] = whole
+        return whole
+
+    def has_sizes(self, *values: SSAValue) -> bool:
+        """Whether any of them is worked out from a `?`."""
+        return any(not isinstance(self.value(value), Node | Padded) for value in values)
 
     def nodes(self, values: Sequence[SSAValue]) -> list[Node]:
         return [self.node(value) for value in values]
@@ -168,7 +184,7 @@ class Reader:
             if self.ops_read > MAX_OPS:
                 raise LimitError(f"with its calls inlined, the function has more ops than the limit of {MAX_OPS:,}")
             if (rule := self.rules.get(name_of(op))) is None:
-                raise UnsupportedError("cubeline cannot compile this op")
+                raise UnsupportedError(refusal_of(op))
             try:
                 results = rule(self, op)
                 self._define(op, [results] if isinstance(results, Node | Deferred) else results)

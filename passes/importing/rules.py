@@ -3,4 +3,4 @@
 from . import common_ops, linalg_ops, stablehlo_ops
 
 RULES = common_ops.RULES | linalg_ops.RULES | stablehlo_ops.RULES
-FRONTENDS = ("linalg.", "stablehlo.", "chlo.")
+FRONTENDS = ("linalg.", "stablehlo.", "chlo.", "tm_tensor.")

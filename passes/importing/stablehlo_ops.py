@@ -10,11 +10,11 @@ from xdsl.ir import Block, Operation
 
 from ...dialects.errors import UnsupportedError
 from ...dialects.machine.dtypes import BF16, F8E4M3, F8E5M2, F16, F32, DType
-from ...dialects.support.location import name_of
 from . import arithmetic, common_ops, truth
 from .contractions import accumulated, convolved, over_loops, sliding_of, unpadded
-from .graph import Node, cast, constant, product, rearrange, total, transpose
+from .graph import Node, cast, constant, product, rearrange, transpose
 from .reader import Reader, Rule, Value, dtype_of, extents_of, field_of, integers, is_truth
+from .reductions import reduced
 from .sizes import static
 
 _PREDICATES = {"GT": "ogt", "GE": "oge", "LT": "olt", "LE": "ole", "EQ": "oeq", "NE": "une"}
@@ -87,14 +87,14 @@ def _as_result(total: Node, op: Operation) -> Node:
 
 def read_convolution(reader: Reader, op: Operation) -> Value:
     layouts = _convolution_layouts(str(field_of(op, "dimension_numbers")))
-    for name, plain in (
-        ("feature_group_count", 1),
-        ("batch_group_count", 1),
-        ("lhs_dilation", 1),
-        ("window_reversal", 0),
+    for name, plain, kind in (
+        ("feature_group_count", 1, "grouped or depthwise"),
+        ("batch_group_count", 1, "grouped"),
+        ("lhs_dilation", 1, "transposed"),
+        ("window_reversal", 0, "reversed"),
     ):
         if set(integers(op, name)) - {plain}:
-            raise UnsupportedError(f"cubeline cannot compile a convolution with a {name}")
+            raise UnsupportedError(f"cubeline does not compile {kind} convolutions: this one has a {name}")
     image, padding = unpadded(reader.value(op.operands[0]), layouts[0])
     padding = [given + own for given, own in zip(padding, integers(op, "padding") or [0] * 4, strict=True)]
     factors = _as_factor(image, op, 0), _as_factor(reader.node(op.operands[1]), op, 1)
@@ -123,29 +123,26 @@ def _convolution_layouts(text: str) -> list[str]:
 
 def read_reduce(reader: Reader, op: Operation) -> Value:
     if len(op.results) != 1:
-        raise UnsupportedError("cubeline cannot compile a reduction of several tensors")
-    _require_sum(op.regions[0].block)
+        raise UnsupportedError("cubeline cannot compile a reduction of several tensors, such as argmax")
+    combiner = _combiner(op.regions[0].block)
     # The body may compute in a wider type than the operands have.
     source, initial = (common_ops.elementwise("convert", [reader.node(x)], x, op.results[0]) for x in op.operands)
-    summed = integers(op, "dimensions")
-    kept = [dim for dim in range(len(source.shape)) if dim not in summed]
-    result = total(transpose(source, kept + summed), len(kept))
-    return accumulated(result, rearrange(initial, (), result.shape), is_truth(op.results[0]))
+    dropped = integers(op, "dimensions")
+    kept = [dim for dim in range(len(source.shape)) if dim not in dropped]
+    terms = transpose(source, kept + dropped)
+    return reduced(terms, rearrange(initial, (), terms.shape[: len(kept)]), combiner, is_truth(op.results[0]))
 
 
-def _require_sum(body: Block) -> None:
-    """Refuses a body that does not return the sum of its two arguments."""
+def _combiner(body: Block) -> str:
     *_, terminator = body.ops
     combiner = terminator.operands[0].owner
     if not isinstance(combiner, Operation) or set(combiner.operands) != set(body.args):
-        raise UnsupportedError("cubeline cannot compile a reduction whose body does not return its arguments' sum")
-    additions = ("add", "or", "maximum") if is_truth(body.args[0]) else ("add",)
-    if common_ops.short_name(combiner) not in additions:
-        raise UnsupportedError(f"cubeline cannot compile a reduction by {name_of(combiner)}, only sums")
+        raise UnsupportedError("cubeline takes only a reduction whose body returns one op of its two arguments")
+    return common_ops.short_name(combiner)
 
 
 def read_broadcast(reader: Reader, op: Operation) -> Value:
-    if not isinstance(reader.value(op.operands[0]), Node) and extents_of(op.result_types[0]) == (1,):
+    if reader.has_sizes(op.operands[0]) and extents_of(op.result_types[0]) == (1,):
         return reader.value(op.operands[0])
     declared = extents_of(op.result_types[0])
     shape = common_ops.known(reader.sizes(*op.operands[1:])) if DYNAMIC_INDEX in declared else static(declared)
@@ -193,7 +190,7 @@ _RULES: dict[str, Rule] = {
     "broadcast_in_dim": read_broadcast,
     "compare": read_compare,
     "composite": read_composite,
-    "concatenate": common_ops.read_size_arithmetic,
+    "concatenate": lambda reader, op: common_ops.concatenation(reader, op, *integers(op, "dimension")),
     "constant": common_ops.read_constant,
     "convolution": read_convolution,
     "custom_call": read_custom_call,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from cubeline.compiler.driver.parsing import new_context, parse
 from cubeline.dialects.errors import InputError
-from cubeline.dialects.machine import DTYPES, dtype_named
+from cubeline.dialects.machine import DTYPES, F32, dtype_named
 from cubeline.dialects.support.attributes import storage_of
 from cubeline.dialects.tile import host
 from cubeline.passes.importing import ImportPass
@@ -46,9 +46,14 @@ def compute(op, operands):
     if isinstance(op, host.Conv2dOp):
         acc = convolve(*wide, op.sliding.data)
     inputs = operands[len(operands) - len(op.inputs) :]
+    shape = op.result_storage([np.broadcast_shapes(acc.shape, *(x.shape for x in inputs))]).shape
+    return np.broadcast_to(convert(evaluate(op, op.steps, acc, problem.accumulator, inputs), problem.c.dtype), shape)
+
+
+def evaluate(op, epilogue, acc, accumulator, inputs):
     values = {"acc": acc} | {f"in{i}": x for i, x in enumerate(inputs)}
-    types = op.steps.types(problem.accumulator, [dtype_named(v.type.element_type) for v in op.inputs])
-    for i, step in enumerate(op.steps.steps):
+    types = epilogue.types(accumulator, [dtype_named(v.type.element_type) for v in op.inputs])
+    for i, step in enumerate(epilogue.steps):
         args, dtype = [values.get(arg, arg) for arg in step.args], types[f"t{i}"]
         is_conversion = step.op in DTYPES
         values[f"t{i}"] = (
@@ -56,13 +61,32 @@ def compute(op, operands):
             if is_conversion
             else STEPS[step.op](*(np.asarray(x).astype(dtype.numpy) for x in args))
         )
-    shape = op.result_storage([np.broadcast_shapes(acc.shape, *(x.shape for x in inputs))]).shape
-    return np.broadcast_to(convert(values[op.steps.result], problem.c.dtype), shape)
+    return values[epilogue.result]
+
+
+def reduce(op, inputs):
+    terms = convert(evaluate(op, op.epilogue.data, np.zeros(()), F32, inputs), F32)
+    terms = np.broadcast_to(terms, np.broadcast_shapes((1,), *(x.shape for x in inputs)))
+    return getattr(np, op.combiner.data)(terms, axis=-1, keepdims=True)
+
+
+def attend(op, operands):
+    q, k, v, *mask = (x.astype(np.float64) for x in operands)
+    k, v = (x.repeat(q.shape[1] // x.shape[1], axis=1) for x in (k, v))
+    scores = q @ k.mT * op.scale.data + sum(mask)
+    if op.causal:
+        scores = np.where(np.tri(q.shape[2], k.shape[2], k.shape[2] - q.shape[2]), scores, -np.inf)
+    weights = np.where(scores == -np.inf, 0, np.exp(scores - scores.max(-1, keepdims=True)))
+    return convert(weights / weights.sum(-1, keepdims=True).clip(1) @ v, dtype_named(op.result.type.element_type))
 
 
 def execute(op, operands):
     if isinstance(op, host.ComputeOp):
         return compute(op, operands)
+    if isinstance(op, host.ReduceOp):
+        return reduce(op, operands)
+    if isinstance(op, host.AttentionOp):
+        return attend(op, operands)
     if isinstance(op, host.ReinterpretOp):
         source, *sizes = operands
         shape = tuple(sizes.pop(0) if extent < 0 else extent for extent in op.result.type.get_shape())
@@ -70,6 +94,8 @@ def execute(op, operands):
         return storage_of(op.result.type, shape).unpack(storage_of(op.source.type, source.shape).pack(source))
     if isinstance(op, host.ColumnsOp):
         return operands[0][:, op.start.value.data :][:, : op.result.type.get_shape()[1]]
+    if isinstance(op, host.ConcatOp):
+        return np.hstack([part.reshape(-1, part.shape[-1]) for part in operands])
     if op.name == "arith.constant" and hasattr(op.value, "get_shape"):
         return np.frombuffer(op.value.data.data, storage_of(op.result.type).dtype.numpy).reshape(op.value.get_shape())
     if op.name == "arith.constant":
@@ -90,7 +116,7 @@ class Imported:
         module = parse(text)
         ImportPass(**options).apply(new_context(), module)
         self.module = parse(str(module))
-        self.kernels = [op for op in self.module.walk() if isinstance(op, host.ComputeOp)]
+        self.kernels = [op for op in self.module.walk() if isinstance(op, host.KernelOp)]
 
     def __call__(self, *arrays):
         (function,) = (op for op in self.module.walk() if isinstance(op, func.FuncOp))

@@ -1,8 +1,8 @@
 // RUN: cubeline-opt %s --split-input-file --verify-diagnostics -p cubeline-import | filecheck %s
 
 func.func @unknown(%x: tensor<8xf32>) -> tensor<8xf32> {
-  // CHECK: invalid.mlir:5:3: math.sin: cubeline cannot compile this op
-  %y = math.sin %x : tensor<8xf32>
+  // CHECK: invalid.mlir:5:3: math.tan: cubeline cannot compile this op
+  %y = math.tan %x : tensor<8xf32>
   return %y : tensor<8xf32>
 }
 
@@ -16,9 +16,9 @@ func.func @shapes(%a: tensor<8x4xf32>, %c: tensor<8x4xf32>) -> tensor<8x4xf32> {
 
 // -----
 
-func.func @maximum(%x: tensor<8x4xf32>, %low: tensor<f32>) -> tensor<8xf32> {
-  // CHECK: stablehlo.reduce: cubeline cannot compile a reduction by stablehlo.maximum, only sums
-  %y = stablehlo.reduce(%x init: %low) applies stablehlo.maximum across dimensions = [1] : (tensor<8x4xf32>, tensor<f32>) -> tensor<8xf32>
+func.func @difference(%x: tensor<8x4xf32>, %low: tensor<f32>) -> tensor<8xf32> {
+  // CHECK: stablehlo.reduce: cubeline cannot compile a reduction by subtract
+  %y = stablehlo.reduce(%x init: %low) applies stablehlo.subtract across dimensions = [1] : (tensor<8x4xf32>, tensor<f32>) -> tensor<8xf32>
   return %y : tensor<8xf32>
 }
 
@@ -40,11 +40,11 @@ func.func @doubles(%a: tensor<8xf64>) -> tensor<8xf64> {
 
 // -----
 
-func.func @padding(%x: tensor<8xf32>) -> tensor<10xf32> {
+func.func @padding(%x: tensor<8xf32>) -> tensor<15xf32> {
   %zero = stablehlo.constant dense<0.0> : tensor<f32>
-  // CHECK: stablehlo.pad: cubeline cannot compile this op but as a convolution's padding
-  %y = stablehlo.pad %x, %zero, low = [1], high = [1], interior = [0] : (tensor<8xf32>, tensor<f32>) -> tensor<10xf32>
-  return %y : tensor<10xf32>
+  // CHECK: stablehlo.pad: cubeline cannot pad between elements
+  %y = stablehlo.pad %x, %zero, low = [0], high = [0], interior = [1] : (tensor<8xf32>, tensor<f32>) -> tensor<15xf32>
+  return %y : tensor<15xf32>
 }
 
 // -----

@@ -124,7 +124,7 @@ def test_a_reduction_sums_in_its_bodys_type(imported):
 
 @pytest.mark.parametrize("value", ["%a", "%b", "%twice"])
 def test_a_body_that_returns_no_sum_is_refused(imported, value):
-    with pytest.raises(UnsupportedError, match=r"stablehlo\.reduce: .* does not return its arguments' sum"):
+    with pytest.raises(UnsupportedError, match=r"stablehlo\.reduce: .* returns one op of its two arguments"):
         imported(reduction_returning(value))
 
 

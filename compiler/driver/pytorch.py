@@ -1,0 +1,66 @@
+"""PyTorch's modules and tensors. It is optional, and is never imported here: whoever holds one of these already has."""
+
+import sys
+import warnings
+from importlib import import_module
+from typing import Any, Protocol
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+from ...dialects.errors import InputError, UnsupportedError
+
+
+class Module(Protocol):
+    """A `torch.nn.Module`."""
+
+    def named_parameters(self) -> Any: ...
+
+
+def is_module(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.nn.Module)
+
+
+def is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def exported(module: Module, example_inputs: Any, dynamic_shapes: object = None) -> str:
+    """The module's `forward` in linalg, with its parameters as constants."""
+    inputs: list[Any] = list(example_inputs) if type(example_inputs) in (tuple, list) else [example_inputs]
+    if not all(map(is_tensor, inputs)):
+        raise InputError("a PyTorch module needs example_inputs: a tensor for each argument of its forward")
+    try:
+        fx = import_module("torch_mlir.fx")
+    except ImportError:
+        raise UnsupportedError("a PyTorch module needs torch-mlir: pip install 'cubeline[torch]'") from None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", FutureWarning)  # About PyTorch's insides, which its user cannot act on.
+            options = {"output_type": "linalg-on-tensors", "dynamic_shapes": dynamic_shapes}
+            return str(fx.export_and_import(module, *inputs, **options))
+    except Exception as error:  # Tracing runs the user's code, which may raise anything.
+        cause = " ".join(str(error).split())[:400]
+        raise UnsupportedError(f"torch-mlir cannot export {type(module).__name__}: {cause}") from error
+
+
+def to_array(tensor: Any) -> NDArray[Any]:
+    """On the CPU, it shares the tensor's memory. NumPy lacks bf16 and fp8, so those cross as their bits."""
+    name = str(tensor.dtype).removeprefix("torch.")
+    if not hasattr(ml_dtypes, name):
+        return tensor.numpy(force=True)
+    bits = getattr(sys.modules["torch"], f"int{8 * tensor.element_size()}")
+    return tensor.detach().view(bits).numpy(force=True).view(getattr(ml_dtypes, name))
+
+
+def to_tensor(array: NDArray[Any]) -> Any:
+    """An array of a type that PyTorch lacks stays an array."""
+    torch, name = sys.modules["torch"], array.dtype.name
+    if not hasattr(ml_dtypes, name):
+        return torch.from_numpy(np.asarray(array))
+    if not name.startswith(("bfloat16", "float8")) or not hasattr(torch, name):
+        return array
+    return torch.from_numpy(array.view(f"i{array.itemsize}")).view(getattr(torch, name))
