@@ -13,7 +13,7 @@ from pathlib import Path
 from ...dialects.errors import InputError
 from ...dialects.machine import DEFAULT_TARGET, DTYPES
 from ..driver.selection import DEFAULT_POLICY, POLICIES
-from ..reports.files import write_text
+from ..reports.files import STDOUT, is_same_file, write_text
 from ..reports.words import printable
 from ..sweeps import Sweep, SweepInterrupted, sweep
 from ..sweeps.reading.models import DEFAULT_TOKENS
@@ -75,10 +75,19 @@ def run(arguments: argparse.Namespace) -> int:
                 progress=True,
             )
     except SweepInterrupted as interrupt:
-        _report(interrupt.sweep, files, arguments)
+        _report(interrupt.sweep, {_beside_earlier(path): writer for path, writer in files.items()}, arguments)
         raise
     _report(result, files, arguments)
     return 1 if result.errors else 0
+
+
+def _beside_earlier(path: Path) -> Path:
+    """Where unfinished results go, so that they do not replace an earlier sweep's."""
+    if not path.is_file() or not path.stat().st_size or is_same_file(path, STDOUT):
+        return path
+    beside = path.with_stem(f"{path.stem}.interrupted")
+    print(f"cubeline: {path} is kept, and the finished rows go to {beside}", file=sys.stderr)
+    return beside
 
 
 def _report(result: Sweep, files: dict[Path, Callable[[Sweep], str]], arguments: argparse.Namespace) -> None:

@@ -50,7 +50,7 @@ def convert(name: str, value: object, kind: Any) -> Any:
     if kind is int and not isinstance(value, bool) and hasattr(value, "__index__"):
         with suppress(TypeError):  # Any array has the method, but only a single integer can answer.
             return operator.index(cast(int, value))
-    if kind is float and isinstance(value, Real) and not isinstance(value, bool):
+    if kind is float and not isinstance(value, bool) and isinstance(value, Real):
         return float(value)
     if kind is int or not isinstance(value, kind):
         wanted = {float: "a number", int: "a whole number", bool: "true or false", str: "text"}

@@ -39,7 +39,7 @@ def _depths(trace: Trace, products: dict[Site, cube.MmadOp]) -> tuple[Array, Arr
     def column(operand: str) -> Array:
         return np.concatenate([spread(x.scope[getattr(op, operand)], x.scope.size) for x, op in products.items()])
 
-    rows = np.concatenate([np.arange(site.first, site.rows.stop) for site in products])
+    rows = np.flatnonzero(trace.column(lambda site: site in products, bool))
     cores = np.concatenate([site.scope.core for site in products])
     order = np.lexsort((position[rows], column("c"), cores))  # Each accumulator's Mmads, in program order.
     k, starts_sum = column("k")[order], column("accumulate")[order] == 0

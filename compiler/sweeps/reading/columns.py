@@ -37,9 +37,7 @@ COLUMNS = Form(
     labels=["name"],
 )
 _HEADING_WORDS = {
-    "a type": re.compile(
-        r"[a-z]?dtypes?|datatypes?|precision|[aw]?bits|bitwidth|quant|quantized|quanti[sz]ation|.*类型"
-    ),
+    "a type": re.compile(r"[a-z]?dtypes?|datatypes?|precision|[aw]?bits|bitwidth|quant(ized)?|quanti[sz]ation|.*类型"),
     "a layout": re.compile(r"layouts?|trans(posed?)?[abc]?|(row|col|column)?major|t[ab]|ld[abcd]|adj|.*转置.*"),
     "a batch": re.compile(r"(n|num)?batch(es|ed|size|count)?|bsz?|groups?|experts|[eg]|批.*"),
 }

@@ -139,6 +139,8 @@ def test_an_interrupt_carries_the_finished_rows(in_process, workers):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_the_command_writes_its_files_when_it_is_stopped(table, tmp_path, monkeypatch, capsys, number):
+    (earlier := tmp_path / "earlier.csv").write_text("a finished sweep")
+
     def stopping(problem, *more):
         if problem.m == 16:
             signal.raise_signal(number)
@@ -146,11 +148,13 @@ def test_the_command_writes_its_files_when_it_is_stopped(table, tmp_path, monkey
 
     monkeypatch.setattr("cubeline.compiler.policies.catlass.decide", stopping)
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
-    status = main(["sweep", str(table), "--policy", "catlass", "-o", str(tmp_path / "out.json")])
+    status = main(["sweep", str(table), "--policy", "catlass", "-o", str(tmp_path / "out.json"), "-o", str(earlier)])
     signal.signal(signal.SIGINT, previous)
     rows = json.loads((tmp_path / "out.json").read_text())["rows"]
     assert (status, [(row["name"], row["error"]) for row in rows]) == (130, [("rare", None), ("often", "interrupted")])
     assert "1 of 2 rows are unfinished" in capsys.readouterr().out
+    assert earlier.read_text() == "a finished sweep"
+    assert "rare" in (tmp_path / "earlier.interrupted.csv").read_text()
 
 
 def test_the_command_ranks_and_reports_bad_rows(table, tmp_path, capsys):
