@@ -6,13 +6,14 @@ from pathlib import Path
 from string import Template
 from typing import cast
 
+from cubeline.compiler.calibration.cases import Case
 from cubeline.compiler.driver.parsing import parse
 from cubeline.dialects.machine import F16, Chip, chip_named
 from cubeline.dialects.spec.storage import Storage
 from cubeline.runtime.launch import Launch
 from xdsl.dialects import func
 
-from .cases import Case, Row, chip_of, read_table
+from .tables import Row, chip_of, read_table
 
 _LINES = "length(%length) src_stride(%cols)"
 _PATHS = {

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from cubeline.compiler.calibration.cases import Case
 from cubeline.dialects.machine import Chip, Memory
 from cubeline.dialects.machine.transfers import TransferKind, transfer_cost
 
-from .cases import Case, chip_of, read_table
+from .tables import chip_of, read_table
 
 _CURVES = {
     ("910b1", "GM_TO_L1"): TransferKind.L1_READ,

@@ -11,15 +11,16 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
+from cubeline.compiler.calibration.cases import Case, Settings, fields_for
+from cubeline.compiler.calibration.solver import Fit
 from cubeline.compiler.policies.vendor import Overheads
 from cubeline.dialects.machine import Chip, chip_named, round_up
 
-from .cases import Case, Settings, fields_for, reporting_errors
 from .copies import copy_cases
 from .curves import curve_cases
 from .library import in_model_cases, sweep_cases
 from .matmuls import Kernel, decode_case, scheduled_cases, smallest_case, split_k_cases, tiling_cases
-from .solver import Fit
+from .tables import reporting_errors
 
 _QUICK_PRODUCTS, _SHORTENED = 2**36, 8
 _FEW_TOKENS = 32

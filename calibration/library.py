@@ -7,11 +7,12 @@ from statistics import median
 from typing import Any, cast
 
 from cubeline.compiler import Matmul
+from cubeline.compiler.calibration.cases import Case, Settings
 from cubeline.compiler.policies.vendor import Overheads, Vendor
 from cubeline.dialects.machine import chip_named
 
-from .cases import Case, Settings, chip_of, read_table
 from .matmuls import DTYPES, LIBRARY_SOURCES, Kernel, problem_of, products_of
+from .tables import chip_of, read_table
 
 EVENT_TIMED_MIN_US, _HOST_TIMED_MIN_US = 40, 600
 _MAX_PRODUCTS = 2**39

@@ -8,10 +8,11 @@ from statistics import fmean
 from typing import Any
 
 from cubeline.compiler import Matmul, compile
+from cubeline.compiler.calibration.cases import Case
 from cubeline.compiler.driver.selection import Policy
 from cubeline.dialects.machine import Chip, CoreKind, Pipe, ceil_div
 
-from .cases import Case, LeftOut, Row, chip_of, read_table
+from .tables import LeftOut, Row, chip_of, read_table
 
 _NO_PADDING = ("none",) * 3
 DTYPES = {"fp16": "f16", "bf16": "bf16", "fp32": "f32", "int8": "i8"}

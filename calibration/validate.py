@@ -12,15 +12,16 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+from cubeline.compiler.calibration.cases import Case, Settings
 from cubeline.dialects.machine import Chip, chip_named
 from scipy.stats import spearmanr
 
-from .cases import Case, LeftOut, Settings, reporting_errors
 from .copies import copy_cases
 from .fit import STAGES, WHOLE_KERNELS, fitted_cases, settings_of
 from .library import in_model_cases, other_cases, sweep_cases
 from .matmuls import decode_case, scheduled_cases, split_k_cases, tiling_cases
 from .plot import plot
+from .tables import LeftOut, reporting_errors
 
 _PAIRS = (
     ("K stagger", "k_stagger/before", "k_stagger/after"),

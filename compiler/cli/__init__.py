@@ -17,6 +17,7 @@ COMMANDS = {
     "select": "show the schedule, and why it was chosen",
     "sweep": "rank the matmuls of a table of shapes, a real profile or a model's config.json",
     "library": "write every kernel of the catlass policy, and the launch map",
+    "calibrate": "write kernels that measure a card, or fit a target file to their profile",
     "targets": "list the chips",
 }
 

@@ -14,10 +14,11 @@ from cubeline.dialects.machine import chip_named
 pytest.importorskip("scipy")
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
-from calibration.cases import Case
+from cubeline.compiler.calibration.cases import Case
+from cubeline.compiler.calibration.solver import Fit
+
 from calibration.copies import copy_cases
 from calibration.fit import STAGES
-from calibration.solver import Fit
 
 COPIES = "chip,path,cores,tensor_rows,tensor_cols,tile_rows,tile_cols,pattern,duration_us"
 

@@ -13,6 +13,7 @@ from ....dialects.errors import InputError
 from ..workload import Workload
 
 NOT_TEXT = "this is not UTF-8 text; from a spreadsheet, save it as CSV UTF-8"
+_NO_HEADER = "no header names the columns m, n and k, or those of a kernel_details.csv"
 _TOTALS = {"total", "totals", "subtotal", "grandtotal", "sum", "average", "合计", "总计", "小计"}
 _DELIMITERS = ",;\t| "
 _HEADER_WITHIN = 100
@@ -72,7 +73,7 @@ class Table:
                 raise InputError(f"line {header.line}: two columns are headed {self.headings[position]!r}")
 
     @staticmethod
-    def find(data: bytes, *forms: Form) -> "Table":
+    def find(data: bytes, *forms: Form, no_header: str = _NO_HEADER) -> "Table":
         if b"\0" in data[:1024]:
             raise InputError(NOT_TEXT)
         lines = list(islice(_lines(data), _HEADER_WITHIN))
@@ -93,7 +94,7 @@ class Table:
             raise InputError(f"line {nearest.line} heads {nearest.form.name}, but has no column for {lacking}")
         first = next((line.strip() for line in lines if line.strip()), "")
         found = f"the file starts with {first[:60]!r}" if first else "the file is empty"
-        raise InputError(f"no header names the columns m, n and k, or those of a kernel_details.csv; {found}")
+        raise InputError(f"{no_header}; {found}")
 
     def records(self, workload: Workload) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's line, and its cells by column."""

@@ -1,8 +1,8 @@
-"""A measurement, and how the model predicts it."""
+"""Reads the tables of published measurements."""
 
 import argparse
 import csv
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,6 @@ from cubeline.dialects.errors import CubelineError, InputError
 from cubeline.dialects.machine import Chip, chip_named
 
 Row = dict[str, str]
-Settings = Mapping[str, float]
 
 _SOCS = {
     "": "910B2",
@@ -27,28 +26,6 @@ _SOCS = {
     "91095": "950PR",
 }
 """What we take a source's chip to be, where it names no SoC."""
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    source: str
-    name: str
-    chip: Chip
-    measured: Mapping[str, float]
-    """Microseconds, by quantity: `time`, and for some the busy time of a pipe."""
-    model: Callable[[Chip], Mapping[str, float]]
-
-    def predicted(self, settings: Settings) -> Mapping[str, float]:
-        return self.model(self.chip_with(settings))
-
-    def chip_with(self, settings: Settings) -> Chip:
-        return self.chip.replace(**fields_for(self.chip, settings))
-
-
-def fields_for(chip: Chip, settings: Settings) -> dict[str, float]:
-    """The settings that are fields of this chip. One named `SOC.field` is for that SoC alone, and comes first."""
-    found = {name: settings.get(f"{chip.soc}.{name}", settings.get(name)) for name in chip.settings}
-    return {name: round(x) if name.endswith("_bytes") else x for name, x in found.items() if x is not None}
 
 
 @dataclass(frozen=True)

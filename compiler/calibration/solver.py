@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import least_squares
+from scipy.optimize import least_squares  # pyright: ignore[reportMissingTypeStubs, reportUnknownVariableType]
 
 from .cases import Case, Settings
 
@@ -18,8 +19,6 @@ _OUTLIER = 0.05
 _SLOPE_STEP = 0.2
 """Simulated times are jagged, so slopes are taken over a wide step."""
 _LONGEST_STEP, _SETTLED = 0.7, 0.005
-_ANCHOR = 0.02
-"""The pull towards a parameter's first value, which holds one that no case depends on."""
 _STEPS_FOR_EACH_SLOPE = 3
 _LEAST_EVIDENCE = 0.05
 """The share of a parameter's squared slopes that some cases must hold, to be said to know it."""
@@ -36,6 +35,8 @@ class Fit:
     cases: Sequence[Case]
     start: Settings
     quantities: Sequence[str] = ("time",)
+    anchor: float = 0.02
+    """The pull towards a parameter's first value, which holds one that no case depends on."""
 
     def solve(self, rounds: int = 3) -> dict[str, float]:
         logs = np.zeros(len(self.names))
@@ -57,7 +58,7 @@ class Fit:
             is_known = np.square(slopes[is_kept]).sum(0) >= _LEAST_EVIDENCE * np.square(slopes).sum(0)
             unknown = {name: 0.0 for name in compress(self.names, ~is_known) if name.endswith(("_cycles", "_us"))}
             names, cases = list(compress(self.names, is_known)), [x for x in self.cases if x.source != source]
-            others = Fit(names, cases, self.start, self.quantities)
+            others = replace(self, names=names, cases=cases)
             step = others._step(np.zeros(len(names)), errors[is_kept], slopes[is_kept][:, is_known])
             found[source] = unknown | others._rounded(step)
         return found
@@ -67,6 +68,19 @@ class Fit:
         pairs = ((case.measured, case.predicted({**self.start, **settings})) for case in self.cases)
         return np.log([predicted[name] / measured[name] for measured, predicted in pairs for name in self.quantities])
 
+    def slopes(self, settings: Settings, *, upwards: bool = False) -> Floats:
+        """Of each error, by the logarithm of each parameter, as that falls or else as it rises."""
+        settings, step = {**self.start, **settings}, _SLOPE_STEP if upwards else -_SLOPE_STEP
+        here = self.errors(settings)
+        slopes = np.zeros((len(here), len(self.names)))
+        for column, name in enumerate(self.names):
+            depends = [case.depends_on(name) for case in self.cases]
+            affected = replace(self, cases=list(compress(self.cases, depends)))
+            there = affected.errors(settings | {name: settings[name] * float(np.exp(step))})
+            rows = np.repeat(depends, len(self.quantities))
+            slopes[rows, column] = (there - here[rows]) / step
+        return slopes
+
     def _settings(self, logs: Floats) -> dict[str, float]:
         return {name: self.start[name] * float(np.exp(log)) for name, log in zip(self.names, logs, strict=True)}
 
@@ -74,9 +88,7 @@ class Fit:
         return {name: float(f"{value:.3g}") for name, value in self._settings(logs).items()}
 
     def _slopes(self, logs: Floats) -> Floats:
-        here = self.errors(self._settings(logs))
-        steps = _SLOPE_STEP * np.eye(len(logs))
-        return np.column_stack([(here - self.errors(self._settings(logs - step))) / _SLOPE_STEP for step in steps])
+        return self.slopes(self._settings(logs))
 
     def _descend(self, logs: Floats, slopes: Floats) -> Floats:
         """A step that does not help is halved."""
@@ -97,7 +109,7 @@ class Fit:
         rows = Counter(case.source for case in self.cases)
         weights = np.repeat([rows[case.source] ** -0.5 for case in self.cases], len(self.quantities))
         softening = 2 / (1 + np.hypot(1, errors / _OUTLIER))
-        return np.concatenate((errors * np.sqrt(weights * softening), _ANCHOR * logs))
+        return np.concatenate((errors * np.sqrt(weights * softening), self.anchor * logs))
 
     def _step(self, logs: Floats, errors: Floats, slopes: Floats) -> Floats:
         """The best step if the errors were linear."""
@@ -108,4 +120,5 @@ class Fit:
         def residuals(step: Floats) -> Floats:
             return self._residuals(logs + step, errors + slopes @ step)
 
-        return least_squares(residuals, np.zeros(len(logs)), bounds=(-_LONGEST_STEP, longest), method="dogbox").x
+        bounds = -_LONGEST_STEP, longest
+        return cast(Any, least_squares(residuals, np.zeros(len(logs)), bounds=bounds, method="dogbox")).x
