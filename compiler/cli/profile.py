@@ -24,6 +24,8 @@ from .options import add_json, add_shapes, add_source, pins_of, print_json, sour
 if TYPE_CHECKING:
     from ...passes.importing.partial import Omission
 
+_LONGEST_ADVISED_US = 2000
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_shared_arguments(parser)
@@ -39,6 +41,8 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     add_shapes(parser)
     add_json(parser)
     group = parser.add_argument_group("the report")
+    text = "simulate what to try next (default for profile: on a terminal, in a page and in a trace)"
+    group.add_argument("--advice", action=argparse.BooleanOptionalAction, help=text)
     group.add_argument("--per-core", action="store_true", help="show each core's pipes, not their mean")
     group.add_argument("--ir", action="store_true", help="list the kernel's IR, with each op's cycles")
     group.add_argument("--instructions", action="store_true", help="list every instruction, with its start and end")
@@ -52,6 +56,8 @@ def run(arguments: argparse.Namespace) -> None:
     program = compile(source, arguments.target, suited_to(arguments.cache, arguments.policy), **pins)
     rival = _rival(source, program, arguments) if arguments.compare else None
     report = program.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments))
+    if arguments.advice is None:
+        arguments.advice = _is_worth_advising(report, arguments)
     more: dict[str, object] = {} if left_out is None else {"left_out": [asdict(omission) for omission in left_out]}
     reports = {"": report}
     if rival is not None:
@@ -85,6 +91,12 @@ def _leave_out(source: Description | ModuleOp, arguments: argparse.Namespace) ->
     return omissions
 
 
+def _is_worth_advising(report: Report, arguments: argparse.Namespace) -> bool:
+    """Advice takes several searches. A script should not wait for them, nor anyone for those of a huge kernel."""
+    is_watched = arguments.html or arguments.trace or (sys.stdout.isatty() and not arguments.json)
+    return bool(is_watched) and report.time_us <= _LONGEST_ADVISED_US
+
+
 def _rival(source: Description | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:
     other = arguments.compare
     if other not in POLICIES:
@@ -107,7 +119,9 @@ def show(report: Report, arguments: argparse.Namespace, **more: object) -> None:
 
 def _show(reports: dict[str, Report], arguments: argparse.Namespace, more: dict[str, object]) -> None:
     """The files come first, since a reader such as `head` can end the command."""
-    (_, report), *rivals = reports.items()
+    (label, report), *rivals = reports.items()
+    if arguments.advice:
+        reports[label] = report = report.advised()
     if arguments.trace:
         report.save_trace(arguments.trace)
     if arguments.html:
@@ -121,6 +135,8 @@ def _show(reports: dict[str, Report], arguments: argparse.Namespace, more: dict[
         terminal.show(terminal.comparison(reports), sys.stdout)
         print()
     terminal.show(terminal.summary(report, per_core=arguments.per_core), sys.stdout)
+    if not arguments.advice and any(kernel.problem for kernel in report.kernels):
+        print("\nTo simulate what to try next, add --advice.")
     for wanted, listed in ((arguments.ir, lines.annotated_lines), (arguments.instructions, lines.instruction_lines)):
         for number, kernel in enumerate(report.kernels if wanted else (), 1):
             print(f"\nKernel {number}" if len(report.kernels) > 1 else "")

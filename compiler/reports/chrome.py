@@ -7,11 +7,14 @@ from os import PathLike
 from typing import Any
 
 from ...dialects.machine import CoreKind, Pipe
+from ...runtime.timing.timeline import STALLS, Cause
 from ...runtime.trace import Core
+from . import words
 from .arrows import Arrow, Arrows, End
 from .cycles import PIPE_ORDER, KernelReport, ProgramCycles
 from .files import replacing
-from .tracks import STALLS, Track, core_tracks, detail_within, title_of
+from .stalls import blocker_at
+from .tracks import Track, core_tracks, detail_within, title_of
 
 MAX_SLICES = 200_000
 """Instructions shown one by one. With their arrows they make a file of about 85 MB."""
@@ -52,7 +55,7 @@ class _Writer:
             self.origin = launched + round(kernel.profile.launch_us * 1000)
             finished = self._time(kernel.profile.cycles)
             yield _slice(host, "launch", "launch", launched, self.origin, {})
-            yield _slice(host, "kernel", kernel.name, self.origin, finished, {"cycles": kernel.cycles})
+            yield _slice(host, "kernel", kernel.name, self.origin, finished, _verdict(kernel))
             yield from self._kernel(kernel)
             launched = finished
 
@@ -63,20 +66,25 @@ class _Writer:
         arrows = Arrows()
         for core in core_tracks(kernel, self.detail):
             for track in core.tracks:
-                yield from self._track(core.stream.core, track, titles, places)
+                yield from self._track(kernel, core.stream.core, track, titles, places)
             yield from self._arrows(arrows.within(core))
         yield from self._arrows(arrows.between_cores())
 
-    def _track(self, core: Core, track: Track, titles: list[str], places: list[Event]) -> Iterator[Event]:
+    def _track(
+        self, kernel: KernelReport, core: Core, track: Track, titles: list[str], places: list[Event]
+    ) -> Iterator[Event]:
         thread = _thread(core, track.pipe)
         yield from _names(thread, f"{core.kind} cores", f"{core} {track.pipe}")
-        columns = track.site, track.cause, track.start, track.stop, track.end, track.count, track.busy, track.bytes
+        columns = track.site, track.cause, track.start, track.stop, track.end, track.count, track.held, track.bytes
         free, done = self.origin, 0.0
-        for site, cause, start, stop, end, number, busy, moved in zip(*(x.tolist() for x in columns), strict=True):
+        awaited = zip(track.awaited_run.tolist(), track.awaited_site.tolist(), strict=True)
+        for site, cause, start, stop, end, number, held, moved in zip(*(x.tolist() for x in columns), strict=True):
             begin = max(self._time(start), free)
-            args: Event = {"cycles": round(busy, 1), "latency": round(end - stop, 1), "bytes": moved}
+            args: Event = {"cycles": round(held, 1), "latency": round(end - stop, 1), "bytes": moved}
             if cause in STALLS:
-                args |= {"stall_cause": STALLS[cause], "stall_cycles": round(max(start - done, 0), 1)}
+                args |= {"stall_cause": str(Cause(cause)), "stall_cycles": round(max(start - done, 0), 1)}
+            if blocker := blocker_at(kernel.profile, *next(awaited)):
+                args["waited_for"] = words.blocker(kernel, blocker)
             done = end
             free = max(self._time(stop), begin + 1)  # Perfetto would nest an empty slice in the next.
             if number == 1:
@@ -96,6 +104,14 @@ class _Writer:
 
     def _time(self, cycles: float) -> int:
         return self.origin + round(cycles * self.ns_per_cycle)
+
+
+def _verdict(kernel: KernelReport) -> Event:
+    args: Event = {"cycles": kernel.cycles, "bottleneck": kernel.bottleneck}
+    if advice := kernel.advice:
+        suggestions = [f"{each.change} ({each.how}): {words.gain(each)}." for each in advice.suggestions]
+        args["try_next"] = " ".join([*suggestions, words.conclusion(advice)]).strip()
+    return args
 
 
 def _slice(thread: Event, category: str, name: str, start: int, stop: int, args: Event) -> Event:

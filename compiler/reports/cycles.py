@@ -15,9 +15,10 @@ from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...runtime.launch import Launch
-from ...runtime.timing.critical import bottleneck_sentence
+from ...runtime.timing.critical import Stalls, bottleneck_sentence
 from ...runtime.timing.profile import OpUse, PipeUse, Profile, TimedInstruction
 from .listing import Listing
+from .stalls import Blocker, Stall, blockers_of, longest_stalls
 
 FORMAT_VERSION = 1
 """Of `as_dict`. It rises when a field goes or changes its meaning, not when one is added."""
@@ -47,6 +48,24 @@ class MeanPipeUse:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    change: str
+    how: str
+    """The options that make the change."""
+    time_us: float
+    speedup: float
+    is_per_row: bool
+    """Whether the changed problem has more rows, so that the speed-up is of the time for each."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    suggestions: tuple[Suggestion, ...]
+    no_gain: tuple[str, ...]
+    """The other changes that were simulated."""
+
+
+@dataclass(frozen=True)
 class KernelReport:
     launch: Launch
     profile: Profile
@@ -55,6 +74,8 @@ class KernelReport:
     program_text: Callable[[], str] = str
     """Prints the whole program, generic in shape. It runs the passes, so it is called only for line numbers."""
     operator: Operator | None = None
+    advice: Advice | None = None
+    """What to try next, once `Report.advised` has simulated it."""
 
     @property
     def name(self) -> str:
@@ -138,12 +159,25 @@ class KernelReport:
         return self.profile.instructions()
 
     @cached_property
+    def stalls(self) -> Stalls:
+        return Stalls(self.profile.runs)
+
+    def blockers(self) -> Iterator[Blocker | None]:
+        """For each of `instructions`, the work that it waited for if it stalled."""
+        return blockers_of(self.profile, self.stalls)
+
+    @cached_property
+    def longest_stalls(self) -> list[Stall]:
+        """On the first core of each kind, added up by the op that was waited for."""
+        return longest_stalls(self.profile, self.stalls)
+
+    @cached_property
     def listing(self) -> Listing:
         """The kernel's IR, with the line numbers that all views cite."""
         return Listing(self.launch.kernel, self.program_text)
 
     def as_dict(self, *, instructions: bool = False) -> dict[str, Any]:
-        fields = {
+        fields: dict[str, Any] = {
             "name": self.name,
             "schedule": self.schedule and asdict(self.schedule),
             **_verdict(self),
@@ -154,14 +188,23 @@ class KernelReport:
             "paths": self.paths,
             "buffers": self.buffers,
         }
-        return fields | {"instructions": list(map(self._entry, self.instructions()))} if instructions else fields
+        if self.advice:
+            fields["advice"] = asdict(self.advice)
+        if instructions:
+            fields["instructions"] = list(map(self._entry, self.instructions(), self.blockers()))
+        return fields
 
     def __repr__(self) -> str:
         return f"<KernelReport of {self.name}: {self.time_us:.2f} µs>"
 
-    def _entry(self, timed: TimedInstruction) -> dict[str, Any]:
+    def _entry(self, timed: TimedInstruction, blocker: Blocker | None) -> dict[str, Any]:
         names = {"core": str(timed.core), "op": timed.op.name, "cause": timed.cause and str(timed.cause)}
-        return vars(timed) | names | {"line": self.listing[timed.op].number}
+        waited_for = blocker and self.place_of(blocker)
+        return vars(timed) | names | {"line": self.listing[timed.op].number, "waited_for": waited_for}
+
+    def place_of(self, blocker: Blocker) -> dict[str, Any]:
+        op = blocker.op
+        return {"core": str(blocker.core), "pipe": blocker.pipe, "op": op.name, "line": self.listing[op].number}
 
 
 @dataclass(frozen=True)

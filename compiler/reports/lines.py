@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .cycles import KernelReport
-from .words import printable, size
+from .words import blocker, printable, size
 
 
 def instruction_lines(kernel: KernelReport) -> Iterator[str]:
@@ -11,9 +11,10 @@ def instruction_lines(kernel: KernelReport) -> Iterator[str]:
     row = "{:<10}{:<5}{:>14}{:>14}{:>9}{:>6}  {:<20}{}".format
     yield row("core", "pipe", "start", "end", "bytes", "line", "instruction", "waited for")
     listing = kernel.listing
-    for x in kernel.instructions():
+    for x, found in zip(kernel.instructions(), kernel.blockers(), strict=True):
+        waited = f"{blocker(kernel, found)} ({x.cause})" if found else x.cause or ""
         times = f"{x.start:.1f}", f"{x.end:.1f}"
-        yield row(str(x.core), x.pipe, *times, x.bytes or "", listing[x.op].number, x.op.name, x.cause or "").rstrip()
+        yield row(str(x.core), x.pipe, *times, x.bytes or "", listing[x.op].number, x.op.name, waited).rstrip()
 
 
 def annotated_lines(kernel: KernelReport) -> Iterator[str]:

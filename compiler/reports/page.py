@@ -17,13 +17,19 @@ from xdsl.dialects import scf
 from xdsl.ir import Operation
 
 from ...dialects.errors import InputError
+from ...dialects.machine import Memory
+from ...dialects.spec.problem import Problem
+from ...dialects.spec.schedule import Engine
+from ...runtime.launch import Allocation
+from ...runtime.timing.timeline import STALLS
 from ...runtime.trace.lanes import Array
+from ...runtime.trace.wiring import NOTHING
 from . import words
 from .blocks import block_maps
 from .cycles import KernelReport, ProgramCycles
 from .files import write_text
 from .roofline import roofline_of
-from .tracks import STALLS, Track, core_tracks, detail_within, title_of
+from .tracks import Track, core_tracks, detail_within, title_of
 
 MAX_SLICES = 1_000_000
 """Instructions that a page shows one by one."""
@@ -59,6 +65,7 @@ class Page:
             detail=detail,
             settings=dict.fromkeys(map(words.setting, self.reports.values())),
             roles_of=_roles_of,
+            lanes_of=_lanes_of,
             plotly=(resources.files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8"),
             data=_packed(
                 [[_kernel_data(kernel, detail) for kernel in report.kernels] for report in self.reports.values()]
@@ -89,6 +96,19 @@ def _roles_of(kernel: KernelReport) -> dict[Operation, str]:
     return roles
 
 
+def _lanes_of(kernel: KernelReport, memory: Memory) -> list[list[Allocation]]:
+    """A memory's buffers in as few rows as keep those that share addresses apart."""
+    lanes: list[list[Allocation]] = []
+    buffers = (held for held in kernel.launch.allocations if held.memory == memory and held.size)
+    for held in sorted(buffers, key=lambda held: held.address):
+        free = (lane for lane in lanes if lane[-1].address + lane[-1].size <= held.address)
+        if (lane := next(free, None)) is None:
+            lanes.append([held])
+        else:
+            lane.append(held)
+    return lanes
+
+
 def _packed(data: object) -> str:
     """Base64 has no character that could end a script, whatever names the data holds."""
     text = json.dumps(data, separators=(",", ":"), default=np.ndarray.tolist)  # pyright: ignore
@@ -96,21 +116,34 @@ def _packed(data: object) -> str:
 
 
 def _kernel_data(kernel: KernelReport, detail: float) -> dict[str, Any]:
-    lines = [(site.op, kernel.listing[site.op]) for site in kernel.launch.trace.sites]
+    lines = [(site, kernel.listing[site.op]) for site in kernel.launch.trace.sites]
     roofline = roofline_of(kernel)
     return {
         "cycles": kernel.profile.cycles,
         "ticksPerCycle": _TICKS_PER_CYCLE,
-        "causes": STALLS,
-        "sites": [{"title": title_of(op), "line": line.number, "ir": line.statement} for op, line in lines],
+        "causes": {cause.value: str(cause) for cause in STALLS},
+        "cores": [str(run.stream.core) for run in kernel.profile.runs],
+        "sites": [
+            {"title": title_of(site.op), "pipe": site.pipe, "line": line.number, "ir": line.statement}
+            for site, line in lines
+        ],
         "tracks": [
             {"kind": core.stream.core.kind, "core": core.stream.core.number, **_track_data(track)}
             for core in core_tracks(kernel, detail)
             for track in core.tracks
         ],
-        "maps": [vars(found) for found in block_maps(kernel.launch)],
+        "maps": [vars(found) for found in block_maps(kernel.launch, kernel.problem and kernel.problem.c)],
+        "block": _cube_block(kernel),
         "roofline": roofline and vars(roofline),
     }
+
+
+def _cube_block(kernel: KernelReport) -> tuple[int, int] | None:
+    """The rows and columns of the result that a cube core multiplies at a time, whichever cores then write them."""
+    problem, schedule = kernel.problem, kernel.schedule
+    if type(problem) is not Problem or not problem.k or not schedule or schedule.engine is not Engine.CUBE:
+        return None
+    return (schedule.mirrored if schedule.transposed else schedule).l1[:2]
 
 
 def _track_data(track: Track) -> dict[str, Any]:
@@ -120,7 +153,10 @@ def _track_data(track: Track) -> dict[str, Any]:
         "gap": start - np.append(0, stop[:-1]),
         "length": stop - start,
         "latency": _ticks(track.end - track.stop),
-        "unused": _ticks(track.stop - track.start - track.busy),
+        "busy": _ticks(track.busy),
+        "awaitedCore": track.awaited_run,
+        "awaitedSite": track.awaited_site,
+        "awaitedSince": np.where(track.awaited_run == NOTHING, 0, start - _ticks(track.awaited_start)),
         **{name: getattr(track, name) for name in ("pipe", "site", "cause", "count", "bytes")},
     }
 

@@ -1,5 +1,6 @@
 """A program's simulated cycles, with the ways to show them."""
 
+from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -8,11 +9,25 @@ from .cycles import ProgramCycles
 if TYPE_CHECKING:
     from .page import Page
 
+_NEGLIGIBLE_SHARE = 0.05
+
 
 class Report(ProgramCycles):
     """What `profile` and `cost` give: the figures of each kernel and of all, as text, a trace or a page."""
 
     # The views are imported when they are asked for: most reports are only asked for their time.
+
+    def advised(self) -> "Report":
+        """This report, with what to try next for each kernel that takes a twentieth of the time or more.
+
+        Each suggestion costs a search and a simulation.
+        """
+        from .advice import advice_for
+
+        longest = max((kernel.time_us for kernel in self.kernels), default=0)
+        least = min(_NEGLIGIBLE_SHARE * self.time_us, longest)
+        kernels = (replace(x, advice=advice_for(x)) if x.time_us >= least else x for x in self.kernels)
+        return replace(self, kernels=tuple(kernels))
 
     def save_trace(self, path: str | PathLike[str]) -> None:
         """Writes a Chrome trace, which Perfetto opens."""

@@ -10,8 +10,22 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ...dialects.machine import Memory
-from .cycles import KernelReport, ProgramCycles
-from .words import counted, duration, figures, percent, printable, schedule_rows, size, speedup, traffic, whole
+from .cycles import Advice, KernelReport, ProgramCycles
+from .words import (
+    blocker,
+    conclusion,
+    counted,
+    duration,
+    figures,
+    gain,
+    percent,
+    printable,
+    schedule_rows,
+    size,
+    speedup,
+    traffic,
+    whole,
+)
 
 _BAR_WIDTH = 28
 _PLAIN_WIDTH = 110
@@ -84,7 +98,9 @@ def _schedules(report: ProgramCycles) -> dict[str, str]:
 def _kernel(kernel: KernelReport, prefix: str, suffix: str, per_core: bool) -> Iterator[RenderableType]:
     yield Text.assemble((prefix + printable(kernel.name), "bold"), suffix)
     yield _verdict(kernel)
-    first = _schedule(kernel), _pipes(kernel, per_core), _buffers(kernel)
+    if kernel.advice:
+        yield Padding(_advice(kernel.advice), (1, 0, 0, 0), expand=False)
+    first = _schedule(kernel), _pipes(kernel, per_core), _stalls(kernel), _buffers(kernel)
     for table in (*first, _critical_path(kernel), _traffic(kernel), _kinds(kernel)):
         if table.row_count:
             yield Padding(table, (1, 0, 0, 0), expand=False)
@@ -102,6 +118,22 @@ def _shares(report: ProgramCycles) -> Table:
         share = kernel.time_us / report.time_us if report.time_us else 0
         cells = duration(kernel.time_us), percent(share), percent(kernel.cube_utilization)
         table.add_row(f"{number} {printable(kernel.name)}", _bar(share, width=_BAR_WIDTH // 2), *cells)
+    return table
+
+
+def _advice(advice: Advice) -> RenderableType:
+    if not advice.suggestions:
+        return Text(conclusion(advice))
+    table = _table("Try next", "", right=("time", "simulated gain"))
+    for each in advice.suggestions:
+        table.add_row(each.change, each.how, duration(each.time_us), Text(gain(each), "green"))
+    return Group(table, Text(conclusion(advice), "dim")) if advice.no_gain else table
+
+
+def _stalls(kernel: KernelReport) -> Table:
+    table = _table("Longest stalls", "waited for", right=("cycles",))
+    for stall in kernel.longest_stalls:
+        table.add_row(f"{stall.core} {stall.pipe}", blocker(kernel, stall.blocker), whole(stall.cycles))
     return table
 
 

@@ -8,14 +8,13 @@ import numpy as np
 from ...dialects import dma
 from ...dialects.machine import Pipe, ceil_div
 from ...dialects.support.instruction import Instruction, Move, memory_of
-from ...runtime.timing.timeline import Cause, Timeline
+from ...runtime.timing.timeline import Timeline
 from ...runtime.trace.lanes import Array
 from ...runtime.trace.ordering import Stream
-from ...runtime.trace.wiring import PIPES, Role, role_of
+from ...runtime.trace.wiring import NOTHING, PIPES, Role, role_of
 from .cycles import PIPE_ORDER, KernelReport
+from .stalls import awaited_sites
 
-STALLS = {cause.value: str(cause) for cause in Cause if cause not in (Cause.PIPE, Cause.ISSUE)}
-"""The causes that stall a pipe. With the other two it was busy, or had been given nothing to do."""
 _MAX_GROUPS = 256
 """Slices into which the rest of a track is merged."""
 
@@ -35,8 +34,15 @@ class Track:
     end: Array
     """When the result has arrived."""
     count: Array
+    held: Array
+    """For how long it holds the pipe."""
     busy: Array
+    """For how long it is under way, latency included, before the next instruction starts."""
     bytes: Array
+    awaited_run: Array
+    """After a stall, the work that was waited for: its core among the profile's runs, or NOTHING."""
+    awaited_site: Array
+    awaited_start: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,19 +61,32 @@ def detail_within(limit: int, kernels: Sequence[KernelReport]) -> float:
 def core_tracks(kernel: KernelReport, detail: float) -> Iterator[CoreTracks]:
     """The first `detail` of each track is instructions, and the rest is groups. A flag has no slice."""
     moved = kernel.launch.trace.column(lambda site: site.effect.moved_bytes if site.effect else 0, np.int64)
-    for stream, times in zip(kernel.launch.ordering.streams, kernel.profile.timelines, strict=True):
+    for number, run in enumerate(kernel.profile.runs):
+        stream, times, awaited = run.stream, kernel.stalls.timeline(number), _awaited(kernel, number)
         is_work, sizes = stream.wiring.role == Role.WORK, moved[stream.rows]
         places = {pipe: np.flatnonzero(is_work & (stream.wiring.pipe == PIPES.index(pipe))) for pipe in PIPE_ORDER}
-        tracks = [_track(pipe, at, stream, times, sizes, detail) for pipe, at in places.items() if len(at)]
+        tracks = [_track(pipe, at, stream, times, sizes, awaited, detail) for pipe, at in places.items() if len(at)]
         yield CoreTracks(stream, times, tracks)
 
 
-def _track(pipe: Pipe, at: Array, stream: Stream, times: Timeline, sizes: Array, detail: float) -> Track:
+def _awaited(kernel: KernelReport, run: int) -> tuple[Array, Array, Array]:
+    awaited = kernel.stalls.awaited(run)
+    starts = np.zeros(len(awaited.run))
+    for other in np.unique(awaited.run[awaited.run != NOTHING]).tolist():
+        here = awaited.run == other
+        starts[here] = kernel.stalls.timeline(other).start[awaited.position[here]]
+    return awaited.run, awaited_sites(kernel.profile, awaited), starts
+
+
+def _track(
+    pipe: Pipe, at: Array, stream: Stream, times: Timeline, sizes: Array, awaited: tuple[Array, ...], detail: float
+) -> Track:
     single = int(len(at) * detail)
     step = max(ceil_div(len(at) - single, _MAX_GROUPS), round(1 / detail))
     firsts = np.concatenate((np.arange(single), np.arange(single, len(at), step)))
     count, heads = np.diff(firsts, append=len(at)), at[firsts]
     tails = at[firsts + count - 1]
+    busy_until = np.minimum(times.end[at], np.append(times.start[at[1:]], np.inf))
     return Track(
         pipe,
         heads,
@@ -78,7 +97,9 @@ def _track(pipe: Pipe, at: Array, stream: Stream, times: Timeline, sizes: Array,
         times.end[tails],
         count,
         np.add.reduceat(times.free[at] - times.start[at], firsts),
+        np.add.reduceat(busy_until - times.start[at], firsts),
         np.add.reduceat(sizes[at], firsts),
+        *(column[heads] for column in awaited),
     )
 
 

@@ -5,7 +5,8 @@ from dataclasses import fields
 from typing import cast
 
 from ...dialects.spec.schedule import Engine, Schedule
-from .cycles import KernelReport, ProgramCycles
+from .cycles import Advice, KernelReport, ProgramCycles, Suggestion
+from .stalls import Blocker
 
 _NOT_OPTIONS = ("template", "cores", "engine", "l1", "l0", "stages", "tiling_key")
 
@@ -56,6 +57,23 @@ def figures(report: ProgramCycles | KernelReport) -> dict[str, str]:
     if isinstance(report, KernelReport) and report.l2_hit_rate is not None:
         shown["L2 hits"] = percent(report.l2_hit_rate)
     return shown
+
+
+def gain(suggestion: Suggestion) -> str:
+    return speedup(suggestion.speedup) + (" per row" if suggestion.is_per_row else "")
+
+
+def conclusion(advice: Advice) -> str:
+    """What is to be said beside the suggestions."""
+    if advice.suggestions and advice.no_gain:
+        return f"No further gain from: {', '.join(advice.no_gain)}."
+    if advice.no_gain:
+        return f"Nothing is left to try. No gain from: {', '.join(advice.no_gain)}."
+    return "" if advice.suggestions else "Changes are simulated only for a matmul or a convolution with a schedule."
+
+
+def blocker(kernel: KernelReport, found: Blocker) -> str:
+    return f"{found.op.name} on {found.core} {found.pipe}, line {kernel.listing[found.op].number}"
 
 
 def traffic(kernel: KernelReport) -> dict[str, int]:

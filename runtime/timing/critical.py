@@ -3,6 +3,7 @@
 from collections import defaultdict
 from enum import StrEnum
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..trace.ordering import Signal
 from ..trace.wiring import NOTHING, PIPES, Role
 from .memory import Limit, MemorySystem
 from .scheduler import CoreRun
-from .timeline import ROUNDING, Cause, Timeline, timeline_of
+from .timeline import ROUNDING, STALLS, Cause, Timeline, timeline_of
 
 
 class Expense(StrEnum):
@@ -31,21 +32,18 @@ class Expense(StrEnum):
     CROSS_CORE = "cross-core flags"
 
 
-_BOTTLENECKS = {
-    Expense.LAUNCH: "The launch",
-    Expense.MMAD: "The cube",
-    Expense.VECTOR: "The vector unit",
-    Expense.ON_CHIP: "Copying between on-chip buffers",
-    Expense.L2_READS: "The rate at which a core reads from L2",
-    Expense.HBM_READS: "The rate at which a core reads from HBM",
-    Expense.WRITES: "The rate at which a core writes to GM",
-    Expense.LATENCY: "The latency of GM",
-    Expense.L2_BANDWIDTH: "L2 bandwidth",
-    Expense.HBM_BANDWIDTH: "HBM bandwidth",
-    Expense.SAME_ADDRESS: "Contention among cores that read the same addresses",
-    Expense.ISSUE: "Scalar issue",
-    Expense.CROSS_CORE: "Signalling between cores",
+_UNITS = {
+    "the launch": (Expense.LAUNCH,),
+    "the cube": (Expense.MMAD,),
+    "the vector unit": (Expense.VECTOR,),
+    "on-chip copying": (Expense.ON_CHIP,),
+    "L2": (Expense.L2_READS, Expense.L2_BANDWIDTH, Expense.SAME_ADDRESS, Expense.WRITES),
+    "HBM": (Expense.HBM_READS, Expense.HBM_BANDWIDTH),
+    "GM latency": (Expense.LATENCY,),
+    "scalar issue": (Expense.ISSUE,),
+    "signalling between cores": (Expense.CROSS_CORE,),
 }
+"""The part of the chip behind each expense. A bottleneck is one of these, since its expenses have one cure."""
 _BY_PIPE = {Pipe.M: Expense.MMAD, Pipe.V: Expense.VECTOR, Pipe.S: Expense.ISSUE}
 _BY_LIMIT = {
     Limit.PORT: Expense.L2_READS,
@@ -56,21 +54,28 @@ _BY_LIMIT = {
 }
 
 
+def by_unit(cycles: dict[str, float]) -> dict[str, float]:
+    """The cycles of a critical path by `Expense`, added up for each part of the chip. The largest comes first."""
+    totals = {unit: sum(cycles.get(expense, 0.0) for expense in expenses) for unit, expenses in _UNITS.items()}
+    return {unit: spent for unit, spent in sorted(totals.items(), key=lambda item: -item[1]) if spent}
+
+
 def bottleneck_sentence(cycles: dict[str, float]) -> str:
     """For the cycles of a critical path by `Expense`, or of several added up."""
-    whole = sum(cycles.values())
-    if not whole:
+    whole, units = sum(cycles.values()), by_unit(cycles)
+    if not units:
         return "The kernel does no work."
-    first, *others = sorted(cycles, key=lambda name: -cycles[name])
-    then = f", then {others[0]} at {cycles[others[0]] / whole:.0%}" if others else ""
-    return (
-        f"{_BOTTLENECKS[Expense(first)]} is the bottleneck, at {cycles[first] / whole:.0%} of the critical path{then}."
-    )
+    first, *others = units
+    sentence = f"{first[0].upper()}{first[1:]} is the bottleneck, at {units[first] / whole:.0%} of the critical path"
+    if len(_UNITS[first]) > 1:
+        shares = sorted(((cycles.get(expense, 0.0) / whole, expense) for expense in _UNITS[first]), reverse=True)
+        sentence += f" ({', '.join(f'{expense} {share:.0%}' for share, expense in shares if share >= 0.01)})"
+    return f"{sentence}, then {others[0]} at {units[others[0]] / whole:.0%}." if others else f"{sentence}."
 
 
 class _Core:
-    def __init__(self, run: CoreRun) -> None:
-        self.run, self.role = run, run.graph.wiring.role
+    def __init__(self, number: int, run: CoreRun) -> None:
+        self.number, self.run, self.role = number, run, run.graph.wiring.role
         self.meetings = {crossing.position: crossing.signal for crossing in run.stream.crossings}
 
     @cached_property
@@ -79,17 +84,32 @@ class _Core:
 
     @cached_property
     def _by_end(self) -> tuple[Array, Array]:
+        """What can hold others back, after one entry for NOTHING, and when each ends."""
         times = self.times
         can_hold = (self.role == Role.WORK) | (self.role == Role.CROSS_WAIT)
         positions = np.flatnonzero(can_hold & (times.end > times.start + 2 * ROUNDING))
-        positions = positions[np.argsort(times.end[positions], kind="stable")]
-        return positions, times.end[positions]
+        # Where flags take no time, a core's wait can end with the work that it reports. The work is then the cause.
+        positions = positions[np.lexsort((self.role[positions] == Role.WORK, times.end[positions]))]
+        return np.append(NOTHING, positions), times.end[positions]
 
     def last_done_by(self, time: float) -> int:
         """What a flag or barrier that passes at this time has waited for."""
+        return int(self.each_last_done_by(time))
+
+    def each_last_done_by(self, times: Array | float) -> Array:
         positions, ends = self._by_end
-        count = ends.searchsorted(time + ROUNDING)
-        return int(positions[count - 1]) if count else NOTHING
+        return positions[ends.searchsorted(times + ROUNDING)]
+
+
+def _senders(cores: list[_Core]) -> dict[Signal, tuple[float, _Core]]:
+    """For each signal, the last core to set its flag, and when."""
+    senders: dict[Signal, tuple[float, _Core]] = {}
+    for core in cores:
+        for position, meeting in core.meetings.items():
+            sent = core.run.done[int(core.run.graph.number[position])]
+            if core.role[position] == Role.CROSS_SET and sent >= senders.get(meeting, (0.0, core))[0]:
+                senders[meeting] = sent, core
+    return senders
 
 
 class _Walk:
@@ -98,12 +118,7 @@ class _Walk:
     def __init__(self, cores: list[_Core], memory: MemorySystem, end: float) -> None:
         self.memory, self.time = memory, end
         self.cycles = defaultdict[str, float](float)
-        self.senders: dict[Signal, tuple[float, _Core]] = {}
-        for core in cores:
-            for position, meeting in core.meetings.items():
-                sent = core.run.done[int(core.run.graph.number[position])]
-                if core.role[position] == Role.CROSS_SET and sent >= self.senders.get(meeting, (0.0, core))[0]:
-                    self.senders[meeting] = sent, core
+        self.senders = _senders(cores)
 
     def spend(self, expense: Expense, since: float) -> None:
         if since < self.time:
@@ -140,9 +155,49 @@ class _Walk:
 
 def critical_path(runs: list[CoreRun], memory: MemorySystem, end: float) -> dict[str, float]:
     """Cycles by `Expense`. They add up to `end`."""
-    cores = [_Core(run) for run in runs]
+    cores = [_Core(*each) for each in enumerate(runs)]
     walk = _Walk(cores, memory, end)
     if last := max(cores, key=lambda core: core.run.end, default=None):
         walk.spend(_BY_LIMIT[memory.drained_last], last.run.end)
         walk.follow(last)
     return dict(walk.cycles)
+
+
+class Awaited(NamedTuple):
+    """Columns in the order of a core's stream: the work that each stalled instruction waited for, or NOTHING."""
+
+    run: Array
+    """Its core, as a position among the runs."""
+    position: Array
+
+
+class Stalls:
+    """Follows each stall through the flags and barriers between, to the work that was waited for."""
+
+    def __init__(self, runs: list[CoreRun]) -> None:
+        self._cores = [_Core(*each) for each in enumerate(runs)]
+        self._senders = _senders(self._cores)
+
+    def timeline(self, run: int) -> Timeline:
+        return self._cores[run].times
+
+    def awaited(self, run: int) -> Awaited:
+        core = self._cores[run]
+        times, role = core.times, np.append(core.role, Role.WORK)
+        position = np.where(np.isin(times.cause, STALLS), times.blocker, NOTHING)
+        is_hold = (role[position] != Role.WORK) & (role[position] != Role.CROSS_WAIT)
+        position[is_hold] = core.each_last_done_by(times.end[position[is_hold]])
+
+        runs = np.where(position == NOTHING, NOTHING, run)
+        crossing = np.flatnonzero(role[position] == Role.CROSS_WAIT)
+        waits, which = np.unique(position[crossing], return_inverse=True)
+        found = np.array([self._behind(core, wait) for wait in waits.tolist()], np.int64).reshape(-1, 2)
+        runs[crossing], position[crossing] = found[which].T
+        return Awaited(runs, position)
+
+    def _behind(self, core: _Core, position: int) -> tuple[int, int]:
+        """The sender may itself have only waited for a third core."""
+        while position != NOTHING and core.role[position] == Role.CROSS_WAIT:
+            sent, core = self._senders[core.meetings[position]]
+            position = core.last_done_by(sent)
+        return NOTHING if position == NOTHING else core.number, position

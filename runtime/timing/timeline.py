@@ -30,6 +30,10 @@ class Cause(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
+STALLS = [cause for cause in Cause if cause not in (Cause.PIPE, Cause.ISSUE)]
+"""The causes that stall a pipe. With the other two it was busy, or had been given nothing to do."""
+
+
 @dataclass(frozen=True, eq=False)
 class Timeline:
     """Columns in the order of the core's stream."""
@@ -43,7 +47,7 @@ class Timeline:
     """For work, how long its pipe had stood still before it."""
     cause: Array
     blocker: Array
-    """For work, the position of the instruction that it waited for last, or NOTHING."""
+    """For work, the position of the instruction that it waited for last, or NOTHING. It may itself be a wait."""
 
 
 def timeline_of(run: CoreRun) -> Timeline:
@@ -83,6 +87,7 @@ def timeline_of(run: CoreRun) -> Timeline:
         ((issued >= start - ROUNDING) & (holder == NOTHING), Cause.ISSUE, NOTHING),
         ((issued >= start - ROUNDING) & (held_by == Role.WORK), Cause.QUEUE, graph.room[holder]),
         ((issued >= start - ROUNDING) & (held_by == Role.CROSS_WAIT), Cause.CROSS_CORE, holder),
+        ((issued >= start - ROUNDING) & (held_by == Role.WAIT), Cause.FLAG, graph.source[holder]),
         (issued >= start - ROUNDING, Cause.BARRIER, holder),
         (graph.drains & (done(last_work) >= start - ROUNDING), Cause.BARRIER, last_work),
         (is_unit_flag, Cause.UNIT_FLAG, graph.source),
@@ -103,10 +108,13 @@ def timeline_of(run: CoreRun) -> Timeline:
 
 
 def _latest_hold(run: CoreRun, end: Array) -> Array:
-    """For each instruction, the wait or barrier before it on its pipe that ended last."""
+    """For each instruction, the wait or barrier before it on its pipe that ended last.
+
+    Of several that end together it is the first, since the others only stood behind it and cost nothing.
+    """
     graph = run.graph
     order, latest = graph.by_pipe, np.empty(len(end))
     floor = graph.wiring.pipe[order] * (run.end + 1.0)
     held = np.where(graph.is_hold, end, 0)[order] + floor
-    latest[order] = held >= np.maximum.accumulate(held)
+    latest[order] = held > np.append(-1.0, np.maximum.accumulate(held)[:-1]) + ROUNDING
     return graph.latest(graph.is_hold & (latest > 0))[:-1]

@@ -26,10 +26,13 @@ function drawSection(section, kernels) {
   const drawn = kernels.flatMap((kernel, side) => {
     if (!kernel) return [];
     const card = (name) => section.querySelector(`.${name}[data-side="${side}"]`);
-    if (kernel.tracks.length) timelines.push(new Timeline(card("timeline"), kernel, zoom, (line) => showLine(card("ir"), line)));
+    const show = (line) => showLine(card("ir"), line);
+    for (const link of card("stalls").querySelectorAll("button")) link.onclick = () => show(link.value);
+    if (kernel.tracks.length) timelines.push(new Timeline(card("timeline"), kernel, zoom, show));
     else sayInstead(card("timeline"), "The kernel does no work.");
-    return [showBlocks(card("blocks"), kernel.maps), showRoofline(card("roofline"), kernel.roofline, kernels[1 - side]?.roofline)];
+    return [showBlocks(card("blocks"), kernel), showRoofline(card("roofline"), kernel.roofline, kernels[1 - side]?.roofline)];
   });
+  onThemeChange(() => timelines.forEach((timeline) => timeline.show(timeline.view)));
   return Promise.all([...drawn, zoom()]);
 }
 

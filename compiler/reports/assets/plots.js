@@ -1,6 +1,8 @@
 // What the plots share.
 
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+/** A plot is drawn with the colours of the moment, so it must be drawn again when they change. */
+const onThemeChange = (redraw) => matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
 const number = (value, digits = 0) => value.toLocaleString("en", { maximumFractionDigits: digits });
 const range = (length) => Array.from({ length }, (_, index) => index);
 

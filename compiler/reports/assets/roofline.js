@@ -4,6 +4,11 @@ const LEVEL_COLOURS = { HBM: "M", L2: "MTE2" };
 
 function showRoofline(card, roofline, other) {
   if (!roofline) return sayInstead(card, "The kernel has no Mmad, and so no roofline.");
+  onThemeChange(() => drawRoofline(card, roofline, other));
+  return drawRoofline(card, roofline, other);
+}
+
+function drawRoofline(card, roofline, other) {
   const both = [roofline, other].filter(Boolean);
   const ridges = both.flatMap(({ peak, bandwidths }) => Object.values(bandwidths).map((bandwidth) => peak / bandwidth));
   const intensities = [...ridges, ...both.flatMap((each) => Object.values(each.intensities))];
@@ -29,12 +34,14 @@ function showRoofline(card, roofline, other) {
   const points = both.map((each) => ({
     name: each === roofline ? `this kernel, ${number(each.achieved, each.achieved < 10 ? 3 : 0)} TOP/s` : "the other schedule",
     mode: each === roofline ? "markers+text" : "markers",
-    textposition: "bottom right",
+    // With few L2 hits the two points coincide, so their labels point away from each other.
+    textposition: Object.values(each.intensities).map((intensity, nth, all) => (nth === all.lastIndexOf(Math.min(...all)) ? "middle left" : "middle right")),
     x: Object.values(each.intensities),
     y: Object.values(each.intensities).map(() => each.achieved),
-    text: Object.keys(each.intensities),
+    text: Object.keys(each.intensities).map((level) => `\u2002${level}\u2002`),
     marker: {
-      size: 11,
+      size: [15, 9],
+      opacity: 1,
       symbol: each === roofline ? "circle" : "circle-open",
       color: Object.keys(each.intensities).map((level) => colour(LEVEL_COLOURS[level])),
     },
@@ -44,7 +51,7 @@ function showRoofline(card, roofline, other) {
   return draw(card.querySelector(".plot"), [...roofs, ceiling, ...points], {
     height: MAP_HEIGHT + 44,
     showlegend: true,
-    legend: { bgcolor: "transparent", x: 1, y: 0.02, xanchor: "right" },
+    legend: { bgcolor: "transparent", orientation: "h", x: 0, y: 1, yanchor: "bottom" },
     xaxis: side("operations per byte", [left, right]),
     yaxis: side("TOP/s, with the launch", [lowest, Math.max(...both.map((each) => each.peak)) * 1.6]),
   });

@@ -6,6 +6,7 @@ const ROW_HEIGHT = 23;
 const CORES_HEIGHT = 110;
 const LABEL_WIDTH = 150; // Pixels that a bar needs to hold its name.
 const CAPTION = { xref: "paper", yref: "paper", x: 0, xanchor: "left", yanchor: "bottom", showarrow: false };
+const STALL = "stall";
 const VECTOR_CORES_PER_CUBE = 2;
 
 class Track {
@@ -19,7 +20,7 @@ class Track {
       this.start[index] = (ticks += gap) / ticksPerCycle;
       this.stop[index] = (ticks += data.length[index]) / ticksPerCycle;
       this.end[index] = (ticks + data.latency[index]) / ticksPerCycle;
-      this.busyBefore[index + 1] = this.busyBefore[index] + (data.length[index] - data.unused[index]) / ticksPerCycle;
+      this.busyBefore[index + 1] = this.busyBefore[index] + data.busy[index] / ticksPerCycle;
     });
   }
 
@@ -36,12 +37,21 @@ class Track {
 
   /** The share of a slice in which the pipe is busy. It is 1, except in a group. */
   density(index) {
-    return 1 - this.unused[index] / (this.length[index] || 1);
+    return this.count[index] === 1 ? 1 : Math.min((this.busyBefore[index + 1] - this.busyBefore[index]) / this.span(index), 1);
   }
 
+  /** From a slice's start until its result arrives, or the next one starts. */
+  span(index) {
+    return Math.min(this.end[index], this.start[index + 1] ?? Infinity) - this.start[index] || 1;
+  }
+
+  /** Busy is as in the table of pipes: an instruction is under way, latency included. */
   busyUntil(time) {
-    const index = this.sliceAt(time);
-    return this.busyBefore[index] + (time > this.start[index] ? (time - this.start[index]) * this.density(index) : 0);
+    let index = this.sliceAt(time);
+    if (!(time > this.start[index])) index -= 1;
+    if (index < 0) return 0;
+    const share = Math.min((time - this.start[index]) / this.span(index), 1);
+    return this.busyBefore[index] + share * (this.busyBefore[index + 1] - this.busyBefore[index]);
   }
 
   busyShares([from, to]) {
@@ -97,6 +107,7 @@ class Timeline {
       height: height + 28,
       margin: { l: 104, r: 10, t: 2, b: 26 },
       barmode: "overlay",
+      shapes: this.outline(rows),
       annotations: [{ text: `Pipe ${this.cores[0].pipe} of every ${this.cores[0].kind} core`, ...CAPTION, y: bottom / height }],
       xaxis: axis({ range: [...view], anchor: "y2", tickformat: ",~f", ticksuffix: " cycles", showticksuffix: "first", automargin: false }),
       yaxis: rowAxis(rows.map((track) => track.name), 1, [1 - top / height, 1]),
@@ -114,15 +125,46 @@ class Timeline {
       if (point.data.yaxis === "y2") {
         this.family.value = this.cores[point.y].family;
         this.show(this.view);
-      } else if (point.customdata >= 0) this.cite(this.kernel.sites[point.customdata]);
+      } else if (point.data.name === STALL) this.follow(point.data.meta, point.customdata);
+      else if (point.customdata >= 0) this.cite(this.kernel.sites[point.customdata]);
     });
   }
 
+  /** The work that a slice waited for, or null. */
+  awaited(track, index) {
+    const site = this.kernel.sites[track.awaitedSite[index]];
+    if (!site) return null;
+    const name = `${this.kernel.cores[track.awaitedCore[index]]} ${site.pipe}`;
+    const start = track.start[index] - track.awaitedSince[index] / this.kernel.ticksPerCycle;
+    return { site, name, start, text: `${site.title} on ${name}, line ${site.line}` };
+  }
+
+  /** Goes to what a stall waited for: it is brought into view and outlined, and its line is cited. */
+  follow(trackName, index) {
+    const named = (name) => this.tracks.find((track) => track.name === name);
+    const awaited = this.awaited(named(trackName), index);
+    if (!awaited) return;
+    const track = named(awaited.name);
+    this.marked = { track, index: track.sliceAt(awaited.start + 0.5 / this.kernel.ticksPerCycle) };
+    this.family.value = track.family;
+    this.cite(awaited.site, `${trackName} waited for ${awaited.text}.`);
+    const [from, to] = this.view;
+    const margin = (to - from) / 20;
+    this.zoom([Math.min(from, awaited.start - margin), Math.max(to, track.stop[this.marked.index])]);
+  }
+
+  outline(rows) {
+    const row = rows.indexOf(this.marked?.track);
+    if (row < 0) return [];
+    const { track, index } = this.marked;
+    return [{ type: "rect", x0: track.start[index], x1: track.end[index], y0: row - 0.45, y1: row + 0.45, line: { color: colour("ink"), width: 2 } }];
+  }
+
   /** As a link, since to scroll at once would spoil a double click. */
-  cite(site) {
+  cite(site, preface = "") {
     const link = Object.assign(document.createElement("button"), { textContent: `Go to line ${site.line}` });
     link.onclick = () => this.showLine(site.line);
-    this.citation.replaceChildren(link, " ", Object.assign(document.createElement("code"), { textContent: site.ir }));
+    this.citation.replaceChildren(preface, " ", link, " ", Object.assign(document.createElement("code"), { textContent: site.ir }));
   }
 
   row(track, row) {
@@ -142,10 +184,14 @@ class Timeline {
 
   stallBars(track, row, slices) {
     const [starts, stops] = [slices.map((index) => track.end[index - 1] ?? 0), slices.map((index) => track.start[index])];
-    const hovertext = slices.map(
-      (index, nth) => `<b>Stall: ${this.kernel.causes[track.cause[index]]}</b><br>${number(stops[nth] - starts[nth], 1)} cycles`,
-    );
-    return this.bars(row, 0.26, starts, stops, { hovertext, marker: { color: colour("stall"), line: { width: 0 } } });
+    const hovertext = slices.map((index, nth) => `<b>Stalled for ${number(stops[nth] - starts[nth], 1)} cycles</b><br>${this.reason(track, index)}`);
+    const marker = { color: colour("stall"), line: { width: 0 } };
+    return this.bars(row, 0.4, starts, stops, { name: STALL, meta: track.name, customdata: slices, hovertext, marker });
+  }
+
+  reason(track, index) {
+    const [awaited, cause] = [this.awaited(track, index), this.kernel.causes[track.cause[index]]];
+    return awaited ? `waited for ${asText(awaited.text)} (${cause})` : `waited for: ${cause}`;
   }
 
   latencyBars(track, row, slices) {
@@ -177,9 +223,9 @@ class Timeline {
     const [start, stop, cause] = [track.start[index], track.stop[index], this.kernel.causes[track.cause[index]]];
     return [
       `<b>${site ? `${asText(site.title)}, line ${site.line}` : `${number(track.count[index])} instructions`}</b>`,
-      `${number(start, 1)} to ${number(stop, 1)}: ${number((stop - start) * track.density(index), 1)} busy cycles`,
+      `${site ? "holds its pipe from" : "from"} ${number(start, 1)} to ${number(stop, 1)}, and ends at ${number(track.end[index], 1)}`,
       track.bytes[index] && `${number(track.bytes[index])} bytes`,
-      cause && `after a stall: ${cause}`,
+      cause && this.reason(track, index),
     ].filter(Boolean).join("<br>");
   }
 

@@ -66,6 +66,7 @@ def test_arrows_join_the_work_on_both_sides_of_a_flag(copy, copy_text, hostile, 
     _, load, store = trace.arrows()[0]
     assert (load["name"], store["name"]) == ("dma.copy x→row", "dma.copy row→y")
     assert store["args"]["stall_cause"] == "flag"
+    assert store["args"]["waited_for"] == f"dma.copy on vector 0 MTE2, line {load['args']['line']}"
     assert copy_text.split("\n")[store["args"]["line"] - 1].strip() == store["args"]["ir"]
     assert [x["name"] for x in trace.slices("kernel")] == [hostile]
 

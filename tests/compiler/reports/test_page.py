@@ -4,6 +4,7 @@ import html
 import shutil
 import subprocess
 import sys
+from itertools import combinations
 
 import pytest
 from cubeline.compiler import InputError, Matmul, Page, compile
@@ -57,7 +58,7 @@ def click(tab, place, tooltip):
 
 def test_two_large_schedules_zoom_together_and_draw_only_what_is_in_view(visit, tmp_path, capsys):
     command = ["profile", "4096x4096x4096", "--policy", "catlass", "--cores", "12", "--compare", "catlass"]
-    assert main([*command, "--html", str(tmp_path / "out.html")]) == 0
+    assert main([*command, "--no-advice", "--html", str(tmp_path / "out.html")]) == 0
     tab = visit((tmp_path / "out.html").read_text("utf-8"))
     assert tab.locator(".verdict .tag").all_inner_texts()[:2] == ["pinned", "catlass"]
     assert tab.locator(".tag.good").inner_text() in capsys.readouterr().out
@@ -93,6 +94,58 @@ def test_a_core_leads_to_its_pipes_and_an_instruction_to_its_line(visit, padded)
         tab.select_option(".ir select", view)
         text = tab.locator(".code").inner_text()
         assert ("sync.wait" in text, "arith.muli" in text) == (has_flags, has_arithmetic)
+
+
+def test_a_stall_leads_to_the_instruction_that_it_waited_for_on_another_core(visit, padded):
+    tab, [kernel] = visit(padded.page().html), padded.kernels
+    load, blocker = next(
+        (x, blocker) for x, blocker in zip(kernel.instructions(), kernel.blockers(), strict=True) if blocker
+    )
+    assert (str(load.core), load.pipe, blocker.core.kind) == ("cube 0", "MTE2", "vector")
+    line = kernel.listing[blocker.op].number
+    click(tab, place_of(tab, load.start / 2, 0), f"on {blocker.core} {blocker.pipe}, line {line}")
+    tab.wait_for_selector(f".ytick:has-text('{blocker.core} {blocker.pipe}')")
+    [outline] = tab.evaluate("document.querySelector('.timeline .plot').layout.shapes")
+    assert 0 < load.start - outline["x1"] < 3 * padded.chip.timing.cross_core_latency  # The signal makes two hops.
+    tab.get_by_text(f"Go to line {line}").click()
+    assert blocker.op.name in tab.inner_text(".chosen")
+
+    tab.locator(".stalls button").first.click()
+    assert kernel.longest_stalls[0].blocker.op.name in tab.inner_text(".chosen")
+
+
+def test_the_map_opens_on_the_result_and_plots_follow_the_theme(visit):
+    pins = {"l1": (128, 256, 256), "split_k": 4, "cores": 4}
+    tab = visit(compile(Matmul(128, 256, 4096), policy="catlass", **pins).profile().page().html)
+    assert tab.locator(".buffer-name option").all_inner_texts()[1].endswith("(workspace), by cube cores")
+    plot = tab.locator(".blocks .nsewdrag")
+    plot.hover(position={"x": 50, "y": 5})
+    tooltip = tab.wait_for_selector(".blocks .hovertext").text_content()
+    assert all(words in tooltip for words in ("vector 0", "rows 0 to 15", "block of rows 0 to 127"))
+    assert "8 cores write 128×256" in tab.inner_text(".blocks .hint")
+
+    tab.emulate_media(color_scheme="dark")
+    tab.wait_for_function("[...document.querySelectorAll('.plot')].every(x => x.layout.paper_bgcolor === '#191e27')")
+
+
+def test_nothing_hides_anything_else_and_busy_has_one_meaning(visit):
+    report = compile(Matmul(16, 1000, 8200), policy="catlass", pad=("nz", "nz", "none"), split_k=2).profile()
+    tab, [kernel] = visit(report.page().html), report.kernels
+    assert kernel.buffers["ub"] < sum(x.size for x in kernel.launch.allocations if x.memory == "ub")
+    for selector in (".buffer", ".roofline .textpoint"):
+        boxes = [each.bounding_box() for each in tab.locator(selector).all()]
+        assert len(boxes) > 1
+        assert not any(overlap(*pair) for pair in combinations(boxes, 2))
+
+    tab.select_option(".timeline .pipe", "cube FIX")
+    shares = tab.evaluate("document.querySelector('.timeline .plot').data.at(-1).z[0]")
+    [fix] = [use for use in kernel.pipes if (str(use.core), use.pipe) == ("cube 0", "FIX")]
+    assert sum(shares) / len(shares) == pytest.approx(fix.busy / kernel.profile.cycles, rel=0.01)
+
+
+def overlap(one, other):
+    sides = ("x", "width"), ("y", "height")
+    return all(min(x[at] + x[size] for x in (one, other)) - max(one[at], other[at]) > 2 for at, size in sides)
 
 
 def test_each_kernel_has_a_tab_even_if_the_other_program_is_shorter(visit, two_layers, padded):

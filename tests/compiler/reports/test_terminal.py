@@ -36,7 +36,7 @@ def test_verdict_comes_first_and_then_each_section(padded):
     assert f"{padded.cycles / padded.bound_cycles:.2f}× the physical bound" in figures
     assert sentence == padded.bottleneck
     titles = [block.split("  ")[0] for block in text.split("\n\n")[1:]]
-    assert titles == ["Schedule", "Pipes", "Buffers", "Critical path", "Traffic", "Instructions"]
+    assert titles == ["Schedule", "Pipes", "Longest stalls", "Buffers", "Critical path", "Traffic", "Instructions"]
 
 
 def test_the_schedule_names_what_is_on():
@@ -94,7 +94,7 @@ def test_sizes(count, text):
 
 def test_per_core_has_a_row_for_each_pipe_of_each_core(capsys):
     text = profile(capsys, "256x512x64", "--l1", "128x256x64", "--per-core")
-    assert re.findall(r"^cube (\d) M ", text, re.MULTILINE) == ["0", "1", "2", "3"]
+    assert re.findall(r"^cube (\d) M +[█░·]", text, re.MULTILINE) == ["0", "1", "2", "3"]
 
 
 def test_instructions_cite_the_users_own_lines(capsys, tmp_path, copy_text):
@@ -120,9 +120,10 @@ def test_ir_is_annotated_with_counts_and_bytes(capsys):
 
 
 def test_json_has_exactly_the_documented_fields(capsys):
-    report = json.loads(profile(capsys, "64x64x64", "--json", "--instructions", "--compare", "catlass"))
+    report = json.loads(profile(capsys, "64x64x64", "--json", "--instructions", "--advice", "--compare", "catlass"))
     [kernel] = report["kernels"]
-    nested = kernel["pipes"][0], kernel["kinds"]["cube.mmad"], kernel["instructions"][0]
+    nested = kernel["pipes"][0], kernel["kinds"]["cube.mmad"], kernel["instructions"][0], kernel["advice"]
+    nested += (kernel["advice"]["suggestions"][0],)
     fields = {name for record in (report, kernel, *nested) for name in record}
     table = "".join(re.findall(r"^\|.*", DOCS.read_text("utf-8").split("## JSON")[1].split("\n## ")[0], re.MULTILINE))
     assert fields == set(re.findall(r"`(\w+)`", table))

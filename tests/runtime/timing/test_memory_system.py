@@ -1,6 +1,7 @@
 """Each mechanism of the memory system changes the time as it should."""
 
 import random
+import re
 
 import pytest
 from cubeline.compiler import Matmul, compile
@@ -29,20 +30,20 @@ def test_all_cores_together_reach_the_measured_share_of_hbm():
     # With ND2NZ of 512-byte lines, asc-devkit measures 1.31 to 1.34 TB/s and the vendor's matmul reaches 1.39.
     decode = profile(Matmul(32, 6144, 8192, layout_b="col"), **TILES)
     assert decode.hbm_bytes / decode.time_us == pytest.approx(1.37e6, rel=0.05)
-    assert decode.bottleneck.startswith("HBM bandwidth is the bottleneck")
+    assert re.match(r"HBM is the bottleneck.*\(HBM bandwidth", decode.bottleneck)
 
 
 def test_a_few_cores_cannot_pull_the_whole_bandwidth():
     few = profile(Matmul(32, 1024, 8192, layout_b="col"), cores=4, **TILES)
     assert few.hbm_bytes / few.time_us < 0.45e6
-    assert few.bottleneck.startswith("The rate at which a core reads from HBM")
+    assert re.match(r"HBM is the bottleneck.*\(reads from HBM", few.bottleneck)
 
 
 def test_l2_bandwidth_is_shared():
     problem, slow = Matmul(32, 6144, 4096), CHIP.replace(l2_read_bytes_per_cycle=10)
     starved = profile(problem, slow, "warm", **TILES)
     assert starved.cycles == pytest.approx(2 * (32 + 256) * 4096 / 10, rel=0.05)
-    assert starved.bottleneck.startswith("L2 bandwidth")
+    assert re.match(r"L2 is the bottleneck.*\(L2 bandwidth", starved.bottleneck)
 
 
 def test_what_l2_cannot_hold_is_fetched_again():

@@ -1,0 +1,35 @@
+import json
+
+import pytest
+from cubeline.compiler import Matmul, compile
+from cubeline.compiler.cli import main
+
+
+def test_each_suggestion_gives_the_time_that_it_promises(capsys, tmp_path):
+    report = compile(Matmul(8, 520, 1000), policy="catlass", cores=1).profile().advised()
+    suggestions = {each.change: each for each in report.kernels[0].advice.suggestions}
+    assert {"the search's schedule", "NZ weights", "a larger batch"} <= suggestions.keys()
+    for each in suggestions.values():
+        shape = f"{each.how.split()[-1]}x520x1000" if each.is_per_row else "8x520x1000"
+        options = [] if each.is_per_row else each.how.removesuffix(", with no pins").split()
+        assert main(["profile", shape, *options, "--json"]) == 0
+        assert json.loads(capsys.readouterr().out)["time_us"] == each.time_us
+        assert each.speedup == pytest.approx(report.time_us / each.time_us * (4 if each.is_per_row else 1))
+
+    report.save_trace(tmp_path / "trace.json")
+    gain = f"{suggestions['NZ weights'].speedup:.2f}× as fast"
+    trace = json.dumps(json.loads((tmp_path / "trace.json").read_text()), ensure_ascii=False)
+    assert all(gain in view for view in (str(report), report.page().html, trace))
+
+
+def test_it_says_when_nothing_is_left(copy):
+    assert "Nothing is left to try" in str(compile(Matmul(512, 512, 512, layout_b="nz")).profile().advised())
+    assert "simulated only for a matmul" in str(copy.advised())
+
+
+def test_a_terminal_gets_advice_and_a_script_does_not_wait_for_it(capsys, monkeypatch):
+    assert main(["profile", "16x16x16"]) == 0
+    assert "add --advice" in capsys.readouterr().out
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    assert main(["profile", "16x16x16"]) == 0
+    assert "a larger batch" in capsys.readouterr().out
