@@ -4,17 +4,19 @@ import argparse
 from collections import defaultdict
 from statistics import geometric_mean
 
-from cubeline.compiler import Chip, chip_named, compile, explain
+from cubeline.compiler import Chip, Matmul, Schedule, chip_named, explain
+from cubeline.compiler.policies.search.doubts import Pace, at_extreme
+from cubeline.compiler.policies.search.trials import profile_of
 from workloads import limit_us, problems
 
 TARGETS = ("910B2", "950PR")
 
 
-def compare(chip: Chip, seed: int, each: int, pins: dict[str, bool]) -> dict[str, list[tuple[float, float]]]:
+def compare(chip: Chip, seed: int, each: int) -> dict[str, list[tuple[float, float]]]:
     """CATLASS's time and ours, as multiples of the limit."""
     results = defaultdict(list)
     for kind, problem in problems(seed, each):
-        decision, limit = explain(problem, chip, **pins), limit_us(problem, chip)
+        decision, limit = explain(problem, chip), limit_us(problem, chip)
         times = {candidate.schedule: candidate.time_us / limit for candidate in decision.candidates}
         results[kind].append((times[decision.baseline], times[decision.schedule]))
     return {**results, "all": [pair for pairs in results.values() for pair in pairs]}
@@ -49,35 +51,39 @@ def plot(results: dict[str, dict[str, list[tuple[float, float]]]], path: str) ->
     figure.savefig(path, dpi=130)
 
 
-def print_sensitivity(chip: Chip, seed: int, each: int, names: list[str]) -> None:
+def print_sensitivity(chip: Chip, seed: int, each: int) -> None:
     """The schedules are chosen once and then timed on altered chips, as they would be on a card unlike our model."""
     chosen = [(problem, explain(problem, chip)) for _, problem in problems(seed, each)]
 
-    def speedup(altered: Chip) -> float:
-        def time_us(problem, schedule):
-            return compile(problem, altered, lambda *_: schedule).profile().time_us
+    def report(condition: str, altered: Chip, barrier_us: float = 0) -> None:
+        def time_us(problem: Matmul, schedule: Schedule) -> float:
+            has_barrier = schedule.cube_sum or schedule.cube_pad
+            return profile_of(problem.problem, schedule, altered, False).time_us + barrier_us * has_barrier
 
-        return geometric_mean(time_us(p, d.baseline) / time_us(p, d.schedule) for p, d in chosen)
+        speedups = [time_us(problem, d.baseline) / time_us(problem, d.schedule) for problem, d in chosen]
+        print(f"| {condition} | {geometric_mean(speedups):.2f}× | {min(speedups):.2f}× |", flush=True)
 
-    print(f"As modelled: {speedup(chip):.2f}×\n\n| Parameter | −30% | +30% |\n|---|---|---|")
-    for name in names:
-        low, high = (speedup(chip.replace(**{name: chip.settings[name] * factor})) for factor in (0.7, 1.3))
-        print(f"| `{name}` | {low:.2f}× | {high:.2f}× |", flush=True)
+    print("| The chip | Mean speed-up | Least |\n|---|---|---|")
+    report("as modelled", chip)
+    for pace in Pace:
+        report(f"has every unsure parameter at its {pace.name.lower()} end", at_extreme(chip, pace))
+    half_rate = chip.timing.ub_write_bytes_per_cycle / 2
+    report("copies from L1 and UB to GM at half the rate", chip.replace(ub_write_bytes_per_cycle=half_rate))
+    for barrier_us in 2, chip.timing.mixed_launch_us:
+        report(f"takes {barrier_us:g} µs more to launch cube cores that wait for each other", chip, barrier_us)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--each", type=int, default=30, help="problems of each kind")
+    parser.add_argument("--each", type=int, default=15, help="problems of each kind")
     parser.add_argument("--plot", metavar="FILE", help="also draw the table (needs matplotlib)")
-    parser.add_argument("--no-prefetch", action="store_true", help="search without prefetch")
-    parser.add_argument("--vary", nargs="+", metavar="FIELD", help="instead, vary these fields of the 910B2 by 30%%")
+    parser.add_argument("--doubts", action="store_true", help="instead, time the choices on altered 910B2s")
     arguments = parser.parse_args()
-    pins = {"prefetch": False} if arguments.no_prefetch else {}
-    if arguments.vary:
-        print_sensitivity(chip_named(TARGETS[0]), arguments.seed, arguments.each, arguments.vary)
+    if arguments.doubts:
+        print_sensitivity(chip_named(TARGETS[0]), arguments.seed, arguments.each)
     else:
-        found = {target: compare(chip_named(target), arguments.seed, arguments.each, pins) for target in TARGETS}
+        found = {target: compare(chip_named(target), arguments.seed, arguments.each) for target in TARGETS}
         print_table(found)
         if arguments.plot:
             plot(found, arguments.plot)

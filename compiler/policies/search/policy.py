@@ -47,8 +47,8 @@ class Search:
     """Whether to judge with the operands in L2."""
     within_catlass: bool = False
     """Whether to keep to what CATLASS's own kernels can run, so that the result has a TilingKey."""
-    budget: float = 700_000
-    """In simulated instructions."""
+    budget: float = 500_000
+    """In simulated instructions. Timing the result again at the ends of the guesses comes on top."""
 
     def __call__(self, problem: Problem, chip: Chip, pins: Pins) -> Decision:
         trials, baseline = Trials(problem, chip, self.is_warm, self.budget), None
