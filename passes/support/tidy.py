@@ -106,15 +106,18 @@ class _Tidier:
         may_fail = type(op) in DIVISIONS and not surely_exceeds(op.operands[1], 0)
         outermost, *inner = self.known
         for block in reversed(inner):
-            if type(op) not in _HOISTED or block in sources or (may_fail and _may_guard(block)):
+            if type(op) not in _HOISTED or block in sources or (may_fail and _may_guard(block, op.operands[1])):
                 return block
         return outermost
 
 
-def _may_guard(block: Block) -> bool:
-    """A branch, or a loop that no pass built, may be all that keeps a division from a zero."""
+def _may_guard(block: Block, divisor: SSAValue) -> bool:
+    """A branch, or an author's loop, may keep a division from a zero, unless one outside it has that divisor."""
     holder = block.parent_op()
-    return isinstance(holder, scf.IfOp | scf.ForOp) and DISJOINT not in holder.attributes
+    if not isinstance(holder, scf.IfOp | scf.ForOp) or DISJOINT in holder.attributes:
+        return False
+    divisions = (use.operation for use in divisor.uses if type(use.operation) in DIVISIONS and use.index == 1)
+    return not any(cast(Block, division.parent).is_ancestor(holder) for division in divisions)
 
 
 def _block_of(value: SSAValue) -> Block:
