@@ -4,14 +4,14 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
-from xdsl.dialects import func
+from xdsl.dialects import func, scf
 from xdsl.ir import SSAValue
 
 from ..dialects import dma
-from ..dialects.errors import CapacityError, KernelError
+from ..dialects.errors import CapacityError, KernelError, LimitError
 from ..dialects.machine import Chip, Memory
 from ..dialects.spec.storage import Bytes, Storage
 from ..dialects.support.instruction import CoresOp, dtype_of, memory_of, section_of
@@ -19,7 +19,7 @@ from ..dialects.support.location import located
 from .timing.memory import Cache
 from .timing.profile import Profile
 from .trace import Trace
-from .trace.lanes import Array, any_lane, in_lane
+from .trace.lanes import Array, Scope, Shortened, any_lane, in_lane
 from .trace.limits import MAX_INDEX
 from .trace.ordering import Ordering
 from .values import Memories, execute
@@ -68,6 +68,8 @@ class Launch:
     """How many of those, at the end, the kernel is to write."""
     tables: Mapping[int, Array] = field(default_factory=dict[int, Array])
     """The values of each argument that the kernel reads with `dma.read`, by its position."""
+    shortened: Mapping[scf.ForOp, Shortened] = field(default_factory=dict[scf.ForOp, Shortened])
+    """Loops that leave out iterations, which only an estimate of the time may do."""
 
     @cached_property
     def table_positions(self) -> list[int]:
@@ -76,13 +78,27 @@ class Launch:
 
     @cached_property
     def trace(self) -> Trace:
-        return Trace(self.kernel, self.parameters, self.chip, tables=self.tables)
+        return self._trace()
+
+    def _trace(self, **options: Any) -> Trace:
+        return Trace(self.kernel, self.parameters, self.chip, tables=self.tables, shortened=self.shortened, **options)
+
+    def runs_at_most(self, instructions: int) -> bool:
+        """It stops counting there, so it is quick for any size."""
+        if "trace" not in vars(self):
+            try:
+                vars(self)["trace"] = self._trace(most_instructions=instructions)
+            except LimitError:
+                return False
+        return self.trace.size <= instructions
+
+    def outermost_scope(self) -> Scope:
+        return self._trace(only_buffers=True).scope
 
     @cached_property
     def allocations(self) -> list[Allocation]:
         found: list[Allocation] = []
-        trace = Trace(self.kernel, self.parameters, self.chip, tables=self.tables, only_buffers=True)
-        for op, scope in trace.allocations:
+        for op, scope in self._trace(only_buffers=True).allocations:
             memory = memory_of(op.result)
             size = dma.slot_bytes(dtype_of(op.result), memory, scope[op.size]) * op.slots.data
             address = in_lane(scope[op.result], 0)

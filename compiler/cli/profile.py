@@ -14,8 +14,9 @@ from ...dialects.tile import host
 from ..api import compile
 from ..driver.parsing import parse, read_source
 from ..driver.plan import entry_of
-from ..driver.program import Program
+from ..driver.program import Program, Shapes
 from ..driver.selection import POLICIES, suited_to
+from ..driver.tables import Tables
 from ..problems.description import Description
 from ..reports import lines, terminal
 from ..reports.report import Report
@@ -46,6 +47,7 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--per-core", action="store_true", help="show each core's pipes, not their mean")
     group.add_argument("--ir", action="store_true", help="list the kernel's IR, with each op's cycles")
     group.add_argument("--instructions", action="store_true", help="list every instruction, with its start and end")
+    group.add_argument("--full", action="store_true", help="simulate all of a long kernel, and not a stretch of it")
     group.add_argument("--trace", metavar="FILE", help="write a Chrome trace, for Perfetto")
     group.add_argument("--html", metavar="FILE", help="write a page with a timeline, a roofline and more")
 
@@ -55,7 +57,7 @@ def run(arguments: argparse.Namespace) -> None:
     left_out = _leave_out(source, arguments) if arguments.partial else None
     program = compile(source, arguments.target, suited_to(arguments.cache, arguments.policy), **pins)
     rival = _rival(source, program, arguments) if arguments.compare else None
-    report = program.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments))
+    report = profile_of(program, arguments, arguments.shapes, tables_of(arguments))
     if arguments.advice is None:
         arguments.advice = _is_worth_advising(report, arguments)
     more: dict[str, object] = {} if left_out is None else {"left_out": [asdict(omission) for omission in left_out]}
@@ -65,10 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
         if isinstance(source, ModuleOp) and arguments.compare not in POLICIES:
             label = arguments.source
         other = f"{label} again" if arguments.compare == label else arguments.compare
-        reports = {
-            label: report,
-            other: rival.profile(arguments.cache, shapes=arguments.shapes, **tables_of(arguments)),
-        }
+        reports = {label: report, other: profile_of(rival, arguments, arguments.shapes, tables_of(arguments))}
     _show(reports, arguments, more)
     if left_out is not None and not arguments.json:
         print("\nLeft out, and so not timed:" if left_out else "\nNothing was left out.")
@@ -95,6 +94,11 @@ def _is_worth_advising(report: Report, arguments: argparse.Namespace) -> bool:
     """Advice takes several searches. A script should not wait for them, nor anyone for those of a huge kernel."""
     is_watched = arguments.html or arguments.trace or (sys.stdout.isatty() and not arguments.json)
     return bool(is_watched) and report.time_us <= _LONGEST_ADVISED_US
+
+
+def profile_of(program: Program, arguments: argparse.Namespace, shapes: Shapes | None, tables: Tables) -> Report:
+    is_full = any((arguments.full, arguments.instructions, arguments.trace, arguments.html))
+    return program.profile(arguments.cache, shapes=shapes, full=is_full, **tables)
 
 
 def _rival(source: Description | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:

@@ -11,7 +11,7 @@ from ..driver.plan import Step
 from ..policies.catlass import TilingKey
 from ..policies.decision import Decision
 from ..policies.search.contrast import Contrast, contrasts
-from ..reports.words import duration, speedup, spelled
+from ..reports.words import duration, simulated, speedup, spelled
 from .options import add_json, add_shapes, add_source, print_json, program_of
 
 
@@ -47,6 +47,7 @@ def _as_dict(step: Step, decision: Decision, ranking: list[Contrast]) -> dict[st
         "declined": dict(decision.declined),
         "workspace_bytes": step.launch.workspace_bytes,
         "catlass_workspace_bytes": decision.workspace_bytes,
+        "extended": decision.is_extended,
         "candidates": [asdict(contrast) for contrast in ranking],
     }
 
@@ -75,7 +76,7 @@ def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
     lines += ["", *(f"{template} declined: {why}" for template, why in decision.declined)]
     if decision.reason:
         lines.append(f"{schedule.template}: {decision.reason}")
-    basis = "simulated, warm L2" if decision.is_warm else "simulated"
+    basis = simulated(decision.is_extended) + (", warm L2" if decision.is_warm else "")
     for contrast in ranking:
         name = "CATLASS's choice" if contrast.is_catlass else speedup(contrast.speedup) if contrast.speedup else ""
         changes = ", ".join(f"{field} {spelled(value)}" for field, value in contrast.changes.items())

@@ -153,6 +153,12 @@ class _Planner:
         self.values: dict[SSAValue, Any] = {}
         """A Tensor, or an int."""
         self._wholes: dict[host.ConcatOp, Tensor] = {}
+        self._launches: dict[object, Launch] = {}
+
+    def _shared(self, launch: Launch) -> Launch:
+        """Steps that do the same share a launch, which is then traced, checked and timed once."""
+        key = launch.kernel, tuple(launch.parameters.items()), launch.chip, launch.buffers, launch.outputs
+        return self._launches.setdefault(key, launch)
 
     def visit(self, op: Operation, operands: list[Any]) -> Sequence[Tensor | int]:
         match op:
@@ -218,21 +224,21 @@ class _Planner:
         schedule = decision.schedule
         result = self._result(op.result, problem.result)
         tensors = (*(operands[position] for position in bind(problem, schedule).operands), result)
-        launch = launch_of(problem, schedule, decision.timed_on or chip)
+        launch = self._shared(launch_of(problem, schedule, decision.timed_on or chip))
         self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, decision))
         return result
 
     def _operator(self, op: host.OperatorOp, operands: list[Tensor]) -> Tensor:
         computed = op.operator_for([operand.storage for operand in operands])
         decision, result = self.selector.decide_operator(op, computed), self.plan.new_tensor(computed.result)
-        launch = launch_of_operator(computed, decision.schedule, target_of(op))
+        launch = self._shared(launch_of_operator(computed, decision.schedule, target_of(op)))
         self.plan.steps.append(Step(launch, (*operands, result), tuple(operands), None, decision, computed))
         return result
 
     def _launch(self, op: host.LaunchOp, operands: list[Tensor]) -> list[Tensor]:
         results = [self._result(output, storage_of(output.type)) for output in op.outputs]
         storages = tuple(tensor.storage for tensor in operands + results)
-        launch = Launch(op.callee, op.arguments, target_of(op), storages, len(results))
+        launch = self._shared(Launch(op.callee, op.arguments, target_of(op), storages, len(results)))
         self.selector.check_pins(op)
         tensors, schedule = (*operands, *results), op.schedule and op.schedule.data
         problem = op.problem_for(storages)

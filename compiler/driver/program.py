@@ -20,7 +20,10 @@ from ...dialects.tile import host
 from ...passes.lowering.specialize import SpecializePass
 from ...runtime import checks
 from ...runtime.checks import CheckError, Finding
+from ...runtime.launch import Launch
 from ...runtime.timing.memory import Cache
+from ...runtime.timing.profile import Profile
+from ...runtime.timing.steady_state import within_budget
 from ...runtime.values import POISON
 from ...runtime.values.dump import Probe
 from ..backends.export import Export, export
@@ -119,7 +122,8 @@ class Program:
         """
         plan = self.plan(shapes, **tables)
         if self._checked is None or self._checked[0] is not plan:
-            findings = [finding for step in plan.steps for finding in checks.check(step.launch)]
+            launches = dict.fromkeys(step.launch for step in plan.steps)
+            findings = [finding for launch in launches for finding in checks.check(launch)]
             if findings and self._with_lines is not self:
                 findings = self._with_lines.check(shapes=shapes, **tables)
             self._checked = plan, findings
@@ -216,22 +220,24 @@ class Program:
         """Refuses a run that this machine has too little memory for. `run` and `reference` ask before they start."""
         check_memory(plan, with_reference)
 
-    def profile(self, cache: str = "cold", *, shapes: Shapes | None = None, **tables: ArrayLike | None) -> Report:
-        """Simulated cycles. With a `warm` cache the arguments start in L2. Each kernel leaves its data there."""
+    def profile(
+        self, cache: str = "cold", *, shapes: Shapes | None = None, full: bool = False, **tables: ArrayLike | None
+    ) -> Report:
+        """Simulated cycles. With a `warm` cache the arguments start in L2. Each kernel leaves its data there.
+
+        Unless `full`, a product of millions of instructions is extended from a stretch of its steady state.
+        """
         if convert("cache", cache, str) not in ("cold", "warm"):
             raise InputError(f"cache is cold or warm, not {cache!r}")
         plan, kernels = self.plan(shapes, **tables), list[KernelReport]()
         recent = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)] if cache == "warm" else []
         text = functools.cache(lambda: str(self.module_after(generic=True)))
+        timed, full = functools.cache(_timed), as_flag("full", full)
         for step in plan.steps:
-            checks.require_fields(step.launch)
             held = held_in_l2(recent, plan.sizes, self.chip)
             warm = frozenset(position for position, number in enumerate(step.buffers) if number in held)
-            kernels.append(
-                KernelReport(
-                    step.launch, step.launch.profile(Cache(warm)), step.problem, step.schedule, text, step.operator
-                )
-            )
+            profile = timed(step.launch, Cache(warm), may_extend=step.problem is not None and not full)
+            kernels.append(KernelReport(step.launch, profile, step.problem, step.schedule, text, step.operator))
             recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
         return Report(self.chip, cache, tuple(kernels))
 
@@ -252,6 +258,14 @@ class Program:
         """
         given = among_arrays(arrays, self.argument_names, tables) if arrays else []
         return export(self, as_path(directory), given, tables, shapes=shapes, generic=generic, check=check, force=force)
+
+
+def _timed(launch: Launch, cache: Cache, *, may_extend: bool) -> Profile:
+    def time(launch: Launch) -> Profile:
+        checks.require_fields(launch)
+        return launch.profile(cache)
+
+    return within_budget(launch, time) if may_extend else time(launch)
 
 
 def _as_shapes(shapes: Shapes) -> list[tuple[int, ...]]:

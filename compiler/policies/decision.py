@@ -37,5 +37,7 @@ class Decision:
     """CATLASS's choice, which is among them."""
     is_warm: bool = False
     """Whether their times are with the operands in L2."""
+    is_extended: bool = False
+    """Whether any of them was simulated in part, and extended."""
     timed_on: Chip | None = None
     """The target with another library's overheads added, if the schedule stands in for that library's kernel."""

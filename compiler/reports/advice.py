@@ -11,6 +11,7 @@ from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Storage
 from ...passes.programs.outline import bind
 from ...runtime.timing.memory import Cache
+from ...runtime.timing.steady_state import within_budget
 from ..driver.kernels import launch_of
 from ..driver.selection import Selector
 from .cycles import Advice, KernelReport, Suggestion
@@ -103,4 +104,5 @@ def _time_us(problem: Problem, kernel: KernelReport, warm: set[int]) -> float:
     schedule = Selector("search-warm" if is_warm else "search").decide(problem, chip).schedule
     positions = (position for position, operand in enumerate(bind(problem, schedule).operands) if operand in warm)
     launch = replace(launch_of(problem, schedule, chip), tables=kernel.launch.tables)
-    return launch.profile(Cache(frozenset(positions))).time_us
+    cache = Cache(frozenset(positions))
+    return within_budget(launch, lambda launch: launch.profile(cache)).time_us

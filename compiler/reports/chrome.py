@@ -26,7 +26,7 @@ Event = dict[str, Any]
 
 
 def save_trace(report: ProgramCycles, path: str | PathLike[str]) -> None:
-    events = _Writer(report).events()
+    events = _Writer(report.whole).events()
     about = {"simulated": True, "target": report.chip.name, "clock_mhz": report.chip.clock_mhz, "cache": report.cache}
     with replacing(path) as file:
         file.write(f'{{"displayTimeUnit":"ns","otherData":{json.dumps(about)},"traceEvents":[\n'.encode())

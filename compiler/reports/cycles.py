@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Any
@@ -92,6 +92,11 @@ class KernelReport:
         return self.profile.time_us
 
     @property
+    def is_extended(self) -> bool:
+        """Whether the figures come from the kernel's start, its end and a stretch of its steady state."""
+        return self.profile.is_extended
+
+    @property
     def cube_utilization(self) -> float:
         """The share of all the chip's cube cycles that Mmads took."""
         return _share(self.profile.mmad_cycles, self.profile.cycles * self.launch.chip.cube_cores)
@@ -160,16 +165,16 @@ class KernelReport:
 
     @cached_property
     def stalls(self) -> Stalls:
-        return Stalls(self.profile.runs)
+        return Stalls(self.profile.whole.runs)
 
     def blockers(self) -> Iterator[Blocker | None]:
         """For each of `instructions`, the work that it waited for if it stalled."""
-        return blockers_of(self.profile, self.stalls)
+        return blockers_of(self.profile.whole, self.stalls)
 
     @cached_property
     def longest_stalls(self) -> list[Stall]:
-        """On the first core of each kind, added up by the op that was waited for."""
-        return longest_stalls(self.profile, self.stalls)
+        """On the first core of each kind, added up by the op that was waited for. An extended kernel has none."""
+        return [] if self.is_extended else longest_stalls(self.profile, self.stalls)
 
     @cached_property
     def listing(self) -> Listing:
@@ -224,6 +229,15 @@ class ProgramCycles:
         return sum(kernel.time_us for kernel in self.kernels)
 
     @property
+    def is_extended(self) -> bool:
+        return any(kernel.is_extended for kernel in self.kernels)
+
+    @property
+    def whole(self) -> "ProgramCycles":
+        """With every instruction simulated, as a timeline needs."""
+        return replace(self, kernels=tuple(replace(kernel, profile=kernel.profile.whole) for kernel in self.kernels))
+
+    @property
     def cube_utilization(self) -> float:
         weighted = sum(kernel.cube_utilization * kernel.profile.cycles for kernel in self.kernels)
         return _share(weighted, sum(kernel.profile.cycles for kernel in self.kernels))
@@ -269,7 +283,7 @@ class ProgramCycles:
 
 def _verdict(report: ProgramCycles | KernelReport) -> dict[str, Any]:
     names = "cycles", "time_us", "cube_utilization", "bound_cycles", "hbm_bytes", "bottleneck", "critical_path"
-    return {name: getattr(report, name) for name in names}
+    return {name: getattr(report, name) for name in names} | {"extended": report.is_extended}
 
 
 def _share(part: float, whole: float) -> float:

@@ -40,10 +40,11 @@ class Page:
     """One report, or two side by side: `Page({"ours": ours, "CATLASS": theirs})`."""
 
     def __init__(self, reports: ProgramCycles | Mapping[str, ProgramCycles]) -> None:
-        self.reports = dict(reports) if isinstance(reports, Mapping) else {"": reports}
-        are_reports = all(isinstance(x, ProgramCycles) for x in self.reports.values())  # pyright: ignore[reportUnnecessaryIsInstance]
-        if len(self.reports) not in (1, 2) or not are_reports:
+        given = dict(reports) if isinstance(reports, Mapping) else {"": reports}
+        are_reports = all(isinstance(x, ProgramCycles) for x in given.values())  # pyright: ignore[reportUnnecessaryIsInstance]
+        if len(given) not in (1, 2) or not are_reports:
             raise InputError("a page shows a Report, or a dict from a label to a Report with one or two entries")
+        self.reports = {label: report.whole for label, report in given.items()}
 
     def save(self, path: str | PathLike[str]) -> None:
         write_text(path, self.html)

@@ -21,6 +21,7 @@ from .words import (
     percent,
     printable,
     schedule_rows,
+    simulated,
     size,
     speedup,
     traffic,
@@ -62,7 +63,7 @@ def _console(file: IO[str], record: bool = False) -> Console:
 
 
 def summary(report: ProgramCycles, *, per_core: bool = False) -> RenderableType:
-    setting = f" on {printable(report.chip.name)}, {report.cache} L2 (simulated)"
+    setting = f" on {printable(report.chip.name)}, {report.cache} L2 ({simulated(report.is_extended)})"
     if len(report.kernels) == 1:
         return Group(*_kernel(report.kernels[0], "", setting, per_core))
     parts = [Text.assemble((counted(len(report.kernels), "kernel"), "bold"), setting), _verdict(report)]
@@ -83,7 +84,8 @@ def comparison(reports: Mapping[str, ProgramCycles]) -> RenderableType:
     table = _table("", *(Text(printable(label), "bold") for label in reports))
     for name in columns[0] | columns[1]:
         table.add_row(_ROW_NAMES.get(name, name), *(printable(column.get(name, "")) for column in columns))
-    return Group(Text(f"{printable(verdict)} (simulated)", "bold"), table)
+    basis = simulated(any(report.is_extended for report in reports.values()))
+    return Group(Text(f"{printable(verdict)} ({basis})", "bold"), table)
 
 
 def _schedules(report: ProgramCycles) -> dict[str, str]:

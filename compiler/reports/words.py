@@ -45,6 +45,10 @@ def setting(report: ProgramCycles) -> str:
     return f"{printable(report.chip.name)}, {report.cache} L2"
 
 
+def simulated(is_extended: bool) -> str:
+    return "simulated in part, and extended" if is_extended else "simulated"
+
+
 def figures(report: ProgramCycles | KernelReport) -> dict[str, str]:
     """The verdict, each figure under the words that follow it."""
     shown = {

@@ -55,7 +55,7 @@ class Job:
             program = compile(replace(self.matmul), self.chip, suited_to(self.cache, self.policy))
             report = program.profile(self.cache)
             schedule = program.schedule if report.kernels else None
-            return Outcome(report.cycles, report.time_us, report.cube_utilization, schedule)
+            return Outcome(report.cycles, report.time_us, report.cube_utilization, schedule, None, report.is_extended)
         except CubelineError as error:
             return Outcome(error=str(error))
         except Exception as error:  # Such as a fault in the user's policy: it costs one row, not the sweep.

@@ -15,6 +15,7 @@ class Outcome(NamedTuple):
     cube_utilization: float | None = None
     schedule: Schedule | None = None
     error: str | None = None
+    is_extended: bool = False
 
 
 UNFINISHED = Outcome(error="interrupted")
@@ -46,6 +47,8 @@ class Row:
     cube_utilization: float | None
     schedule: Schedule | None
     error: str | None
+    is_extended: bool = False
+    """Whether the time comes from a stretch of the kernel's steady state."""
 
     @property
     def total_us(self) -> float | None:
@@ -87,6 +90,7 @@ class Row:
             "error": self.error,
             "schedule": self.schedule and asdict(self.schedule),
             "role": layer.role,
+            "extended": self.is_extended,
         }
 
 

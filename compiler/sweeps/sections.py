@@ -78,7 +78,9 @@ def _skipped(workload: Workload) -> str:
 
 
 def setting(sweep: Ranking) -> str:
-    return f"{counted(sweep.simulated, 'distinct simulation')}, {sweep.cache} L2"
+    extended = sum(row.is_extended for row in sweep.rows)
+    in_part = f"; {counted(extended, 'time')} extended from part of a long kernel" if extended else ""
+    return f"{counted(sweep.simulated, 'distinct simulation')}, {sweep.cache} L2{in_part}"
 
 
 def _alone(group: Group) -> Section:

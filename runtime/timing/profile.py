@@ -55,13 +55,25 @@ class TimedInstruction:
 class Profile:
     """`cycles` and `time_us` are ready at once. The rest is worked out when asked for."""
 
+    is_extended = False
+    """Whether the totals are extended from a stretch of the kernel's steady state."""
+
     def __init__(self, ordering: Ordering, cache: Cache) -> None:
-        self.ordering, self.trace, self.chip = ordering, ordering.trace, ordering.trace.chip
+        self.trace, self.chip = ordering.trace, ordering.trace.chip
         self.memory = MemorySystem(self.trace, cache)
         self.runs = schedule(ordering, self.memory)
         self.cycles: float = max([self.memory.drained, *(run.end for run in self.runs)])
         """From the first instruction to the last core's end."""
         assert self.cycles >= self.bound_cycles * (1 - 1e-6), "the model gave a time below the physical bound"
+
+    @property
+    def whole(self) -> "Profile":
+        """From a simulation of every instruction."""
+        return self
+
+    @property
+    def simulated_instructions(self) -> int:
+        return self.trace.size
 
     @property
     def launch_us(self) -> float:
@@ -93,18 +105,26 @@ class Profile:
         """Fetched and written back."""
         return self.memory.fetched_bytes + self.memory.written_back_bytes
 
+    @property
+    def read_and_fetched_bytes(self) -> tuple[float, float]:
+        traffic = self.memory.traffic
+        return int(traffic.size[~traffic.is_write].sum()), self.memory.fetched_bytes
+
     @cached_property
     def l2_hit_rate(self) -> float | None:
         """The share of the bytes read that HBM did not have to send, or None if nothing was read."""
-        traffic = self.memory.traffic
-        read = int(traffic.size[~traffic.is_write].sum())
-        return 1 - self.memory.fetched_bytes / read if read else None
+        read, fetched = self.read_and_fetched_bytes
+        return 1 - fetched / read if read else None
+
+    @cached_property
+    def cycles_by_cause(self) -> dict[str, float]:
+        """Along the critical path, without the launch."""
+        return critical_path(self.runs, self.memory, self.cycles)
 
     @cached_property
     def critical_path(self) -> dict[str, float]:
         """Cycles by cause, the largest first. With the launch among them, they add up to `time_us`."""
-        cycles = critical_path(self.runs, self.memory, self.cycles)
-        cycles[Expense.LAUNCH.value] = self.launch_us * self.chip.clock_mhz
+        cycles = self.cycles_by_cause | {Expense.LAUNCH.value: self.launch_us * self.chip.clock_mhz}
         return dict(sorted(cycles.items(), key=lambda entry: -entry[1]))
 
     @property

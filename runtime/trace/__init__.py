@@ -17,7 +17,7 @@ from ...dialects.support.instruction import CoresOp, Instruction
 from ...dialects.support.location import located
 from ..isa import EFFECTS, Effect
 from ..isa.access import Access
-from .lanes import SCALAR_OPS, Array, Lanes, Scope, spread, total
+from .lanes import SCALAR_OPS, Array, Lanes, Scope, Shortened, spread, total
 from .limits import MAX_INSTRUCTIONS, too_many_instructions
 
 _INERT = SCALAR_OPS | {scf.YieldOp, func.ReturnOp}
@@ -90,13 +90,16 @@ class Trace:
         chip: Chip,
         *,
         tables: Mapping[int, Array] | None = None,
+        shortened: Mapping[scf.ForOp, Shortened] | None = None,
         only_buffers: bool = False,
+        most_instructions: int = MAX_INSTRUCTIONS,
     ) -> None:
         self.kernel, self.chip, self._only_buffers = kernel, chip, only_buffers
         if len(kernel.body.blocks) != 1:
             raise UnsupportedError(located(kernel, "a kernel is one block; write its branches with scf.if"))
         self.scope = Scope(kernel.body.block, None, 1, parameters)
-        self.scope.tables = tables or {}
+        self.scope.tables, self.scope.shortened = tables or {}, shortened or {}
+        self._most_instructions = most_instructions
         self.sites: list[Site] = []
         self.allocations: list[tuple[dma.AllocOp, Scope]] = []
         self.size = self._promised = 0
@@ -125,7 +128,7 @@ class Trace:
     def _visit(self, scope: Scope, kind: CoreKind) -> _Body:
         body = _Body(scope)
         self._promised += scope.size * sum(isinstance(op, Instruction) for op in scope.block.ops)
-        if self._promised > MAX_INSTRUCTIONS:  # Before inner loops take memory to count.
+        if self._promised > self._most_instructions:  # Before inner loops take memory to count.
             raise too_many_instructions(self.kernel)
         ops = scope.block.ops if scope.size else ()  # A block that never runs has no sites.
         for op in ops:

@@ -5,6 +5,7 @@ Each run of a block is a *lane*. A value is an array with one entry for each lan
 
 import operator
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
 
@@ -156,6 +157,24 @@ def _wrapped(op: Operation, value: Lanes) -> Lanes:
     return value if bits > 56 else (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
 
 
+KEPT_AT_THE_END = 3
+"""Of a shortened loop's iterations. They hold its partial round, and whatever waits for its end."""
+
+
+@dataclass(frozen=True)
+class Shortened:
+    """A loop that leaves out iterations from its middle, so that a run of `trips` has `kept`."""
+
+    trips: int
+    kept: int
+
+    def left_out(self, trips: Lanes) -> Lanes:
+        """Runs that are about as long as the longest lose as many, and so keep their difference."""
+        most = self.trips - self.kept
+        in_proportion = minimum(trips * most // self.trips, maximum(trips - KEPT_AT_THE_END - 1, 0))
+        return where(trips > self.trips - KEPT_AT_THE_END, most, in_proportion)
+
+
 class Scope:
     """All runs of one block: `trips` of them for each lane of `parent`. Values are computed when first asked for."""
 
@@ -169,6 +188,7 @@ class Scope:
         self.budget: Budget = parent.budget if parent else Budget()
         self.tables: Mapping[int, Array] = parent.tables if parent else {}
         """What `dma.read` finds, by the position of the kernel's argument."""
+        self.shortened: Mapping[scf.ForOp, Shortened] = parent.shortened if parent else {}
         self.is_one_iteration: bool = parent.is_one_iteration if parent else False
         """Whether this is, or lies in, a single step of a loop that carries values."""
         self.values: dict[SSAValue, Lanes] = {} if parent else dict.fromkeys(block.args, 0)
@@ -198,15 +218,20 @@ class Scope:
             return np.arange(self.size)
         return self.lift(self.parent.core)
 
+    def trips_of(self, loop: scf.ForOp) -> Lanes:
+        step = self[loop.step]
+        if any_lane(step <= 0):
+            raise KernelError(located(loop, "a loop's step must be positive"))
+        return maximum(ceil_div(self[loop.ub] - self[loop.lb], step), 0)
+
     def enter(self, block: Block) -> "Scope":
         """The scope of a section's body, a loop's, or one side of a branch."""
         if block not in self._children:
             op = block.parent_op()
             if isinstance(op, scf.ForOp):
-                step = self[op.step]
-                if any_lane(step <= 0):
-                    raise KernelError(located(op, "a loop's step must be positive"))
-                trips = maximum(ceil_div(self[op.ub] - self[op.lb], step), 0)
+                trips = self.trips_of(op)
+                if op in self.shortened:
+                    trips = trips - self.shortened[op].left_out(trips)
             elif isinstance(op, scf.IfOp):
                 is_taken = self[op.cond] != 0 if block.parent is op.true_region else self[op.cond] == 0
                 trips = where(is_taken, 1, 0)
@@ -254,7 +279,11 @@ class Scope:
         if isinstance(op, CoresOp):
             self.values[argument] = self.core
         elif isinstance(op, scf.ForOp) and argument is self.block.args[0]:
-            self._keep(argument, self.lift(parent[op.lb]) + self.iteration * self.lift(parent[op.step]))
+            iteration = self.iteration
+            if op in self.shortened:
+                is_at_the_end = iteration >= self.lift(self.trips) - KEPT_AT_THE_END
+                iteration += is_at_the_end * self.lift(parent.trips_of(op) - self.trips)
+            self._keep(argument, self.lift(parent[op.lb]) + iteration * self.lift(parent[op.step]))
         else:
             parent._carry(cast(scf.ForOp, op))
 

@@ -68,7 +68,7 @@ class _Examined:
 def _examine(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> _Examined:
     profile = profile_of(problem, schedule, chip, is_warm)
     expenses_us = {cause: cycles / chip.clock_mhz for cause, cycles in profile.critical_path.items()}
-    if profile.trace.size > MOST_TO_RETIME:
+    if profile.is_extended or profile.trace.size > MOST_TO_RETIME:
         return _Examined(expenses_us, None)
     times = [profile.time_us, *(profile_of(problem, schedule, at_extreme(chip, x), is_warm).time_us for x in Pace)]
     return _Examined(expenses_us, (min(times), max(times)))

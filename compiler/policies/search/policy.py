@@ -31,8 +31,6 @@ _CONTENDERS = 1000
 """How many candidates are estimated again, with the guesses at their slow ends."""
 _CREDITS = math.inf, 5_000_000
 """How far the first finalists may overdraw the budget, so that a large problem does not rest on the estimate alone."""
-_HUGE = 20_000_000
-"""A problem that overdraws it by more keeps CATLASS's tile, since a ragged one would take gigabytes to simulate."""
 _PLAUSIBLE = 1.12
 """The estimate errs by a few percent, so a schedule that it puts this far behind is not worth simulating."""
 _TILING_PARAMETERS = ("l1", "split_k", "stream_k", "local_c", "pad", "cores", "swizzle")
@@ -74,6 +72,7 @@ class Search:
             candidates=trials.ranking(best),
             baseline=baseline and baseline.schedule,
             is_warm=self.is_warm,
+            is_extended=any(trial.is_extended for trial in trials.results.values()),
         )
 
     def _explore(self, trials: Trials, pins: Pins) -> None:
@@ -82,8 +81,6 @@ class Search:
         fixed = {"transposed": problem.must_be_transposed, **pins}
         if is_limited:
             fixed = {"stages": (2, 2, 1), "pad_phases": 0, "cube_sum": False, "cube_pad": False, **fixed}
-        if trials.results and not trials.can_afford(trials.best, _HUGE):
-            fixed = {"l1": trials.best.l1, **fixed}
         space = Space(problem.transposed if fixed["transposed"] else problem, chip, fixed)
 
         def attempt(schedule: Schedule, credit: float = 0) -> bool:

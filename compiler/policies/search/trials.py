@@ -13,6 +13,7 @@ from ....dialects.spec.schedule import Schedule
 from ....passes.analysis.legality import check_schedule
 from ....runtime.timing.memory import Cache
 from ....runtime.timing.profile import Profile
+from ....runtime.timing.steady_state import within_budget
 from ...driver.kernels import held_in_l2, launch_of
 from ..decision import Candidate
 from ..reserves import takes_reserved_l1
@@ -34,7 +35,8 @@ def profile_of(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) 
     arguments = list(range(len(launch.buffers) - 1)) if is_warm else []
     if schedule.transposed and not problem.convolution:
         arguments[:2] = reversed(arguments[:2])
-    return launch.profile(Cache(frozenset(held_in_l2(arguments, [x.nbytes for x in launch.buffers], chip))))
+    cache = Cache(frozenset(held_in_l2(arguments, [x.nbytes for x in launch.buffers], chip)))
+    return within_budget(launch, lambda launch: launch.profile(cache))
 
 
 @contextmanager
@@ -54,6 +56,7 @@ class Trial:
     time_us: float
     cores: Launched
     work: int
+    is_extended: bool
 
 
 @dataclass
@@ -109,8 +112,9 @@ class Trials:
     def _simulate(self, schedule: Schedule) -> Trial:
         profile = profile_of(self.problem, schedule, self.chip, self.is_warm)
         trace = profile.trace
-        work = trace.size + _SET_UP + _PER_OP * len(trace.sites) + _PER_CORE * len(profile.runs)
-        return Trial(profile.time_us, Launched(trace.launched(CoreKind.CUBE), trace.launched(CoreKind.VECTOR)), work)
+        cores = Launched(trace.launched(CoreKind.CUBE), trace.launched(CoreKind.VECTOR))
+        set_up = _SET_UP + _PER_OP * len(trace.sites) + _PER_CORE * sum(map(trace.launched, CoreKind))
+        return Trial(profile.time_us, cores, profile.simulated_instructions + set_up, profile.is_extended)
 
     @property
     def best(self) -> Schedule:
@@ -151,7 +155,8 @@ class Trials:
         return None
 
     def can_retime(self, schedule: Schedule) -> bool:
-        return self.results[schedule].work <= MOST_TO_RETIME
+        trial = self.results[schedule]
+        return trial.work <= MOST_TO_RETIME and not trial.is_extended
 
     @_collector_paused()
     def time_at(self, pace: Pace, schedule: Schedule) -> float:

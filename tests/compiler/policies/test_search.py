@@ -216,6 +216,7 @@ def test_a_problem_past_the_limits_is_tried_once_and_gets_catlass(monkeypatch):
     assert [select(problem)] == tried == [select(problem, policy="catlass")]
 
 
-def test_a_problem_far_past_the_budget_keeps_the_tile_of_catlass():
+def test_a_problem_far_past_the_budget_gets_one_trial_beside_the_choice_of_catlass():
     decision = Search(budget=-(10**9))(Matmul(1, 768, 3072).problem, chip_named("910B2"), {})
-    assert [each.schedule.l1 for each in decision.candidates] == [decision.baseline.l1] * 2
+    assert len(decision.candidates) == 2
+    assert decision.baseline in [each.schedule for each in decision.candidates]
