@@ -1,4 +1,4 @@
-"""Whatever a tile-level program says, its kernel computes. CUBELINE_PROGRAMS says how many to try."""
+"""Whatever a tile-level program says, its kernel computes. CUBELINE_TILE_PROGRAMS says how many to try."""
 
 import os
 
@@ -9,7 +9,7 @@ from cubeline.compiler import ScheduleError, UnsupportedError, compile
 from .instructions import RandomInstructions
 from .programs import RandomProgram
 
-PROGRAMS = int(os.environ.get("CUBELINE_PROGRAMS", "20"))
+PROGRAMS = int(os.environ.get("CUBELINE_TILE_PROGRAMS", "20"))
 BATCH = 20
 
 
