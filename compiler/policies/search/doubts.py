@@ -38,7 +38,7 @@ def mixed_doubt_us(chip: Chip, cores: Launched) -> NDArray[np.float64]:
     """What a kernel must gain to be worth starting both kinds of core. A value from the user's own card is trusted."""
     cost = chip.parameters["mixed_launch_us"]
     doubt = 0 if cost.status is Status.GIVEN else max(cost.range[1] - cost.value, _LEAST_MIXED_DOUBT_US)
-    return (np.minimum(*cores) > 0) * float(doubt)
+    return np.where(np.minimum(*cores) > 0, float(doubt), 0.0)
 
 
 def launch_setbacks_us(chip: Chip, ours: Launched, theirs: Launched) -> dict[str, NDArray[np.float64]]:
