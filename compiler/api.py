@@ -70,7 +70,7 @@ def select(
 
 @overload
 def compile(
-    source: Description | str | ModuleOp,
+    source: Description | Attention | str | ModuleOp,
     target: Target | None = None,
     policy: str | Policy = DEFAULT_POLICY,
     **pins: object,
@@ -106,7 +106,7 @@ def _compile_pytorch(
 
 
 def _compile(
-    source: Description | str | ModuleOp,
+    source: Description | Attention | str | ModuleOp,
     target: Target | None = None,
     policy: str | Policy = DEFAULT_POLICY,
     **pins: object,

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from xdsl.dialects.builtin import DenseArrayBase, FunctionType, StringAttr, TensorType, i64
-from xdsl.ir import Attribute, Block, Dialect, Operation, Region, SSAValue
+from xdsl.ir import Attribute, Block, Dialect, Operation, Region
 from xdsl.irdl import traits_def
 from xdsl.parser import Parser, UnresolvedOperand
 from xdsl.traits import IsTerminator, Pure
@@ -237,12 +237,13 @@ class TopKOp(HloOp):
     @classmethod
     def parse(cls, parser: Parser) -> Self:
         with parser.in_parens():
-            source = parser.parse_operand()
+            source = parser.parse_unresolved_operand()
             parse_until(parser, ")")
-        parse_until(parser, "->")
+        parser.parse_punctuation(":")
+        operand = parser.resolve_operand(source, parser.parse_type())
         parser.parse_punctuation("->")
         results = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parser.parse_type)
-        return cls.create(operands=[source], result_types=results)
+        return cls.create(operands=[operand], result_types=results)
 
 
 class WhileOp(HloOp):
@@ -252,19 +253,21 @@ class WhileOp(HloOp):
 
     @classmethod
     def parse(cls, parser: Parser) -> Self:
-        def parse_carried() -> tuple[Parser.UnresolvedArgument, SSAValue]:
+        def parse_carried() -> tuple[Parser.UnresolvedArgument, UnresolvedOperand]:
             argument = parser.parse_argument(expect_type=False)
             parser.parse_punctuation("=")
-            return argument, parser.parse_operand()
+            return argument, parser.parse_unresolved_operand()
 
         carried = parser.parse_comma_separated_list(parser.Delimiter.PAREN, parse_carried)
-        parse_until(parser, "cond")
+        parser.parse_punctuation(":")
+        types = parser.parse_comma_separated_list(parser.Delimiter.NONE, parser.parse_type)
+        operands = parser.resolve_operands([operand for _, operand in carried], types, parser.pos)
+        arguments = [argument.resolve(kind) for (argument, _), kind in zip(carried, types, strict=True)]
         regions: list[Region] = []
         for keyword in ("cond", "do"):
             parser.parse_keyword(keyword)
-            regions.append(parser.parse_region([argument.resolve(value.type) for argument, value in carried]))
-        operands = [value for _, value in carried]
-        return cls.create(operands=operands, result_types=[value.type for value in operands], regions=regions)
+            regions.append(parser.parse_region(arguments))
+        return cls.create(operands=operands, result_types=types, regions=regions)
 
 
 def _ops(dialect: str, names: str, **renamed: str) -> list[type[Operation]]:

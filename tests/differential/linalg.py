@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .programs import FLOATS, NUMPY, WIDE_FLOATS, Program, names, types
+from .programs import FLOATS, NUMPY, WIDE_FLOATS, Program, joined_shape, names, types
 
 _ON_FLOATS = {
     **{name: f"arith.{name}f" for name in ("add", "sub", "mul", "div", "neg", "maxnum", "minnum")},
@@ -131,9 +131,13 @@ class Linalg(Program):
         text = f"tensor.expand_shape {x.name} [{list(range(len(shape)))}] output_shape {list(shape)} : {x.type} into $"
         return self.define(shape, x.element, text)
 
-    def slice(self, x, starts, shape):
-        text = f"tensor.extract_slice {x.name}{starts} {list(shape)} {[1] * len(shape)} : {x.type} to $"
+    def slice(self, x, starts, shape, steps):
+        text = f"tensor.extract_slice {x.name}{starts} {list(shape)} {steps} : {x.type} to $"
         return self.define(shape, x.element, text)
+
+    def concatenate(self, parts, dim):
+        text = f"tensor.concat dim({dim}) {names(parts)} : ({types(parts)}) -> $"
+        return self.define(joined_shape(parts, dim), parts[0].element, text)
 
     def factors_and_output(self, a_shape, b_shape, out_shape):
         """A named op casts its inputs to the type of its output, which may well be narrower."""
@@ -189,10 +193,15 @@ class Linalg(Program):
 
     def sum(self):
         x, dims = self.terms()
-        add = "arith.addf" if x.is_float else "arith.ori" if x.element == "i1" else "arith.addi"
+        return self.reduce("or" if x.element == "i1" else "add", x, dims)
+
+    def reduce(self, name, x, dims):
+        op = (_ON_FLOATS if x.is_float else _ON_INTEGERS)[name]
         out = self.initial([size for dim, size in enumerate(x.shape) if dim not in dims], x.element)
+        if name == "and":
+            out = self.filled(1, out.shape, "i1")
         if self.chance(0.5):
-            return self.named(f"reduce {{ {add} }}", [x], out, f"dimensions = {dims}")
+            return self.named(f"reduce {{ {op} }}", [x], out, f"dimensions = {dims}")
         loops = [f"d{dim}" for dim in range(len(x.shape))]
         kept = [loop for dim, loop in enumerate(loops) if dim not in dims]
-        return self.generic([x], out, loops, [loops, kept], f"%r = {add} %a1, %a0 : {x.element}")
+        return self.generic([x], out, loops, [loops, kept], f"%r = {op} %a1, %a0 : {x.element}")

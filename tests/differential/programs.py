@@ -52,6 +52,19 @@ def types(tensors):
     return ", ".join(tensor.type for tensor in tensors)
 
 
+def resized(shape, dim, size):
+    return (*shape[:dim], size, *shape[dim + 1 :])
+
+
+def ends(starts, shape, steps):
+    """Of a slice."""
+    return [start + (size - 1) * step + 1 for start, size, step in zip(starts, shape, steps, strict=True)]
+
+
+def joined_shape(parts, dim):
+    return resized(parts[0].shape, dim, sum(part.shape[dim] for part in parts))
+
+
 def mantissa_bits(element):
     return ml_dtypes.finfo(NUMPY[element]).nmant
 
@@ -73,7 +86,7 @@ class Program(ABC):
         self.substitutes = {}
         """Text that the executor gets in place of text that it misreads."""
         self._count = 0
-        x = self.pick(self.dot, self.dot, self.convolution, self.sum, self.no_sum)()
+        x = self.pick(self.dot, self.dot, self.convolution, self.sum, self.no_sum, self.reduction, self.reduction)()
         for _ in range(self.random.randint(0, 4)):
             x = self.grow(x)
         if x.element in WIDE_FLOATS and self.chance(0.3):
@@ -163,7 +176,7 @@ class Program(ABC):
 
     def operand(self, shape, element, values):
         """A source, perhaps behind a view or a cast that keeps its values as coarse as they are."""
-        kind = self.pick("source", "source", "source", "transpose", "broadcast", "reshape", "slice", "cast")
+        kind = self.pick("source", "source", "source", "transpose", "broadcast", "reshape", "slice", "cast", "pieces")
         if element == "i1":
             compared = self.pick(*self.floats, "i8", "i32")
             return self.compare(*(self.source(shape, compared, self.wild) for _ in range(2)))
@@ -177,8 +190,13 @@ class Program(ABC):
             return self.reshape(self.operand([math.prod(shape)], element, values), shape)
         if kind == "slice" and shape:
             starts = [self.pick(0, 0, 1) for _ in shape]
-            whole = [start + size + self.pick(0, 2) for start, size in zip(starts, shape, strict=True)]
-            return self.slice(self.source(whole, element, values), starts, shape)
+            steps = [self.pick(1, 1, 2, 3) for _ in shape]
+            whole = [end + self.pick(0, 1, 2) for end in ends(starts, shape, steps)]
+            return self.slice(self.source(whole, element, values), starts, shape, steps)
+        if kind == "pieces" and shape and shape[dim := self.random.randrange(len(shape))] > 1:
+            first = self.random.randrange(1, shape[dim])
+            shapes = (resized(shape, dim, size) for size in (first, shape[dim] - first))
+            return self.concatenate([self.operand(own, element, values) for own in shapes], dim)
         if kind == "cast" and element in FLOATS and self.chance(0.3):
             return self.convert(self.source(shape, "i8", lambda shape, _: self.coarse(shape, element)), element)
         if kind == "cast" and element in FLOATS:
@@ -200,6 +218,17 @@ class Program(ABC):
             x = self.convert(self.convert(x, self.pick(*self.floats[1:])), "f32")
         return x, dims
 
+    def reduction(self):
+        """One that is no sum, perhaps taken back over its terms as a norm's is."""
+        shape, element = self.any_shape(1, 3), self.pick(*WIDE_FLOATS, "f32", "i8", "i32", "i1")
+        dims = sorted(self.random.sample(range(len(shape)), min(self.pick(1, 1, 2), len(shape))))
+        kinds = ("and", "xor") if element == "i1" else ("max", "min") if element in FLOATS else ("max", "min", "mul")
+        x = self.operand(shape, element, self.with_infinities(self.pick(self.fine, self.fine, self.wild)))
+        result = self.reduce(self.pick(*kinds), x, dims)
+        if element == "i1" or self.chance(0.5):
+            return result
+        return self.binary("sub", x, self.broadcast(result, [d for d in range(len(shape)) if d not in dims], shape))
+
     def window(self):
         """The image's NCHW shape, the weights' FCHW shape, the stride, the dilation, the padding and the result's."""
         (images, channels), filters = self.any_shape(2, 2), self.pick(1, 3, 17)
@@ -218,11 +247,15 @@ class Program(ABC):
         def other():
             return self.operand(x.shape, x.element, self.wild)
 
-        kind = self.pick("cast", "cast", "binary", "binary", "unary", "select", "compare", "view")
+        kind = self.pick("cast", "cast", "binary", "binary", "unary", "select", "compare", "view", "pieces")
         if kind == "cast":
             return self.defined_cast(x, self.any_element())
         if kind == "view" and x.shape:
             return self.transpose(x, self.random.sample(range(len(x.shape)), len(x.shape)))
+        if kind == "pieces" and x.shape and x.element != "i1":
+            y = other()
+            parts = self.pick([x, y], [y, x], [x, y, x])
+            return self.concatenate(parts, self.random.randrange(len(x.shape)))
         if kind == "compare":
             return self.compare(x, other())
         if kind == "select":
@@ -262,3 +295,9 @@ class Program(ABC):
 
     @abstractmethod
     def sum(self): ...
+
+    @abstractmethod
+    def reduce(self, name, x, dims): ...
+
+    @abstractmethod
+    def concatenate(self, parts, dim): ...

@@ -1,6 +1,10 @@
 """Random programs in StableHLO."""
 
-from .programs import FLOATS, WIDE_FLOATS, Program, names, types
+import math
+
+import numpy as np
+
+from .programs import FLOATS, NUMPY, WIDE_FLOATS, Program, ends, joined_shape, names, types
 
 _NAMES = {"sub": "subtract", "mul": "multiply", "div": "divide", "max": "maximum", "min": "minimum", "pow": "power"}
 _ALGORITHM = (
@@ -45,9 +49,14 @@ class StableHLO(Program):
     def reshape(self, x, shape):
         return self.op("reshape", [x], shape, x.element)
 
-    def slice(self, x, starts, shape):
-        ranges = ", ".join(f"{start}:{start + size}" for start, size in zip(starts, shape, strict=True))
-        return self.define(shape, x.element, f"stablehlo.slice {x.name} [{ranges}] : ({x.type}) -> $")
+    def slice(self, x, starts, shape, steps=None):
+        steps = steps or [1] * len(shape)
+        ranges = zip(starts, ends(starts, shape, steps), steps, strict=True)
+        text = ", ".join(":".join(map(str, own)) for own in ranges)
+        return self.define(shape, x.element, f"stablehlo.slice {x.name} [{text}] : ({x.type}) -> $")
+
+    def concatenate(self, parts, dim):
+        return self.op("concatenate", parts, joined_shape(parts, dim), parts[0].element, f"dim = {dim}")
 
     def factor_and_result_types(self):
         floats = self.pick(*self.floats), self.pick(*WIDE_FLOATS)
@@ -109,10 +118,17 @@ class StableHLO(Program):
         x, dims = self.terms()
         if x.element != "i1" and self.chance(0.3):
             x = self.convert(x, "f32" if x.element in FLOATS else "i32")
-        zero, combiner = self.filled(0, (), x.element), "or" if x.element == "i1" else "add"
+        return self.reduce("or" if x.element == "i1" else "add", x, dims)
+
+    def reduce(self, name, x, dims):
+        """From the op's identity, since the specification leaves open how often the initial value is taken."""
+        lowest, highest = (-math.inf, math.inf) if x.is_float else (0, 0)
+        if x.element in ("i8", "i32"):
+            lowest, highest = np.iinfo(NUMPY[x.element]).min, np.iinfo(NUMPY[x.element]).max
+        initial = self.filled({"max": lowest, "min": highest, "mul": 1, "and": 1}.get(name, 0), (), x.element)
         return self.define(
             [size for dim, size in enumerate(x.shape) if dim not in dims],
             x.element,
-            f"stablehlo.reduce({x.name} init: {zero.name}) applies stablehlo.{combiner} across dimensions = {dims} "
-            f": ({types([x, zero])}) -> $",
+            f"stablehlo.reduce({x.name} init: {initial.name}) applies stablehlo.{_NAMES.get(name, name)} "
+            f"across dimensions = {dims} : ({types([x, initial])}) -> $",
         )
