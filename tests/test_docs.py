@@ -120,11 +120,16 @@ def test_the_reference_is_current():
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"), [("host_compiler", "3 launches took"), ("pytorch_layer", "Kernel 2: 96×512×1024")]
+    ("name", "packages", "expected"),
+    [
+        ("host_compiler", [], "3 launches took"),
+        ("pytorch_layer", ["torch_mlir"], "Kernel 2: 96×512×1024"),
+        ("llama_layer", ["torch_mlir", "transformers"], "causal attention 1 of 64×64, 4/2 heads"),
+    ],
 )
-def test_example_programs_run(name, expected):
-    if name == "pytorch_layer" and importlib.util.find_spec("torch_mlir") is None:
-        pytest.skip("it needs the torch extra")
+def test_example_programs_run(name, packages, expected):
+    if not all(map(importlib.util.find_spec, packages)):
+        pytest.skip(f"it needs {' and '.join(packages)}")
     done = subprocess.run(
         [sys.executable, ROOT / f"examples/{name}.py"], check=True, capture_output=True, encoding="utf-8"
     )

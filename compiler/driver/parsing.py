@@ -62,6 +62,9 @@ _FRONTEND = {
 _HEX = re.compile(r'"0x([0-9A-Fa-f]*+)"')
 _RESOURCE = re.compile(r'(?<![\w.$"])("[^"\n]*+"|[\w.$]++)\s*+:\s*+"0x([0-9A-Fa-f]*+)"')
 _ONE_LITERAL = re.compile(r'<\s*(?:"0x(?P<hex>[0-9A-Fa-f]*+)"|[-+.\w]+)\s*>\s*:')
+_REPEATED = re.compile(r"dense<[-+.\w]+>\s*:\s*tensor<(?P<shape>\d{1,18}(?:x\d{1,18})*)x")
+_LARGE_CONSTANT = 2**20
+"""In elements."""
 _ALIGNMENT_DIGITS = 8
 """A resource starts with its alignment, in four bytes."""
 
@@ -255,6 +258,8 @@ class LocatingParser(Parser):
 
     def _get_op_by_name(self, name: str) -> type[Operation]:
         """Tells an op that we cannot compile from a syntax error."""
+        if name == "arith.constant" and self._is_at_large_repeated_constant():
+            return import_module("...dialects.frontend.arith", __package__).RepeatedConstantOp
         is_generic = self._current_token.kind is MLIRTokenKind.L_PAREN
         with suppress(ParseError):
             op = super()._get_op_by_name(name)
@@ -265,6 +270,14 @@ class LocatingParser(Parser):
         advice = '; export with output_type="linalg-on-tensors"' if name.startswith(("torch.", "tosa.")) else ""
         place = self._place(self._text.rfind(name, 0, self.pos))
         raise UnsupportedError(f"{place}: {name}: cubeline cannot compile this op{advice}")
+
+    def _is_at_large_repeated_constant(self) -> bool:
+        """In a function for the import. PyTorch's attention has one with a zero for each score."""
+        match = _REPEATED.match(self._text, self.pos)
+        if not match or math.prod(map(int, match["shape"].split("x"))) < _LARGE_CONSTANT:
+            return False
+        user = self._text.find("= linalg.", self.pos)
+        return user > 0 and self._text.find("func.func", self.pos, user) < 0
 
     def _location(self, position: int) -> FileLineColLoc:
         """`Span.get_location` counts lines from the top for each op, which takes 8.6 s for 400 ops, not 0.5 s."""

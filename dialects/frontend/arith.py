@@ -8,8 +8,11 @@ from xdsl.dialects.builtin import IntegerAttr, TensorType, i1, i32, i64
 from xdsl.ir import Attribute, Dialect, Operation
 from xdsl.irdl import IRDLOperation, traits_def
 from xdsl.parser import Parser
+from xdsl.printer import Printer
 from xdsl.traits import Pure
 from xdsl.utils.hints import isa
+
+from .verbatim import parse_until
 
 ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
 
@@ -81,6 +84,34 @@ class _Select(_StandIn):
             condition, kind = kind, parser.parse_type()
         resolved = parser.resolve_operands(operands, [condition, kind, kind], parser.pos)
         return cls.create(operands=resolved, result_types=[kind], **fields)
+
+
+class RepeatedConstantOp(Operation):
+    """`arith.constant dense<0.0> : tensor<32x4096x4096xf32>`, whose `value` holds the element only once.
+
+    xDSL's own op would write it out. Only the import reads this one.
+    """
+
+    name = "arith.constant"
+    traits = traits_def(Pure())
+
+    @classmethod
+    def parse(cls, parser: Parser) -> Self:
+        parser.parse_keyword("dense")
+        start = parser.pos
+        parse_until(parser, ":")
+        parser.parse_punctuation(":")
+        kind, end = parser.parse_type(), parser.pos
+        if not isa(kind, TensorType):
+            parser.raise_error("expected a tensor type", start)
+        parser._resume_from(start)  # pyright: ignore[reportPrivateUsage]
+        value = parser.parse_dense_int_or_fp_elements_attr(TensorType(kind.element_type, []))  # pyright: ignore
+        parser._resume_from(end)  # pyright: ignore[reportPrivateUsage]
+        return cls.create(result_types=[kind], properties={"value": value})
+
+    def print(self, printer: Printer) -> None:
+        literal, _, _ = str(self.properties["value"]).partition(" : ")
+        printer.print_string(f" {literal} : {self.result_types[0]}")
 
 
 def _stand_ins(form: type[_StandIn], ops: Iterable[type[Operation]]) -> dict[type[Operation], type[Operation]]:

@@ -23,7 +23,7 @@ def bias_room(problem: Problem) -> int:
 
 def could_saturate(problem: Problem, schedule: Schedule) -> bool:
     """Whether one cube core sums enough of K to overflow."""
-    if problem.accumulator.is_float or not problem.k:
+    if problem.accumulator.is_float or problem.k <= 1:  # The vector cores do those, with no tile of K.
         return False
     k_tile = schedule.l1[2]
     longest_slice = ceil_div(ceil_div(problem.k, k_tile), schedule.split_k) * k_tile

@@ -68,6 +68,8 @@ def on_vector_cores(node: Node) -> Node | None:
         return None
     rows, length = volume(node.shape).extent, volume(node.args[0].shape[len(node.shape) :]).extent
     factors = node.args[:1] if isinstance(node, Sum) else node.args
+    if length == DYNAMIC_INDEX:  # It may turn out to be 0, which a vector reduction cannot take.
+        return None
     if not all(map(_is_in_order, factors)) or (length > _LONG_ROW and 0 < rows < _MANY_ROWS):
         return None
     if not isinstance(node, Sum) and _source(factors[0]) is not _source(factors[1]):

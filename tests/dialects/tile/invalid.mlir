@@ -617,3 +617,21 @@ func.func @kernel() {
   %rank, %count = tile.sharers axis(0)
   return
 }
+
+// -----
+
+func.func @concat_of_an_argument(%x: tensor<8x4xf32, #tile.storage<stride = 8>>) {
+  // CHECK: tile.concat: each part must be a kernel's result that nothing else uses
+  %y = tile.concat %x, %x : tensor<8x4xf32, #tile.storage<stride = 8>>, tensor<8x4xf32, #tile.storage<stride = 8>> to tensor<8x8xf32>
+  return
+}
+
+// -----
+
+func.func @concat_of_dense_parts(%x: tensor<8x4xf32>) {
+  %a = tile.elementwise %x epilogue(<neg(in0)>) : tensor<8x4xf32> -> tensor<8x4xf32>
+  %b = tile.elementwise %x epilogue(<abs(in0)>) : tensor<8x4xf32> -> tensor<8x4xf32>
+  // CHECK: tile.concat: each part must have the result's rows, element type and stride
+  %y = tile.concat %a, %b : tensor<8x4xf32>, tensor<8x4xf32> to tensor<8x8xf32>
+  return
+}

@@ -111,3 +111,20 @@ func.func @main(%x: tensor<8x8xf16>) -> tensor<8x8xf16> {
   %y = call @square(%x) : (tensor<8x8xf16>) -> tensor<8x8xf16>
   return %y : tensor<8x8xf16>
 }
+
+// -----
+
+// Each part of a concatenation is written straight to its columns, and a reduction fuses the work before it.
+// CHECK-LABEL: func.func @pieces
+// CHECK-NEXT:    %[[LEFT:.*]] = tile.elementwise %x epilogue(<neg(in0)>) : tensor<8x4xf32> -> tensor<8x4xf32, #tile.storage<stride = 6>>
+// CHECK-NEXT:    %[[RIGHT:.*]] = tile.elementwise %y
+// CHECK-NEXT:    %[[BOTH:.*]] = tile.concat %[[LEFT]], %[[RIGHT]] : {{.*}} to tensor<8x6xf32>
+// CHECK-NEXT:    tile.reduce max %[[BOTH]] epilogue(<abs(in0)>) : tensor<8x6xf32> -> tensor<8x1xf32>
+func.func @pieces(%x: tensor<8x4xf32>, %y: tensor<8x2xf32>) -> tensor<8xf32> {
+  %low = stablehlo.constant dense<0xFF800000> : tensor<f32>
+  %minus = stablehlo.negate %x : tensor<8x4xf32>
+  %both = stablehlo.concatenate %minus, %y, dim = 1 : (tensor<8x4xf32>, tensor<8x2xf32>) -> tensor<8x6xf32>
+  %size = stablehlo.abs %both : tensor<8x6xf32>
+  %r = stablehlo.reduce(%size init: %low) applies stablehlo.maximum across dimensions = [1] : (tensor<8x6xf32>, tensor<f32>) -> tensor<8xf32>
+  return %r : tensor<8xf32>
+}

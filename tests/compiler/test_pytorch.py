@@ -1,0 +1,47 @@
+"""PyTorch's modules and tensors, in and out."""
+
+import subprocess
+import sys
+
+import pytest
+from cubeline.compiler import InputError, Matmul, UnsupportedError, compile
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+def test_cubeline_does_not_import_pytorch():
+    code = "import sys; from cubeline.compiler import *; compile(Matmul(1, 1, 2), policy='catlass')"
+    code += ".run([[1, 2]], [[3], [4]]); sys.exit('torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("dtype", "name"), [("bf16", "bfloat16"), ("f16", "float16"), ("f32", "float32")])
+def test_tensors_give_a_tensor(torch, dtype, name):
+    a = (torch.arange(24).reshape(4, 6) % 5).to(getattr(torch, name)).requires_grad_()
+    program, expected = compile(Matmul(4, 4, 6, dtype=dtype), policy="catlass"), (a @ a.T).detach()
+    torch.testing.assert_close(program.run(a, a.T), expected)
+    torch.testing.assert_close(program.reference(a, a.T), expected)
+    out = torch.zeros_like(expected).T
+    assert program.run(a, a.T, out=out) is out
+    torch.testing.assert_close(out, expected)
+
+
+def test_a_tensor_without_data_is_refused(torch):
+    with pytest.raises(InputError, match="argument 0 is not an array"):
+        compile(Matmul(2, 2, 2), policy="catlass").run(*[torch.empty(2, 2, device="meta")] * 2)
+
+
+def test_a_module_compiles_for_any_batch(torch):
+    pytest.importorskip("torch_mlir")
+    torch.manual_seed(0)
+    norm, x = torch.nn.LayerNorm(32).bfloat16(), torch.randn(9, 32).bfloat16()
+    program = compile(norm, example_inputs=[x[:4]], target="950PR", dynamic_shapes=[{0: torch.export.Dim("n")}])
+    assert program.chip.name.startswith("950PR")
+    torch.testing.assert_close(program.run(x), norm(x))
+    with pytest.raises(InputError, match="needs example_inputs"):
+        compile(norm, "950PR")
+    with pytest.raises(UnsupportedError, match="torch-mlir cannot export LayerNorm"):
+        compile(norm, x[:, :8])
