@@ -106,8 +106,10 @@ def _copied_for_epilogue(grouping: Grouping, inputs: Sequence[Access], wanted: S
 
 
 def group_elementwise(axes: Sequence[Axis], inputs: Sequence[Access]) -> Grouping:
+    """`axes` are in the order that the result's user wants. It may be cheaper to transpose that than the inputs."""
     cuts = sorted(combinations_with_replacement(range(max(len(axes), 1)), 2), key=lambda cut: (cut[0], -cut[1]))
-    candidates = (Grouping(axes[:i], axes[i:j], axes[j:]) for i, j in cuts)
+    orders = axes, as_read(axes, inputs)
+    candidates = (Grouping(order[:i], order[i:j], order[j:]) for order in orders for i, j in cuts)
     return min(candidates, key=lambda grouping: _copied_for_epilogue(grouping, inputs, axes))
 
 
