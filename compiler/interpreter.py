@@ -100,7 +100,8 @@ class CubelineFunctions(InterpreterFunctions):
     @impl(host.ConcatOp)
     def run_concat(self, interpreter: Interpreter, op: host.ConcatOp, args: PythonValues) -> PythonValues:
         parts = [to_numpy(value, tensor) for value, tensor in zip(args, op.operand_types, strict=True)]
-        return (from_numpy(np.hstack([part.reshape(-1, part.shape[-1]) for part in parts]), op.result.type),)
+        matrices = [array.reshape(-1, op.columns_of(part)) for array, part in zip(parts, op.parts, strict=True)]
+        return (from_numpy(np.hstack(matrices), op.result.type),)
 
     # A contraction on memrefs is imported between these two, which xDSL's interpreter lacks.
 

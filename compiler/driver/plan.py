@@ -194,7 +194,8 @@ class _Planner:
         """Where a kernel writes: a new buffer, or its columns of a concatenation."""
         if not isinstance(concat := value.get_user_of_unique_use(), host.ConcatOp):
             return self.plan.new_tensor(storage)
-        whole = storage_of(concat.result.type, (storage.batch * storage.rows, host.shape_of(concat.result.type)[1]))
+        rows, cols = host.shape_of(concat.result.type)
+        whole = storage_of(concat.result.type, (storage.batch * storage.rows if rows == DYNAMIC_INDEX else rows, cols))
         if concat not in self._wholes:
             self._wholes[concat] = self.plan.new_tensor(whole)
             if not storage.is_dense:  # A part's last line has a gap too.

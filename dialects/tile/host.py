@@ -355,7 +355,8 @@ class ColumnsOp(KeywordOp):
 class ConcatOp(KeywordOp):
     """Its parts side by side, at no cost: each is a kernel's result, which that kernel writes straight to its columns.
 
-    A part may have a batch, whose matrices follow each other down the result.
+    A part may have a batch, whose matrices follow each other down the result. In a result of one row the parts simply
+    follow each other, and may have any shape.
 
         %y = tile.concat %left, %right : tensor<8x16xf16, #tile.storage<stride = 48>>,
           tensor<8x32xf16, #tile.storage<stride = 48>> to tensor<8x48xf16>
@@ -366,8 +367,12 @@ class ConcatOp(KeywordOp):
     result = result_def(TensorType)
     traits = traits_def(Pure())
 
+    def columns_of(self, part: SSAValue) -> int:
+        shape = shape_of(part.type)
+        return math.prod(shape if shape_of(self.result.type)[0] == 1 else shape[-1:])
+
     def columns_before(self, part: SSAValue) -> int:
-        return sum(shape_of(earlier.type)[-1] for earlier in self.parts[: self.parts.index(part)])
+        return sum(map(self.columns_of, self.parts[: self.parts.index(part)]))
 
     def verify_(self) -> None:
         whole = storage_of(self.result.type)
@@ -379,9 +384,9 @@ class ConcatOp(KeywordOp):
             given = storage_of(part.type)
             expected = Storage(given.shape, whole.dtype, leading_stride=None if whole.rows == 1 else whole.cols)
             rows = DYNAMIC_INDEX if DYNAMIC_INDEX in given.shape[:-1] else given.batch * given.rows
-            fits = given.shape and given.cols != DYNAMIC_INDEX and (given, rows) == (expected, whole.rows)
-            require(bool(fits), "each part must have the result's rows, element type and stride")
-        columns = sum(storage_of(part.type).cols for part in self.parts)
+            has_rows = is_static([part]) if whole.rows == 1 else rows == whole.rows and given.cols != DYNAMIC_INDEX
+            require(has_rows and given == expected, "each part must have the result's rows, element type and stride")
+        columns = sum(map(self.columns_of, self.parts))
         require(bool(self.parts) and columns == whole.cols, "the parts must have the result's columns between them")
 
 

@@ -31,15 +31,18 @@ from .graph import (
     is_widening,
     scalar_of,
 )
-from .layouts import Access, group_elementwise, group_product, layout_of, placed, touched
+from .layouts import Access, group_elementwise, group_product, is_better_transposed, layout_of, placed, touched
 from .reader import blaming, extents_of, is_shaped, stored_dtype
-from .sizes import Index, atoms, new_index, regroup, volume
+from .sizes import ONE, Index, Size, atoms, new_index, regroup, volume
 from .standalone import emit_standalone
 from .steps import Steps
 
 MAX_DEPTH = 96
 """Of the nodes in one epilogue. A longer chain goes on in another kernel."""
 _RECOMPUTED_STEPS = 4
+"""How far after a reduction a value may be, for another reduction to compute it again."""
+_MAX_INTERLEAVED = 8
+"""Columns of a matrix that it pays to transpose as a whole, for the sake of one."""
 
 
 def _beneath_views(node: Node) -> Node:
@@ -83,6 +86,7 @@ class Fuser:
     """Each node that is in memory, as a view of its buffer."""
     _dense: dict[Node, SSAValue] = field(default_factory=dict[Node, SSAValue])
     _slices: dict[Node, SSAValue] = field(default_factory=dict[Node, SSAValue])
+    _transposes: dict[tuple[SSAValue, int], SSAValue] = field(default_factory=dict[tuple[SSAValue, int], SSAValue])
 
     def emit(self, outputs: Sequence[Output]) -> list[SSAValue]:
         """The value of each output. They come in the order of their block."""
@@ -186,9 +190,22 @@ class Fuser:
         if node not in self._slices:
             (source,), place = node.args, volume(node.shape[node.dim + 1 :]).extent
             rows, cols = volume(source.shape[: node.dim]), volume(source.shape[node.dim :])
-            matrix = self.emitter.view(self.dense(source), (rows, cols))
-            self._slices[node] = self.emitter.columns(matrix, node.start * place, node.shape[node.dim].extent * place)
+            start, count = node.start * place, node.shape[node.dim].extent * place
+            if cols.extent <= _MAX_INTERLEAVED and is_better_transposed(rows, Size(count)):
+                matrix = self.emitter.view(self._transposed(source, rows, cols), (ONE, rows * cols))
+                start, count = start * rows.extent, rows.extent
+            else:
+                matrix = self.emitter.view(self.dense(source), (rows, cols))
+            self._slices[node] = self.emitter.columns(matrix, start, count)
         return self._slices[node]
+
+    def _transposed(self, node: Node, rows: Size, cols: Size) -> SSAValue:
+        """Its bytes as a matrix, column by column. One copy serves each slice, such as RoPE's even and odd places."""
+        key = self.dense(node), cols.extent
+        if key not in self._transposes:
+            axes = atoms(*new_index((rows, cols)))
+            self._transposes[key] = self.emitter.dense(Access(key[0], node.dtype, axes), axes[::-1])
+        return self._transposes[key]
 
     def access(self, node: Node, index: Index) -> Access:
         """Of a view of something that is in memory."""

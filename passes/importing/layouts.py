@@ -11,10 +11,11 @@ from ...dialects.machine import DType, Layout
 from ...dialects.spec.storage import Storage
 from ...dialects.support.attributes import storage_of
 from .graph import Array, Buffer, Node, constant, rearrange, reshape
-from .sizes import Axis, Index, Shape, atoms, span
+from .sizes import ONE, Axis, Index, Shape, Size, atoms, span
 
 _TYPICAL_SIZE = 256
 """What a `?` counts as when copies are weighed."""
+_MANY_LINES = 256
 
 Groups = Sequence[Sequence[Axis]]
 """The axes that make up each dimension of an operand."""
@@ -107,10 +108,19 @@ def _copied_for_epilogue(grouping: Grouping, inputs: Sequence[Access], wanted: S
 
 def group_elementwise(axes: Sequence[Axis], inputs: Sequence[Access]) -> Grouping:
     """`axes` are in the order that the result's user wants. It may be cheaper to transpose that than the inputs."""
-    cuts = sorted(combinations_with_replacement(range(max(len(axes), 1)), 2), key=lambda cut: (cut[0], -cut[1]))
-    orders = axes, as_read(axes, inputs)
-    candidates = (Grouping(order[:i], order[i:j], order[j:]) for order in orders for i, j in cuts)
+    candidates = (group_in_order(order, inputs) for order in (axes, as_read(axes, inputs)))
     return min(candidates, key=lambda grouping: _copied_for_epilogue(grouping, inputs, axes))
+
+
+def group_in_order(axes: Sequence[Axis], inputs: Sequence[Access]) -> Grouping:
+    cuts = sorted(combinations_with_replacement(range(max(len(axes), 1)), 2), key=lambda cut: (cut[0], -cut[1]))
+    candidates = (Grouping(axes[:i], axes[i:j], axes[j:]) for i, j in cuts)
+    return min(candidates, key=lambda grouping: _copied_for_epilogue(grouping, inputs, axes))
+
+
+def is_better_transposed(lines: Size, width: Size) -> bool:
+    """Whether a slice or a part of this shape is one long column, which a copy would move an element at a time."""
+    return width == ONE and lines.extent >= _MANY_LINES
 
 
 def as_read(axes: Sequence[Axis], inputs: Sequence[Access]) -> list[Axis]:

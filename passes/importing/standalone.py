@@ -8,8 +8,8 @@ from ...dialects.spec.epilogue import Epilogue
 from ...dialects.support.attributes import ScalarAttr
 from .emitter import Emitter
 from .graph import Attention, Concatenation, Node, Reduction, Standalone
-from .layouts import Access, Groups, as_read, group_lines, placed, touched
-from .sizes import Index, atoms, new_index, span, volume
+from .layouts import Access, Groups, as_read, group_in_order, group_lines, is_better_transposed, placed, touched
+from .sizes import ONE, Index, atoms, new_index, span, volume
 
 
 class Memory(Protocol):
@@ -43,6 +43,11 @@ def _concatenate(memory: Memory, node: Concatenation, index: Index) -> Access:
     work = [memory.expression(part, [*index[:dim], *own]) for part, own in zip(node.args, columns, strict=True)]
     lines = as_read(atoms(*index[:dim]), [access for inputs, _ in work for access in inputs])
     emitter.origin, width, parts = node.origin, volume(node.shape[dim:]), list[SSAValue]()
+    if not lines or all(is_better_transposed(span(lines), span(atoms(*own))) for own in columns):
+        for (inputs, epilogue), own in zip(work, columns, strict=True):
+            groups = group_in_order(atoms(*own, lines), inputs).result
+            parts.append(emitter.part(inputs, epilogue, node.dtype, groups))
+        return Access(emitter.concat(parts, (ONE, volume(node.shape))), node.dtype, atoms(*index[dim:], lines))
     for (inputs, epilogue), own in zip(work, columns, strict=True):
         groups = group_lines(lines, atoms(*own), inputs).result
         parts.append(emitter.part(inputs, epilogue, node.dtype, groups, width.extent))

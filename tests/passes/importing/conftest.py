@@ -95,7 +95,7 @@ def execute(op, operands):
     if isinstance(op, host.ColumnsOp):
         return operands[0][:, op.start.value.data :][:, : op.result.type.get_shape()[1]]
     if isinstance(op, host.ConcatOp):
-        return np.hstack([part.reshape(-1, part.shape[-1]) for part in operands])
+        return np.hstack([x.reshape(-1, op.columns_of(part)) for x, part in zip(operands, op.parts, strict=True)])
     if op.name == "arith.constant" and hasattr(op.value, "get_shape"):
         return np.frombuffer(op.value.data.data, storage_of(op.result.type).dtype.numpy).reshape(op.value.get_shape())
     if op.name == "arith.constant":

@@ -200,3 +200,10 @@ def test_partial_also_leaves_out_what_needs_a_result_of_unknown_shape(capsys, tm
     assert main(["profile", str(path), "--partial", "--json", "--shapes", "5x8", "8x8"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert ([omission["line"] for omission in report["left_out"]], len(report["kernels"])) == ([4, 5, 6], 2)
+
+
+def test_interleaved_halves_are_never_moved_an_element_at_a_time(imported):
+    kernels = imported(load("torch_rope_pairs")[0]).kernels
+    values = [value for kernel in kernels for value in (*kernel.operands, kernel.result)]
+    assert len(kernels) == 4
+    assert not [value for value in values if "stride" in str(value.type)]
