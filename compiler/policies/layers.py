@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, cast
 
 import numpy as np
@@ -13,19 +13,22 @@ from numpy.typing import NDArray
 from ...dialects.errors import CubelineError, ScheduleError
 from ...dialects.machine import F32, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Memory, ceil_div, round_up
 from ...dialects.machine.transfers import TransferCost, TransferKind, transfer_cost
-from ...dialects.spec.form import SCALE_BLOCK, Scales
+from ...dialects.spec.form import SCALE_BLOCK, Form, Scales
 from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.problem import Problem
-from ...dialects.spec.schedule import Bypass, Schedule
+from ...dialects.spec.schedule import NO_PADDING, Bypass, Schedule
 from ...dialects.spec.storage import Storage
 from ...passes.analysis.footprint import can_use_unit_flag, fits, k_granule, k_per_cycle
 from ...passes.analysis.layer_legality import MAX_TOTAL_BYTES, can_drain, depth_granule, width_granule
 from ...passes.analysis.legality import check_schedule
 from .decision import Decision, Pins
+from .search.estimate import estimate_us
+from .search.space import Space
 from .search.trials import Trials
 
 Sizes = NDArray[Any]
 
+_TEMPLATE = "Layer"
 _HEIGHTS = (16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256)
 _USUAL_HEIGHT = 128
 _DEPTH_BYTES = (128, 256, 512, 1024)
@@ -35,7 +38,9 @@ _BUDGET = 900_000
 """In simulated instructions, as for the plain search."""
 _CAST_CYCLES = {"f16": 2 / 128, "bf16": 7 / 128, "i8": 2 / 128}
 """About what a vector core takes to widen and scale one weight, by A's type."""
-_STEP_CYCLES = 150
+_CHUNK, _CHUNK_CYCLES = 15_000, 80
+"""About how many weights it holds at a time, and what each such chunk adds in barriers."""
+_STEP_CYCLES = 30
 """About what each tile of K costs beyond its work, in flags and barriers."""
 
 
@@ -76,9 +81,11 @@ def _changes(s: Schedule) -> Iterator[dict[str, Any]]:
 def _legal(problem: LayerProblem, chip: Chip, pins: Pins) -> Iterator[Schedule]:
     """In the estimate's order. If there is none, it raises why the best was refused."""
     refusal, found = None, False
-    for l1 in [pins["l1"]] if "l1" in pins else _ranked_tiles(problem, chip, pins):
+    tiles = [pins["l1"]] if "l1" in pins else _ranked_tiles(problem, chip, pins)
+    own = (_schedule_for(problem, chip, l1, pins) for l1 in tiles)
+    for candidate in chain(() if pins else _as_if_plain(problem, chip), own):
         try:
-            schedule = replace(_schedule_for(problem, chip, l1, pins), **pins)
+            schedule = replace(candidate, **pins)
             check_schedule(problem, schedule, chip)
         except CubelineError as error:
             refusal = refusal or error
@@ -89,6 +96,21 @@ def _legal(problem: LayerProblem, chip: Chip, pins: Pins) -> Iterator[Schedule]:
         raise refusal or ScheduleError(f"no schedule runs {problem}")
 
 
+def _as_if_plain(problem: LayerProblem, chip: Chip) -> Iterator[Schedule]:
+    """A gate alone changes nothing before the epilogue, so the plain search's finer estimate holds for it."""
+    if replace(problem.form, paired=False) != Form() or not (problem.m and problem.n):
+        return
+    space = Space(problem.product, chip, {"split_k": 1, "stream_k": False, "pad": NO_PADDING})
+    candidates = space.outlines()
+    candidates = space.completed(candidates[candidates.n1 % (2 * width_granule(problem)) == 0])
+    if not len(candidates):
+        return
+    candidates = candidates[np.argsort(estimate_us(space, candidates, is_warm=False), kind="stable")]
+    for row in candidates.distinct("m1", "n1")[:_FINALISTS].tolist():
+        schedule = space.schedule(candidates, row)
+        yield replace(schedule, template=_TEMPLATE, unit_flag=schedule.unit_flag and can_drain(problem))
+
+
 def _schedule_for(problem: LayerProblem, chip: Chip, l1: tuple[int, int, int], pins: Pins) -> Schedule:
     if min(l1) < 1:
         raise ScheduleError(f"l1 is {l1}, and must be positive")
@@ -97,7 +119,7 @@ def _schedule_for(problem: LayerProblem, chip: Chip, l1: tuple[int, int, int], p
     blocks_down = ceil_div(problem.m, l1[0]) + (min(problem.b.batch, problem.m) - 1 if problem.is_grouped else 0)
     tasks = blocks_down * ceil_div(problem.n, l1[1])
     schedule = Schedule(
-        template="Layer",
+        template=_TEMPLATE,
         l1=l1,
         l0=l1,
         cores=max(min(chip.cube_cores, tasks), 1),
@@ -183,7 +205,7 @@ def _estimate(problem: LayerProblem, chip: Chip, m1: Sizes, n1: Sizes, k1: Sizes
     if form.widens:
         widened = _read(chip, product.b, k1, n1, to_l1=True, is_dense=True)
         pipes += [a.cycles + widened.cycles, b_cycles / VECTOR_CORES_PER_CUBE]
-        pipes.append(weights * _CAST_CYCLES[problem.a.dtype.name] / VECTOR_CORES_PER_CUBE)
+        pipes.append(_widening_cycles(problem, n1 // sides, k1) * sides)
         l2_bytes = l2_bytes + widened.l2_bytes
     else:
         pipes.append(a.cycles + b_cycles)
@@ -197,6 +219,17 @@ def _estimate(problem: LayerProblem, chip: Chip, m1: Sizes, n1: Sizes, k1: Sizes
     hbm = groups * across * steps * sides * b.hbm_bytes / chip.hbm_bytes_per_cycle
     l2 = tasks * steps * l2_bytes / (timing.l2_read_bytes_per_cycle * chip.cube_cores)
     return np.maximum(busiest, np.maximum(hbm, l2)) + busiest / 10
+
+
+def _widening_cycles(problem: LayerProblem, cols: Sizes, depth: Sizes) -> Sizes:
+    """For each vector core. Its work comes in chunks of whole lines, which never span two scale groups."""
+    group = problem.form.scale_group if problem.form.scales is Scales.WEIGHTS else 0
+    groups = ceil_div(depth, group) if group else np.ones_like(depth)
+    lines, length = problem.b.layout.outer_inner(ceil_div(depth, groups), cols)
+    sharers = np.where(groups % VECTOR_CORES_PER_CUBE, VECTOR_CORES_PER_CUBE, 1)
+    chunks = ceil_div(ceil_div(lines, sharers), np.maximum(_CHUNK // length, 1)) * groups * sharers
+    work = groups * lines * round_up(length, problem.b.dtype.c0) * _CAST_CYCLES[problem.a.dtype.name]
+    return (work + chunks * _CHUNK_CYCLES) / VECTOR_CORES_PER_CUBE
 
 
 def _read(chip: Chip, matrix: Storage, rows: Sizes, cols: Sizes, to_l1: bool, is_dense: bool = False) -> TransferCost:

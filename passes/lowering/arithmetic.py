@@ -53,22 +53,23 @@ def cast_route(source: DType, destination: DType, arch: Architecture) -> list[DT
 
 
 class Scratch:
-    """Temporary buffers of one chunk each, reused as soon as nothing holds them."""
+    """Temporary buffers, reused as soon as nothing holds them. Each has a chunk's size, or else a few `elements`."""
 
-    def __init__(self, allocate: Callable[[DType], SSAValue], arch: Architecture) -> None:
+    def __init__(self, allocate: Callable[[DType, int], SSAValue], arch: Architecture) -> None:
         self.allocate, self.arch = allocate, arch
         self.holders: dict[SSAValue, int] = {}
         self._borrowed: list[SSAValue] = []
+        self._kinds: dict[SSAValue, tuple[DType, int]] = {}
 
-    def take(self, dtype: DType) -> SSAValue:
-        free = (buffer for buffer, holders in self.holders.items() if not holders and dtype_of(buffer) == dtype)
-        buffer = next(free, None) or self.allocate(dtype)
-        self.holders[buffer] = 1
+    def take(self, dtype: DType, elements: int = 0) -> SSAValue:
+        free = (x for x, holders in self.holders.items() if not holders and self._kinds[x] == (dtype, elements))
+        buffer = next(free, None) or self.allocate(dtype, elements)
+        self.holders[buffer], self._kinds[buffer] = 1, (dtype, elements)
         return buffer
 
     def borrow(self, buffer: SSAValue) -> SSAValue:
         """Counts a buffer that it did not allocate as its own, until `reset`."""
-        self.holders[buffer] = 1
+        self.holders[buffer], self._kinds[buffer] = 1, (dtype_of(buffer), 0)
         self._borrowed.append(buffer)
         return buffer
 
@@ -86,11 +87,13 @@ class Scratch:
             if buffer in self.holders:
                 self.holders[buffer] -= 1
 
-    def cast(self, buffer: SSAValue, dtype: DType, count: Index, into: SSAValue | None = None) -> SSAValue:
+    def cast(
+        self, buffer: SSAValue, dtype: DType, count: Index, into: SSAValue | None = None, elements: int = 0
+    ) -> SSAValue:
         """Gives up `buffer` for one that holds it as `dtype`."""
         hops = list(pairwise(cast_route(dtype_of(buffer), dtype, self.arch)))
         for number, (_, to) in enumerate(hops, 1):
-            converted = into if into and number == len(hops) else self.take(to)
+            converted = into if into and number == len(hops) else self.take(to, elements)
             emit(vector.CastOp, src=buffer, dst=converted, count=count)
             self.release(buffer)
             buffer = converted

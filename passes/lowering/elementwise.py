@@ -8,7 +8,7 @@ from xdsl.rewriter import Rewriter
 
 from ...dialects import dma, tile, vector
 from ...dialects.errors import UnsupportedError
-from ...dialects.machine import DType, Layout, Memory, Pipe, ceil_div, round_up
+from ...dialects.machine import BF16, F32, DType, Layout, Memory, Pipe, ceil_div, round_up
 from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp
 from ...dialects.support.location import located
@@ -215,6 +215,10 @@ class _Chunk:
 
     def evaluate(self, body: Block, sources: dict[SSAValue, Matrix], out: SSAValue | None) -> SSAValue:
         loaded = {element: (self.load(matrix), matrix) for element, matrix in sources.items()}
+        for element, (pointer, matrix) in loaded.items():
+            if matrix.layout.is_broadcast and matrix.dtype == BF16:  # Widened now, it needs no barrier of its own.
+                count = self.broadcast_values(matrix)
+                loaded[element] = self.buffers.scratch.cast(pointer, F32, count, elements=_BROADCAST_WIDTH), matrix
         is_full = {x: not matrix.layout.is_broadcast or matrix in self.plan.in_place for x, matrix in sources.items()}
         full = {x: partial(self._in_lines, *loaded[x]) for x in sources if is_full[x]}
         broadcasts = {x: partial(self._broadcast, *loaded[x]) for x in sources if not is_full[x]}
@@ -303,10 +307,10 @@ class _Chunk:
         scratch, count = self.buffers.scratch, self.broadcast_values(matrix)
         if matrix.is_pitched:
             return Strided(loaded, 0, 1)
-        values = scratch.cast(loaded, dtype, count)
+        values = scratch.cast(scratch.hold(loaded), dtype, count, elements=_BROADCAST_WIDTH)
         if self.varies_along_lines(matrix):
             return Strided(values, 1, 0)
-        blocks = scratch.take(dtype)
+        blocks = scratch.take(dtype, (vector.MAX_REPEATS + 1) * dtype.c0)
         emit(vector.BrcbOp, src=values, dst=blocks, repeats=ceil_div(count, vector.BLOCKS_PER_REPEAT))
         scratch.release(values)
         return Strided(blocks, 0, int(matrix.layout is not Layout.SCALAR))

@@ -78,7 +78,10 @@ class MapBuffers:
         self._rings: dict[Hashable, SSAValue] = {}
         self._taken = Counter[Hashable]()
         self.chunk_size = ub.chunk_size
-        self.scratch = Scratch(lambda dtype: ub.allocate(first_map, "scratch", dtype, 1, 0, 1), ub.chip.arch)
+        self.scratch = Scratch(
+            lambda dtype, elements: ub.allocate(first_map, "scratch", dtype, 0 if elements else 1, elements, 1),
+            ub.chip.arch,
+        )
 
     def need_chunks_of(self, elements: int) -> None:
         self._ub.smallest = max(self._ub.smallest, elements)

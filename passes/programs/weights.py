@@ -8,7 +8,7 @@ from xdsl.ir import SSAValue
 
 from ...dialects.machine import BF16, F32, VECTOR_CORES_PER_CUBE, DType, Layout, ceil_div, round_up
 from ...dialects.spec.form import SCALE_BLOCK, Form, Scales
-from ..support.builder import Index, even_share, for_, maximum, minimum
+from ..support.builder import Index, even_share, for_, maximum, minimum, select
 from ..support.elementwise import Map, converted
 from ..support.matrix import Block, Matrix
 from .operands import Operands
@@ -76,19 +76,24 @@ class Weights:
 
     def widen(self, k: Index, dst: Matrix, half: Index) -> None:
         """One vector core's half of converting the rows from `k` on into `dst`, a scale group at a time."""
-        size = self.form.scale_group
+        size, cores = self.form.scale_group, Index(VECTOR_CORES_PER_CUBE)
         if self.form.scales is not Scales.WEIGHTS or not size:
-            return self._widen_stretch(Index(0), k, dst, half)
-        with for_("scale_group", k // size, ceil_div(k + dst.rows, size)) as stretch:
+            return self._widen_stretch(Index(0), k, dst, (cores, half))
+        # Whole groups make larger pieces of work, so the cores share each one's lines only if the number is odd.
+        first, stop = k // size, ceil_div(k + dst.rows, size)
+        take_turns = ((stop - first) % cores).equals(0)
+        share = select(take_turns, 1, cores), select(take_turns, 0, half)
+        with for_("scale_group", first + half - share[1], stop, select(take_turns, cores, 1)) as stretch:
             start = maximum(stretch * size, k)
             depth = minimum((stretch + 1) * size, k + dst.rows) - start
-            self._widen_stretch(stretch, start, dst.slice(start - k, 0, depth, dst.cols), half)
+            self._widen_stretch(stretch, start, dst.slice(start - k, 0, depth, dst.cols), share)
 
-    def _widen_stretch(self, stretch: Index, k: Index, dst: Matrix, half: Index) -> None:
+    def _widen_stretch(self, stretch: Index, k: Index, dst: Matrix, share: tuple[Index, Index]) -> None:
+        """`share` is how many cores share the lines, and which of them this is."""
         rows = (self.scales, self.offsets) if self.form.scales is Scales.WEIGHTS else ()
         inputs = self.stretch(k, dst.rows), *(self._row(matrix, stretch, dst) for matrix in rows if matrix)
-        share = even_share(dst.lines_and_length[0], Index(VECTOR_CORES_PER_CUBE), half)
-        Map(dst, inputs, lambda elements: _dequantized(elements, dst.dtype)).slice(dst.lines(*share)).emit()
+        lines = even_share(dst.lines_and_length[0], *share)
+        Map(dst, inputs, lambda elements: _dequantized(elements, dst.dtype)).slice(dst.lines(*lines)).emit()
 
 
 def _dequantized(elements: Sequence[SSAValue], dtype: DType) -> SSAValue:
