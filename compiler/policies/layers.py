@@ -16,7 +16,7 @@ from ...dialects.machine.transfers import TransferCost, TransferKind, transfer_c
 from ...dialects.spec.form import SCALE_BLOCK, Form, Scales
 from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.problem import Problem
-from ...dialects.spec.schedule import NO_PADDING, Bypass, Schedule
+from ...dialects.spec.schedule import Bypass, Padding, Schedule
 from ...dialects.spec.storage import Storage
 from ...passes.analysis.footprint import can_use_unit_flag, fits, k_granule, k_per_cycle
 from ...passes.analysis.layer_legality import MAX_TOTAL_BYTES, can_drain, depth_granule, width_granule
@@ -72,6 +72,8 @@ class LayerPolicy:
 def _changes(s: Schedule) -> Iterator[dict[str, Any]]:
     """What the estimate cannot tell."""
     (slots, *others), (m1, n1, k1) = s.stages, s.l1
+    if m1 > FRACTAL_ROWS:
+        yield {"pad": (Padding.NZ, Padding.NONE, Padding.NONE), "cube_pad": True}
     yield {"l1": (m1, n1, k1 // 2), "l0": (m1, n1, min(s.l0[2], k1 // 2)), "stages": (min(2 * slots, 4), *others)}
     yield {"swizzle": (s.swizzle[0], 1 - s.swizzle[1])}
     yield {"bypass_l2": Bypass.B}
@@ -100,9 +102,10 @@ def _as_if_plain(problem: LayerProblem, chip: Chip) -> Iterator[Schedule]:
     """A gate alone changes nothing before the epilogue, so the plain search's finer estimate holds for it."""
     if replace(problem.form, paired=False) != Form() or not (problem.m and problem.n):
         return
-    space = Space(problem.product, chip, {"split_k": 1, "stream_k": False, "pad": NO_PADDING})
+    space = Space(problem.product, chip, {"split_k": 1, "stream_k": False, "pad_phases": 0})
     candidates = space.outlines()
-    candidates = space.completed(candidates[candidates.n1 % (2 * width_granule(problem)) == 0])
+    has_two_sides = candidates.n1 % (2 * width_granule(problem)) == 0
+    candidates = space.completed(candidates[has_two_sides & (candidates.pad_b + candidates.pad_c == 0)])
     if not len(candidates):
         return
     candidates = candidates[np.argsort(estimate_us(space, candidates, is_warm=False), kind="stable")]

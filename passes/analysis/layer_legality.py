@@ -6,11 +6,11 @@ from ...dialects.machine import DTYPES, F32, FRACTAL_ROWS, Architecture, Chip, L
 from ...dialects.spec.form import SCALE_BLOCK, Scales
 from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.overflow import deepest_sum
-from ...dialects.spec.schedule import PLAIN, Schedule
+from ...dialects.spec.schedule import NO_PADDING, PLAIN, Padding, Schedule
 from .footprint import footprint
 
 _FIXED = (
-    *("split_k", "stream_k", "pad", "cube_sum", "cube_pad", "pad_phases", "local_c", "region"),
+    *("split_k", "stream_k", "cube_sum", "pad_phases", "local_c", "region"),
     *("resident", "prefetch", "transposed", "engine"),
 )
 """The fields for which these programs have no use."""
@@ -49,6 +49,8 @@ def layer_objections(problem: LayerProblem, s: Schedule, chip: Chip) -> Iterator
     for name in _FIXED:
         if getattr(s, name) != getattr(PLAIN, name):
             yield f"a grouped, quantised or gated product has no use for {name}"
+    if s.pad[1:] != NO_PADDING[1:] or s.pad[0] is Padding.BLOCK:
+        yield "a grouped, quantised or gated product pads only A, to nd or nz"
     if s.has_l0_blocks:
         yield f"a grouped, quantised or gated product multiplies a whole block at once, so l0 starts like l1 {s.l1}"
     if s.l1[1] % (sides * width_granule(problem)) or s.l1[2] % depth_granule(problem):

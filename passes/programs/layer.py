@@ -6,17 +6,17 @@ A task has a block of C. Under a gate it multiplies by two blocks of weights sid
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 
 from xdsl.dialects import arith
 from xdsl.ir import Block as IRBlock
 from xdsl.ir import Region, SSAValue
 
 from ...dialects import tile
-from ...dialects.machine import F16, F32, I8, VECTOR_CORES_PER_CUBE, Layout, Memory, ceil_div, round_up
+from ...dialects.machine import F16, F32, I8, Layout, Memory, ceil_div, round_up
 from ...dialects.spec.factors import Factor
 from ...dialects.spec.form import SCALE_BLOCK, Form, GroupList, Scales
-from ...dialects.spec.schedule import Pipeline, Schedule, ScheduleParameters
+from ...dialects.spec.schedule import Pipeline
 from ...dialects.support.attributes import CountAttr, MatrixKind, PipelineAttr, ScalarAttr, mode_attr
 from ..mapping.tasks import tasks
 from ..pipelining.handoff import RING_SLOTS
@@ -25,26 +25,24 @@ from ..support.builder import Index, at_end, emit, pieces
 from ..support.elementwise import Map, constant, converted, type_of
 from ..support.matrix import Block, Matrix
 from .epilogue import evaluate
-from .operands import Operands
+from .matmul import MatmulProgram
 from .weights import Weights, broadcast, scales_in
 
 _ZERO_BLOCK = Index(128), Index(128)
 
 
 @dataclass(frozen=True)
-class LayerProgram:
-    operands: Operands
+class LayerProgram(MatmulProgram):
     form: Form
-    schedule: Schedule
-    tiling: ScheduleParameters[Index]
 
     def emit(self) -> None:
         operands, tiling = self.operands, self.tiling
         a = operands.factor("a", self.schedule.bypass_l2.covers("a"))
+        a = self._padded("a", a, self.schedule.pad[0])
         c, inputs = operands.matrix("c", operands.m, operands.n // self._sides), operands.inputs()
         weights, a_scales = self._weights(c.cols), self._a_scales()
         swizzle = [tiling.swizzle_offset, tiling.swizzle_direction]
-        with self._tasks(c, (tiling.m1, tiling.n1 // self._sides), swizzle=swizzle) as task:
+        with self._tasks_over(c, (tiling.m1, tiling.n1 // self._sides), swizzle=swizzle) as task:
             a = a.slice(task.row, 0, task.rows, a.cols).named("a_task")
             sides = [matrix.for_task(task, first_col) for matrix, first_col in weights]
             if self.form.scales.follow_multiply:
@@ -58,10 +56,6 @@ class LayerProgram:
     @property
     def _sides(self) -> int:
         return 1 if self.operands.signature.gate is None else 2
-
-    @cached_property
-    def _vector_cores(self) -> Index:
-        return self.tiling.cores * VECTOR_CORES_PER_CUBE
 
     def _weights(self, half: Index) -> list[tuple[Weights, Index]]:
         """For each side of the gate, its weights and their first column."""
@@ -78,7 +72,7 @@ class LayerProgram:
         scales = self.operands.matrix("a_scales", self.operands.m, ceil_div(self.operands.k, SCALE_BLOCK))
         return scales_in(Layout.COL, scales, self._vector_cores)
 
-    def _tasks(self, c: Matrix, size: tuple[Index, Index], **fields: object) -> AbstractContextManager[Block]:
+    def _tasks_over(self, c: Matrix, size: tuple[Index, Index], **fields: object) -> AbstractContextManager[Block]:
         if (groups := self.form.groups) is not GroupList.NONE:
             fields |= {"groups": self.operands.pointers[groups.argument], "ends": groups is GroupList.ENDS}
         return tasks(c.shape, size, self.tiling.cores, self.operands.batch, **fields)
@@ -120,7 +114,7 @@ class LayerProgram:
             tile.MmaOp,
             **{"a": a.value, "b": b.value, "c": sums.value, "accumulate": accumulate},
             k_tiles=[tiling.k1, tiling.k0],
-            line_reads=tiling.line_reads if schedule.line_reads else None,
+            line_reads=self._line_reads,
             unit_flag=is_last if schedule.unit_flag else None,
             mode=mode_attr(self.operands.signature.mode),
             pipeline=PipelineAttr(
@@ -164,7 +158,7 @@ class LayerProgram:
         """The rows of no group get a product of zeros, so that this alone never starts the vector cores."""
         dtype = F16 if c.dtype.is_float else I8
         depth = Index(dtype.c0)
-        with self._tasks(c, _ZERO_BLOCK, rest=True) as task:
+        with self._tasks_over(c, _ZERO_BLOCK, rest=True) as task:
             a = Matrix.buffer(MatrixKind(dtype, Layout.NZ, Memory.L1), task.rows, depth, (_ZERO_BLOCK[0], depth))
             b = Matrix.buffer(MatrixKind(dtype, Layout.ZN, Memory.L1), depth, task.cols, (depth, _ZERO_BLOCK[1]))
             sums = Matrix.buffer(MatrixKind(dtype.accumulator, Layout.NZ, Memory.L0C), *task[2:4], _ZERO_BLOCK)

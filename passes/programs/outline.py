@@ -111,7 +111,9 @@ def build_kernel(
     kernel = func.FuncOp(name, ([buffer_type(operand.dtype, Memory.GM) for operand in signature.operands], ()))
     with ImplicitBuilder(kernel.body) as pointers:
         if isinstance(signature, Signature) and signature.form:
-            LayerProgram(Operands.of(signature, pointers), signature.form, structure, schedule_parameters()).emit()
+            LayerProgram(
+                Operands.of(signature, pointers), structure, schedule_parameters(), arch, signature.form
+            ).emit()
         elif isinstance(signature, Signature):
             MatmulProgram(Operands.of(signature, pointers), structure, schedule_parameters(), arch).emit()
         else:
