@@ -18,6 +18,7 @@ from .attention import as_attention
 from .emitter import Emitter
 from .fusion import Fuser, Output
 from .graph import Buffer, Node
+from .layer_products import join_layer_products
 from .reader import Reader, blaming, buffer_of, element_of, extents_of, is_shaped, is_truth, refuse_if_out_of_scope
 from .reductions import on_vector_cores
 from .rewriting import rewritten
@@ -34,6 +35,7 @@ def import_functions(module: ModuleOp, read: "Callable[[func.FuncOp], Function] 
     # All are read before any is rewritten, since one may call another.
     for function in list(map(read or Function, entries)):
         function.rewrite()
+        join_layer_products(function.function)
     for function in foreign:
         if function not in entries:
             Rewriter.erase_op(function)

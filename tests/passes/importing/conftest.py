@@ -41,18 +41,39 @@ def convolve(image, weights, sliding):
 
 def compute(op, operands):
     problem = op.problem_for([storage_of(v.type, x.shape) for v, x in zip(op.operands, operands, strict=True)])
+    if isinstance(op, host.MatmulOp) and op.form:
+        return compute_layer(op, problem, operands)
     wide = [x.astype(problem.accumulator.numpy) for x in operands[:2]]
     acc = wide[0] @ wide[1] if isinstance(op, host.MatmulOp) else np.zeros(())
     if isinstance(op, host.Conv2dOp):
         acc = convolve(*wide, op.sliding.data)
     inputs = operands[len(operands) - len(op.inputs) :]
     shape = op.result_storage([np.broadcast_shapes(acc.shape, *(x.shape for x in inputs))]).shape
-    return np.broadcast_to(convert(evaluate(op, op.steps, acc, problem.accumulator, inputs), problem.c.dtype), shape)
+    return np.broadcast_to(convert(evaluate(op.steps, acc, problem.accumulator, inputs), problem.c.dtype), shape)
 
 
-def evaluate(op, epilogue, acc, accumulator, inputs):
+def compute_layer(op, problem, operands):
+    form, rest, sums = op.form.data, operands[1:], problem.accumulator
+
+    def product():
+        weights = rest.pop(0).astype(np.float64)
+        if form.scales == "weights":
+            group = np.arange(len(weights)) // (form.scale_group or len(weights))
+            scales, offsets = rest.pop(0)[group], rest.pop(0)[group] if form.offsets else 0
+            weights = convert((weights + offsets) * scales, problem.a.dtype)
+        return operands[0].astype(sums.numpy) @ weights.astype(sums.numpy)
+
+    wide = np.hstack([product() for _ in range(2 if form.paired else 1)])
+    result = evaluate(op.steps, wide, sums, rest)
+    if op.gate:
+        first, second = np.split(result, 2, axis=-1)
+        result = evaluate(op.gate.data, first, problem.before_gate, [second])
+    return convert(result, problem.c.dtype)
+
+
+def evaluate(epilogue, acc, accumulator, inputs):
     values = {"acc": acc} | {f"in{i}": x for i, x in enumerate(inputs)}
-    types = epilogue.types(accumulator, [dtype_named(v.type.element_type) for v in op.inputs])
+    types = epilogue.types(accumulator, [next(d for d in DTYPES.values() if d.numpy == x.dtype) for x in inputs])
     for i, step in enumerate(epilogue.steps):
         args, dtype = [values.get(arg, arg) for arg in step.args], types[f"t{i}"]
         is_conversion = step.op in DTYPES
@@ -65,7 +86,7 @@ def evaluate(op, epilogue, acc, accumulator, inputs):
 
 
 def reduce(op, inputs):
-    terms = convert(evaluate(op, op.epilogue.data, np.zeros(()), F32, inputs), F32)
+    terms = convert(evaluate(op.epilogue.data, np.zeros(()), F32, inputs), F32)
     terms = np.broadcast_to(terms, np.broadcast_shapes((1,), *(x.shape for x in inputs)))
     return getattr(np, op.combiner.data)(terms, axis=-1, keepdims=True)
 

@@ -35,7 +35,7 @@ def test_the_result_is_the_frameworks(imported, name, on_chip):
     [
         ("jax_erf32", ["f32"]),
         ("jax_fp8mix", ["f8E4M3FN"]),
-        ("jax_swiglu", ["f16"] * 3),
+        ("jax_swiglu", ["f16"] * 2),
         ("torch_addmm", ["f16"]),
         ("torch_gelu_bf16", ["bf16"]),
         ("torch_i8i32", ["i8"]),
@@ -44,14 +44,19 @@ def test_the_result_is_the_frameworks(imported, name, on_chip):
         ("torch_mm2x3", ["f16"]),
         ("torch_res3d", ["f16"]),
         ("torch_seq", ["bf16"] * 2),
-        ("torch_swiglu", ["f16"] * 3),
+        ("torch_swiglu", ["f16"] * 2),
+        ("torch_swiglu_fused", ["f16"] * 2),
+        ("jax_geglu", ["bf16"]),
+        ("jax_w8a16_after", ["bf16"]),
+        ("torch_w8a16", ["f16"]),
+        ("torch_w8a16_groups", ["bf16"]),
     ],
 )
 def test_each_product_is_one_kernel_on_the_narrow_type(imported, name, factors):
     assert [str(kernel.a.type.element_type) for kernel in imported(load(name)[0]).kernels] == factors
 
 
-@pytest.mark.parametrize("name", ["torch_linear_gelu", "jax_linear_gelu", "torch_res3d", "torch_swiglu", "torch_conv"])
+@pytest.mark.parametrize("name", ["torch_linear_gelu", "jax_linear_gelu", "torch_res3d", "torch_conv"])
 def test_embedding_fuses_all_that_follows_a_product(imported, name):
     text, arrays, _, _ = load(name)
     embedded, whole = imported(text, embedded=True), imported(text)
