@@ -63,6 +63,8 @@ class Workload:
         if dtype is None or dtype == problem.dtype:
             return problem
         new, output = dtype_named(dtype), problem.problem.c.dtype
+        if problem.mode in ("weight_only", "block"):  # Their scales belong to the types that they had.
+            problem = replace(problem, mode="plain", scale_group=None, offsets=False)
         # The cube takes 4-bit floats only with MX scales, and has HF32 only for f32.
         mode = "mx" if new.is_float and new.bits == 4 else "plain" if problem.mode == "hf32" else problem.mode
         if self.is_model and mode == "mx" and not (new.is_float and new.bits < 16):

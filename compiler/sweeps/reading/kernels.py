@@ -55,20 +55,25 @@ def matmul_of(inputs: list[Tensor], output: Tensor, *, is_quantized: bool) -> tu
     """The matmul, and a note if another would fit the shapes as well."""
     if len(inputs) < 2:
         raise InputError("a matmul has two inputs or more, and this row has one")
-    a, b, c = map(_matrix, (*inputs[:2], output))
+    values, doubts = product_of(inputs[0], inputs[1], output)
+    epilogue, notes = _epilogue(inputs[2:], values, is_quantized)
+    return Matmul(**values | epilogue), "; ".join(notes + doubts)
+
+
+def product_of(first: Tensor, second: Tensor, output: Tensor) -> tuple[dict[str, Any], list[str]]:
+    """The fields of a `Matmul` that A, B and C give, and notes on the layouts that they leave open."""
+    a, b, c = map(_matrix, (first, second, output))
     readings = list(_readings(a, b, c))
     if not readings:
-        raise InputError(f"no product of {inputs[0].shape} and {inputs[1].shape} gives {output.shape}")
+        raise InputError(f"no product of {first.shape} and {second.shape} gives {output.shape}")
     if {a.batch, b.batch} - {1, c.batch} or max(a.batch, b.batch) != c.batch:
         raise UnsupportedError("a batch that is broadcast in part, or summed")
-    values = readings[0] | _types(*inputs[:2], output)
-    epilogue, notes = _epilogue(inputs[2:], values, is_quantized)
-    values |= epilogue
+    values = readings[0] | _types(first, second, output) | {"layout_c": c.layout}
     if c.batch != 1:
         values |= {"batch": c.batch, "shared": "a" if a.batch == 1 else "b" if b.batch == 1 else None}
     unsure = [x for x in "ab" if len({reading[f"layout_{x}"] for reading in readings}) > 1]
-    notes += [f"{x.upper()} is square, so its layout is ambiguous; taken as {values[f'layout_{x}']}" for x in unsure]
-    return Matmul(**values, layout_c=c.layout), "; ".join(notes)
+    notes = [f"{x.upper()} is square, so its layout is ambiguous; taken as {values[f'layout_{x}']}" for x in unsure]
+    return values, notes
 
 
 def _matrix(tensor: Tensor) -> _Matrix:

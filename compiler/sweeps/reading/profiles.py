@@ -14,6 +14,7 @@ from ..workload import Layer, Workload
 from .cells import duration, profiler_mark_of
 from .chips import Clues
 from .kernels import matmul_of, tensors
+from .layer_kernels import grouped_matmul_of, weight_only_matmul_of
 from .table import Form, Table
 
 _INPUTS = ("input_shapes", "input_data_types", "input_formats")
@@ -30,7 +31,9 @@ COLUMNS = Form(
     },
     required=[{"type", "duration_us", "accelerator_core"}, {"type", "duration_us", "input_shapes"}],
 )
-_PLAIN_MATMUL = re.compile(r"(?P<quantized>quant)?(batch)?matmul(v[23])?", re.IGNORECASE)
+_SIMULATED = re.compile(
+    r"(quant)?(batch)?matmul(v[23])?|groupedmatmul(v\d)?|weightquantbatchmatmul(v[23])?", re.IGNORECASE
+)
 _OTHER_MATMUL = re.compile(r"matmul|gemm|attention|conv\dd|ffn", re.IGNORECASE)
 
 
@@ -71,18 +74,23 @@ def read_profile(name: str, table: Table, needs_chip: bool) -> Workload:
 
 def _matmul_in(cells: Mapping[str, str]) -> tuple[Matmul, str]:
     kind = cells["type"]
-    if not (match := _PLAIN_MATMUL.fullmatch(kind)):
+    if not _SIMULATED.fullmatch(kind):
         raise UnsupportedError(f"{kind} is not a plain matmul" if _OTHER_MATMUL.search(kind) else "not a matmul")
     inputs, outputs = (tuple(cells.get(column, "") for column in side) for side in (_INPUTS, _OUTPUTS))
-    problem, note = _matmul_with(inputs, outputs, bool(match["quantized"]))
+    problem, note = _matmul_with(inputs, outputs, kind.lower())
     if cells.get("hf32_eligible", "").upper() == "YES" and problem.dtype == "f32":
         problem = replace(problem, mode="hf32")
     return problem, note
 
 
 @cache
-def _matmul_with(inputs: tuple[str, ...], outputs: tuple[str, ...], is_quantized: bool) -> tuple[Matmul, str]:
-    return matmul_of(tensors(*inputs), tensors(*outputs)[0], is_quantized=is_quantized)
+def _matmul_with(inputs: tuple[str, ...], outputs: tuple[str, ...], kind: str) -> tuple[Matmul, str]:
+    operands, result = tensors(*inputs), tensors(*outputs)[0]
+    if kind.startswith("grouped"):
+        return grouped_matmul_of(operands, result)
+    if kind.startswith("weight"):
+        return weight_only_matmul_of(operands, result)
+    return matmul_of(operands, result, is_quantized=kind.startswith("quant"))
 
 
 def _add_layer(workload: Workload, problem: Matmul, calls: list[_Call], decimal_mark: str | None) -> None:

@@ -22,6 +22,13 @@ def quantized(inputs, types, formats="ND;ND", out_type="FLOAT16"):
     return profile(inputs, "8,32", "QuantBatchMatmulV3", types, formats, out_type)
 
 
+GROUPED = profile(
+    "9,32;4,2,2,16,32;0;4,64;0;0;0;4;9",
+    "9,64",
+    "GroupedMatmul",
+    "INT8;INT8;INT32;FLOAT;FLOAT;FLOAT16;FLOAT16;INT64;FLOAT",
+    "ND;FRACTAL_NZ",
+)
 MX = quantized("8,64;32,64;32,1,2;;;8,1,2", "DT_FLOAT8_E4M3FN;DT_FLOAT8_E4M3FN;DT_FLOAT8_E8M0;;;DT_FLOAT8_E8M0")
 
 
@@ -29,6 +36,10 @@ MX = quantized("8,64;32,64;32,1,2;;;8,1,2", "DT_FLOAT8_E4M3FN;DT_FLOAT8_E4M3FN;D
     ("text", "expected"),
     [
         (profile("8,32;32,16", "8,16"), Matmul(8, 16, 32)),
+        (
+            profile("8,256;256,4;2,32;2,32", "8,32", "WeightQuantBatchMatmulV2", "FLOAT16;INT32;FLOAT16;FLOAT16"),
+            Matmul(8, 32, 256, dtype_b="i4", mode="weight_only", scale_group=128, offsets=True),
+        ),
         (profile("8,32;16,32", "8,16"), Matmul(8, 16, 32, layout_b="col")),
         (profile("32,8;32,16", "8,16"), Matmul(8, 16, 32, layout_a="col")),
         (profile("32,8;16,32", "8,16"), Matmul(8, 16, 32, layout_a="col", layout_b="col")),
@@ -69,10 +80,19 @@ def test_a_square_operand_is_noted(read, inputs, output, note):
     assert read(profile(inputs, output)).layers[1].note == note
 
 
+def test_an_assumed_routing_is_noted(read):
+    layer = read(GROUPED).layers[1]
+    assert layer.problem == Matmul(
+        9, 64, 32, dtype="i8", out_dtype="f16", layout_b="nz", scale="token_channel", groups=4
+    )
+    assert layer.note == "its routing is assumed: 2 or 3 rows for each of 4 experts"
+
+
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        (profile("8,32;32,16", "8,16", "GroupedMatmul"), "GroupedMatmul is not a plain matmul"),
+        (profile("8,32;32,16", "8,16", "GroupedMatmul"), "whose weights are a list"),
+        (profile("8,32;32,16", "8,16", "GroupedMatmulSwigluQuant"), "GroupedMatmulSwigluQuant is not a plain matmul"),
         (quantized("8,256;256,32;2,1;;;8,2", "INT8;INT8;FLOAT;;;FLOAT"), "scales for each block or group"),
         (quantized("8,64;2,4,16,16;32", "INT8;INT8;UINT64", "ND;FRACTAL_NZ_C0_16;ND"), "the format FRACTAL_NZ_C0_16"),
         (profile("N/A", "N/A"), "no shapes were recorded"),
