@@ -25,7 +25,14 @@ from .policies.decision import Decision
 from .problems.attention import Attention
 from .problems.conv2d import Conv2d
 from .problems.matmul import Matmul
-from .problems.operands import compress_sparse, quantize, quantize_mx
+from .problems.operands import (
+    compress_sparse,
+    deinterleave_gate,
+    quantize,
+    quantize_blocks,
+    quantize_mx,
+    quantize_weights,
+)
 from .reports.cycles import KernelReport
 from .reports.page import Page
 from .reports.report import Report
@@ -66,10 +73,13 @@ __all__ = [
     "compile",
     "compress_sparse",
     "cost",
+    "deinterleave_gate",
     "explain",
     "passes",
     "quantize",
+    "quantize_blocks",
     "quantize_mx",
+    "quantize_weights",
     "register",
     "select",
     "sweep",

@@ -40,7 +40,7 @@ from .plan import Plan, entry_of, plan_for
 from .pytorch import is_tensor, to_array
 from .reference import reference_results
 from .selection import Selector
-from .tables import among_arrays, table_arguments, with_tables
+from .tables import among_arrays, described, table_arguments, with_tables
 
 Shapes = Sequence[Sequence[int]]
 
@@ -239,7 +239,7 @@ class Program:
             profile = timed(step.launch, Cache(warm), may_extend=step.problem is not None and not full)
             kernels.append(KernelReport(step.launch, profile, step.problem, step.schedule, text, step.operator))
             recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
-        return Report(self.chip, cache, tuple(kernels))
+        return Report(self.chip, cache, tuple(kernels), tuple(described(plan)))
 
     def export(
         self,

@@ -1,4 +1,4 @@
-"""Makes the operands of the narrow types and of the MX and sparse modes from ordinary arrays."""
+"""Makes the operands of the narrow types, and of the modes that have scales or indices, from ordinary arrays."""
 
 from typing import Any
 
@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...dialects.errors import InputError
-from ...dialects.machine import ARCHITECTURES, E8M0, I8, MX_BLOCK, SPARSE_GROUP, Mode, dtype_named
+from ...dialects.machine import ARCHITECTURES, E8M0, F32, I8, MX_BLOCK, SPARSE_GROUP, DType, Mode, dtype_named
+from ...dialects.spec.form import SCALE_BLOCK
 from ...dialects.support.attributes import as_flag, convert
 
 Array = NDArray[Any]
@@ -47,6 +48,69 @@ def quantize_mx(values: ArrayLike, dtype: str, *, axis: int) -> tuple[Array, Arr
     scales = np.exp2(exponents.clip(-_LARGEST_SCALE_EXPONENT, _LARGEST_SCALE_EXPONENT))
     elements = _ungrouped(quantize(blocks / scales[..., None], dtype))
     return np.moveaxis(elements, -1, axis), np.moveaxis(scales, -1, axis).astype(E8M0.numpy)
+
+
+def quantize_weights(
+    b: ArrayLike, dtype_b: str, *, dtype: str = "f16", scale_group: int | None = None, offsets: bool = False
+) -> tuple[Array, ...]:
+    """The weights, the scales and any offsets of a `weight_only` product, from a B of K×N or E×K×N.
+
+    The keywords are those of `Matmul`. Each group's largest magnitude becomes the largest value of `dtype_b`. With
+    `offsets`, its range is spread over all the integers instead.
+    """
+    kind, activations, array = dtype_named(dtype_b), dtype_named(dtype), _matrices("B", b)
+    size = convert("scale_group", scale_group, int | None) or max(array.shape[-2], 1)
+    if kind.bits > 8 or size < 0 or (offsets and (kind.is_float or not activations.is_float)):
+        raise InputError("weights have 8 bits or 4, scale_group is positive, and offsets are for integers under floats")
+    groups, scale_type = _groups(array.swapaxes(-1, -2), size, size), activations if activations.is_float else F32
+    if offsets:
+        low, high = groups.min(axis=-1).clip(max=0), groups.max(axis=-1).clip(min=0)
+        scales = _scales((high - low) / (len(kind.integers) - 1), scale_type)
+        shifts = np.rint(low / scales) - kind.integers[0]
+    else:
+        scales = _scales(np.abs(groups).max(axis=-1) / kind.largest, scale_type)
+        shifts = np.zeros_like(scales)
+    weights = _ungrouped(quantize(groups / scales[..., None] - shifts[..., None], dtype_b))[..., : array.shape[-2]]
+    rows = (scales, shifts) if offsets else (scales,)
+    return tuple(x.swapaxes(-1, -2) for x in (weights, *map(scale_type.convert, rows)))
+
+
+def quantize_blocks(a: ArrayLike, b: ArrayLike, dtype: str) -> tuple[Array, Array, Array, Array]:
+    """The `a, b, a_scales, b_scales` of a `block` product. B may have a leading axis of groups."""
+    kind, a, b = dtype_named(dtype), _matrices("A", a), _matrices("B", b)
+    if kind.bits != 8:
+        raise InputError(f"block scales are for i8 or fp8 operands, not {kind}")
+
+    def largest_in_blocks(magnitudes: Array) -> Array:
+        return _groups(magnitudes, SCALE_BLOCK, SCALE_BLOCK).max(axis=-1)
+
+    a_scales = _scales(largest_in_blocks(np.abs(a)) / kind.largest, F32)
+    squares = largest_in_blocks(largest_in_blocks(np.abs(b)).swapaxes(-1, -2)).swapaxes(-1, -2)
+    b_scales = _scales(squares / kind.largest, F32)
+    rows, cols, depth = (np.arange(size) // SCALE_BLOCK for size in (*b.shape[-2:], a.shape[-1]))
+    a, b = quantize(a / a_scales[..., depth], dtype), quantize(b / b_scales[..., rows[:, None], cols], dtype)
+    return a, b, F32.convert(a_scales), F32.convert(b_scales)
+
+
+def deinterleave_gate(columns: ArrayLike) -> Array:
+    """For a checkpoint whose gate and up columns alternate: the same weights, scales or bias in two halves."""
+    array = np.asarray(columns)
+    if array.ndim < 1 or array.shape[-1] % 2:
+        raise InputError(f"gate and up columns come in pairs, and this has shape {array.shape}")
+    return np.concatenate([array[..., 0::2], array[..., 1::2]], axis=-1)
+
+
+def _matrices(name: str, values: ArrayLike) -> Array:
+    array = _numbers(values)
+    if array.ndim < 2 or not np.isfinite(array).all():
+        raise InputError(f"{name} must be a matrix of finite values; it has shape {array.shape}")
+    return array
+
+
+def _scales(exact: Array, dtype: DType) -> Array:
+    """As `dtype` holds them, so that the weights make up for their rounding. A group of zeros gets 1."""
+    rounded = quantize(exact, dtype.name).astype(np.float64)
+    return np.where(rounded > 0, rounded, 1)
 
 
 def compress_sparse(b: ArrayLike, *, prune: bool = False) -> tuple[Array, Array]:

@@ -219,6 +219,8 @@ class ProgramCycles:
     chip: Chip
     cache: str
     kernels: tuple[KernelReport, ...]
+    tables: tuple[str, ...] = ()
+    """The values that the times are for, of each argument that steers a kernel."""
 
     @property
     def cycles(self) -> int:
@@ -276,6 +278,7 @@ class ProgramCycles:
             "target": self.chip.name,
             "cache": self.cache,
             "clock_mhz": self.chip.clock_mhz,
+            **({"tables": list(self.tables)} if self.tables else {}),
             **_verdict(self),
             "kernels": [kernel.as_dict(instructions=instructions) for kernel in self.kernels],
         }

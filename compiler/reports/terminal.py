@@ -64,6 +64,7 @@ def _console(file: IO[str], record: bool = False) -> Console:
 
 def summary(report: ProgramCycles, *, per_core: bool = False) -> RenderableType:
     setting = f" on {printable(report.chip.name)}, {report.cache} L2 ({simulated(report.is_extended)})"
+    setting += "".join(f"\nwith {printable(table)}" for table in report.tables)
     if len(report.kernels) == 1:
         return Group(*_kernel(report.kernels[0], "", setting, per_core))
     parts = [Text.assemble((counted(len(report.kernels), "kernel"), "bold"), setting), _verdict(report)]

@@ -77,3 +77,59 @@ func.func @kernel(%a_gm: !gm, %c_gm: !gm, %n: index) {
 // CHECK:      tile.vector_stage {
 // CHECK:        scf.for %piece = %half to {{%.+}} step %c2 {
 // CHECK:          tile.copy {{.*}} room(
+
+// -----
+
+// Each vector core holds its half of the rows of a buffer in UB that the cube core's maps share.
+
+!rows = !tile.matrix<f16, row, gm>
+!kept = !tile.matrix<f16, row, ub>
+!gm = memref<?xf16, "gm">
+func.func @kernel(%c_gm: !gm) {
+  %c1 = arith.constant 1 : index
+  %c64 = arith.constant 64 : index
+  %c = tile.view %c_gm[%c64, %c64] : !gm to !rows
+  cube.cores %core of %c1 {
+    %kept = tile.buffer[%c64, %c64] : !kept
+    tile.map %c to %kept : !rows to !kept {
+    ^element(%x: f16):
+      tile.yield %x : f16
+    }
+  }
+  return
+}
+
+// CHECK:      %kept = tile.buffer[%c32, %c64] room(%c32, %c64) : !tile.matrix<f16, row, ub>
+// CHECK:      tile.vector_stage {
+// CHECK:        tile.slice %kept[%c0, %c0]
+
+// -----
+
+// On 3510, a tile of B that a map makes goes from UB to L1, and never to GM.
+
+!rows = !tile.matrix<f16, row, gm>
+!bytes = !tile.matrix<i8, row, gm>
+!sums = !tile.matrix<f32, nz, l0c>
+module attributes {tile.target = #tile.target<soc = "950PR_9589">} {
+  func.func @kernel(%a_gm: memref<?xf16, "gm">, %b_gm: memref<?xi8, "gm">, %n: index) {
+    %c1 = arith.constant 1 : index
+    %false = arith.constant false
+    %a = tile.view %a_gm[%n, %n] : memref<?xf16, "gm"> to !rows
+    %b = tile.view %b_gm[%n, %n] : memref<?xi8, "gm"> to !bytes
+    cube.cores %core of %c1 {
+      %widened = tile.buffer[%n, %n] room(%n, %n) slots(4) : !rows
+      tile.map %b to %widened : !bytes to !rows {
+      ^element(%x: i8):
+        %y = tile.convert %x : i8 to f16
+        tile.yield %y : f16
+      }
+      %sums = tile.buffer[%n, %n] : !sums
+      tile.mma %a, %widened into %sums accumulate(%false) k_tiles(%n, %n) : !rows, !rows into !sums
+    }
+    return
+  }
+}
+
+// CHECK:      %b_l1 = tile.buffer[%n, %n] room(%n, %n) slots(2) : !tile.matrix<f16, nz, l1>
+// CHECK:      tile.map {{.*}} to !tile.matrix<f16, nz, l1>
+// CHECK:      tile.mma %a, %b_l1
