@@ -14,15 +14,18 @@ from xdsl.passes import ModulePass
 
 from ..dialects import tile
 from ..dialects.errors import InputError
-from ..dialects.machine import FRACTAL_ROWS, Layout, Memory, ceil_div, round_up
+from ..dialects.machine import F32, FRACTAL_ROWS, Layout, Memory, ceil_div, round_up
 from ..dialects.spec.factors import Factor
 from ..dialects.support.attributes import MatrixType, mode_in
 from ..dialects.support.instruction import Accessor
 from ..dialects.support.location import located
 from ..dialects.tile.matrices import is_on_cores
+from ..dialects.vector import MAX_REPEATS
 from .analysis.runs import Runs, Values
+from .lowering.elementwise import WIDEST_CHUNK
+from .lowering.reduction import PARTIALS_PER_ROW
 from .mapping.staging import k_tiles_of
-from .support.matrix import Matrix
+from .support.matrix import PITCH_GRANULE, Matrix
 from .support.walk import enclosing, find, functions_in, launches_of
 
 _AXES = "row", "column"
@@ -77,6 +80,10 @@ def _faults(op: Operation, runs: Runs) -> Iterator[_Fault]:
         (rows, cols), (most_rows, most_cols) = _shape(op.result, runs), (runs[size] for size in op.room)
         numbers = rows, cols, most_rows, most_cols
         yield _Fault((rows > most_rows) | (cols > most_cols), "this is {}×{}, and has room for {}×{}", numbers)
+    if isinstance(op, tile.BufferOp) and op.capacity:
+        yield _overfull(Matrix(op.result), runs[op.capacity], runs)
+    if isinstance(op, tile.MapOp) and op.room:
+        yield from _whole_map(op, runs[op.room], runs)
     if isinstance(op, Accessor):
         for operand in op.operands:
             if isinstance(operand.type, MatrixType):
@@ -91,6 +98,23 @@ def _faults(op: Operation, runs: Runs) -> Iterator[_Fault]:
                 yield _disagreement(f"the {_AXES[axis]}s", _shape(source, runs)[axis], _shape(op.dst, runs)[axis])
     if isinstance(op, tile.CopyOp) and Matrix(op.dst).memory in (Memory.L0A, Memory.L0B):
         yield from _load_to_l0(Matrix(op.src), Matrix(op.dst), runs)
+
+
+def _overfull(matrix: Matrix, room: Values, runs: Runs, pitch: Values | None = None) -> _Fault:
+    lines, length = matrix.layout.outer_inner(*_shape(matrix.value, runs))
+    if pitch is None:
+        pitch = runs[F32.c0] if matrix.layout.is_broadcast else round_up(length, PITCH_GRANULE)
+    return _Fault(lines * pitch > room, "this takes {} elements of ub, and has room for {}", (lines * pitch, room))
+
+
+def _whole_map(op: tile.MapOp, room: Values, runs: Runs) -> Iterator[_Fault]:
+    dst = Matrix(op.dst)
+    lines, length = dst.layout.outer_inner(*_shape(op.dst, runs))
+    pitch = np.maximum(round_up(length, PITCH_GRANULE), PARTIALS_PER_ROW) if op.reduce else None
+    yield _overfull(dst, room, runs, pitch)
+    yield _Fault(lines > MAX_REPEATS, f"this has {{}} lines, and with room at most {MAX_REPEATS}", (lines,))
+    is_too_long = (length > WIDEST_CHUNK) & bool(op.reduce or not dst.layout.is_broadcast)
+    yield _Fault(is_too_long, f"its lines have {{}} elements, and with room at most {WIDEST_CHUNK}", (length,))
 
 
 def _shape(matrix: SSAValue, runs: Runs) -> tuple[Values, Values]:

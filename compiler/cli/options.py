@@ -19,6 +19,7 @@ from ..api import compile
 from ..driver.parsing import parse, read_source
 from ..driver.program import Program
 from ..driver.selection import DEFAULT_POLICY, POLICIES, suited_to
+from ..problems.attention import Attention
 from ..problems.conv2d import Conv2d
 from ..problems.description import Description
 from ..problems.matmul import Matmul
@@ -26,7 +27,16 @@ from ..problems.matmul import Matmul
 _TIMES = re.compile(r"[xX×*]")
 _LOOKS_LIKE_SHAPE = re.compile(r"[-\d\sxX×,*._]*\d[-\d\sxX×,*_]*")
 _CONVOLUTION_OPTIONS = ("filters", "stride", "padding", "dilation")
+_ATTENTION_SIZES = ("heads", "kv_heads", "q_len", "kv_len", "head_dim", "value_dim")
+_ATTENTION_SWITCHES = ("causal", "latent", "kv_lengths")
+_ATTENTION_OPTIONS = (*_ATTENTION_SIZES, *_ATTENTION_SWITCHES, "mask", "mask_dtype")
 _HELP = {
+    "kv_heads": "by default as many as the heads",
+    "kv_len": "by default the queries' length",
+    "value_dim": "by default the head's",
+    "latent": "the values are the first columns of the keys",
+    "kv_lengths": "each sequence has a length of its own; see --table",
+    "mask": "the shape of an additive mask, as in 1x1x128x128",
     "dtype": f"A's and B's type: {', '.join(DTYPES)}",
     "dtype_b": "B's type, where it differs",
     "out_dtype": "C's type",
@@ -74,7 +84,7 @@ def print_json(value: object) -> None:
 
 def add_source(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", metavar="SOURCE", help="MxNxK, NxCxHxW (images), an MLIR file, or - for standard input"
+        "source", metavar="SOURCE", help="MxNxK, NxCxHxW (images), attention, an MLIR file, or - for standard input"
     )
     add_target(parser)
     parser.add_argument("--policy", choices=POLICIES, default=DEFAULT_POLICY, help="default: %(default)s")
@@ -83,6 +93,14 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     convolution = parser.add_argument_group("a convolution, when SOURCE is NxCxHxW")
     for name in _CONVOLUTION_OPTIONS:
         convolution.add_argument(_flag(name), type=_sizes, metavar="X", help=_HELP.get(name))
+    shared = "It also takes --batch, --dtype, --out-dtype, and a number as --scale."
+    attention = parser.add_argument_group("attention, when SOURCE is that word", shared)
+    for name in _ATTENTION_SIZES:
+        attention.add_argument(_flag(name), type=int, metavar="N", help=_HELP.get(name))
+    for name in _ATTENTION_SWITCHES:
+        attention.add_argument(_flag(name), action=argparse.BooleanOptionalAction, help=_HELP.get(name))
+    attention.add_argument("--mask", type=_sizes, metavar="X", help=_HELP["mask"])
+    attention.add_argument("--mask-dtype", metavar="X")
     _add_fields(parser.add_argument_group("schedule fields to pin"), Schedule)
 
 
@@ -104,7 +122,7 @@ def _table(text: str) -> tuple[str, tuple[int, ...]]:
     return name.strip(), _sizes(values)
 
 
-def program_of(arguments: argparse.Namespace, source: Description | ModuleOp | None = None) -> Program:
+def program_of(arguments: argparse.Namespace, source: Description | Attention | ModuleOp | None = None) -> Program:
     policy = suited_to(arguments.cache, arguments.policy)
     return compile(source or source_of(arguments), arguments.target, policy, **pins_of(arguments))
 
@@ -113,9 +131,13 @@ def pins_of(arguments: argparse.Namespace) -> dict[str, Any]:
     return _given(arguments, Schedule)
 
 
-def source_of(arguments: argparse.Namespace) -> Matmul | Conv2d | ModuleOp:
+def source_of(arguments: argparse.Namespace) -> Matmul | Conv2d | Attention | ModuleOp:
     source, problem = arguments.source, _given(arguments, Matmul)
     sliding = {name: value for name in _CONVOLUTION_OPTIONS if (value := getattr(arguments, name)) is not None}
+    attention = {name: value for name in _ATTENTION_OPTIONS if (value := getattr(arguments, name)) is not None}
+    if source == "attention":
+        return _attention(problem | sliding | attention)
+    _refuse(attention, "describes attention, whose SOURCE is the word attention")
     if not _LOOKS_LIKE_SHAPE.fullmatch(source):
         _refuse(problem | sliding, "describes a problem given by its shape; an MLIR file has its own types")
         chip = None if arguments.target is None else chip_named(arguments.target)
@@ -131,6 +153,17 @@ def source_of(arguments: argparse.Namespace) -> Matmul | Conv2d | ModuleOp:
         raise InputError("a convolution needs --filters, with their number and size, as in 64x3x3")
     batch, channels, height, width = map(int, sizes)
     return Conv2d(batch, channels, height, width, filters[0], filters[1:], **problem, **sliding)
+
+
+def _attention(given: dict[str, Any]) -> Attention:
+    _refuse([name for name in given if name not in field_types(Attention)], "does not describe attention")
+    _refuse([name for name in ("heads", "q_len", "head_dim") if name not in given], "is needed for attention")
+    if "scale" in given:
+        try:
+            given["scale"] = float(given["scale"])
+        except ValueError:
+            raise InputError(f"the --scale of attention is a number, not {given['scale']}") from None
+    return Attention(**{"batch": 1, "kv_heads": given["heads"], "kv_len": given["q_len"]} | given)
 
 
 def _refuse(names: Iterable[str], why: str) -> None:

@@ -25,8 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     described: list[Any] = []
     for step in program_of(arguments).plan(arguments.shapes).steps:
-        if step.decision and step.problem:
-            ranking = contrasts(step.problem, step.launch.chip, step.decision, max(arguments.top, 0))
+        if step.decision and step.computed:
+            count = max(arguments.top, 0)
+            if step.problem:
+                ranking = contrasts(step.problem, step.launch.chip, step.decision, count)
+            else:
+                ranking = _plain_ranking(step.decision, count)
             described.append((_as_dict if arguments.json else _as_text)(step, step.decision, ranking))
     if not described:
         raise InputError("this IR has no kernel with a schedule")
@@ -36,10 +40,20 @@ def run(arguments: argparse.Namespace) -> None:
         print("\n\n".join(described))
 
 
+def _plain_ranking(decision: Decision, count: int) -> list[Contrast]:
+    """Where CATLASS has no choice to compare with: each candidate, by the fields in which they differ."""
+    schedules = [asdict(candidate.schedule) for candidate in decision.candidates]
+    ranking: list[Contrast] = []
+    for rank, (candidate, fields) in enumerate(zip(decision.candidates[:count], schedules, strict=False), 1):
+        changes = {name: value for name, value in fields.items() if any(x[name] != value for x in schedules)}
+        ranking.append(Contrast(rank, candidate.time_us, False, None, changes, "", None, ""))
+    return ranking
+
+
 def _as_dict(step: Step, decision: Decision, ranking: list[Contrast]) -> dict[str, Any]:
     key = decision.schedule.tiling_key
     return {
-        "name": str(step.problem),
+        "name": str(step.computed),
         "target": step.launch.chip.name,
         "schedule": asdict(decision.schedule),
         "tiling_key": None if key is None else f"{key:#018x}",  # As a number, jq and JavaScript drop its low bits.
@@ -69,7 +83,7 @@ def _as_text(step: Step, decision: Decision, ranking: list[Contrast]) -> str:
     )
     if decision.workspace_bytes is not None:
         workspace = f"{decision.workspace_bytes:,} bytes by CATLASS's formula; the kernel uses {workspace}"
-    lines = [f"{step.problem} on {step.launch.chip.name}"]
+    lines = [f"{step.computed} on {step.launch.chip.name}"]
     lines += [f"  {name:12}{value}" for name, value in (rows | {"workspace": workspace}).items()]
     if key is not None and step.problem and not _is_in_catlass(step.problem):
         lines += ["", "CATLASS builds this kernel only for one f16 product, in rows or columns and with no epilogue."]

@@ -46,7 +46,7 @@ def launch_of(problem: Problem, schedule: Schedule, chip: Chip, kernel: func.Fun
 
 
 def launch_of_operator(operator: Operator, schedule: Schedule, chip: Chip) -> Launch:
-    binding, buffers = bind_operator(operator, schedule), (*operator.operands, operator.result)
+    binding, buffers = bind_operator(operator, schedule, chip), (*operator.operands, operator.result)
     return Launch(kernel_for(binding.signature, schedule.structure, chip), binding.parameters, chip, buffers)
 
 

@@ -1,26 +1,133 @@
-"""Searches for an attention kernel's schedule."""
+"""Searches for an attention kernel's schedule: rules propose a few, and the cycle model times them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
-from ...dialects.machine import Chip, ceil_div, round_up
+import numpy as np
+
+from ...dialects.errors import ScheduleError
+from ...dialects.machine import FRACTAL_ROWS, Chip, ceil_div, round_up
 from ...dialects.spec.attention import AttentionProblem
-from ...passes.analysis.attention import PLAIN_ATTENTION, output_fits_ub
-from .decision import Decision, Pins
+from ...dialects.spec.schedule import NO_PADDING, Schedule
+from ...passes.analysis.attention import FRACTAL_CACHE, MAX_KEYS, PLAIN_ATTENTION, AttentionPlan
+from ..driver.kernels import launch_of_operator
+from .decision import Candidate, Decision, Pins
+
+_BLOCK = 128
+"""The most queries that a task is given. With as many keys, it is the unit of work here."""
+_STEP_KEYS = 512
+_MAX_TRIALS, _MAX_TRIAL_BLOCKS = 4, 1600
+_MAX_PARTS = 32
+_TASK_KEYS, _MERGE_KEYS, _PART_KEYS = 96, 96, 48
+"""What it costs to start a task, to start merging a split and to merge each part, as the keys that take as long."""
+_READERS_TO_PAD = 6
+"""With this many tasks for each KV head, converting it to fractals once can cost less than doing so in each."""
+_LINE_READS = 4
 
 
 def decide(problem: AttentionProblem, chip: Chip, pins: Pins) -> Decision:
-    heads, positions = problem.task_shape(128)
-    queries = round_up(heads * positions, 16)
-    tasks = problem.batch * problem.heads // heads * ceil_div(problem.q_len, positions)
-    wide = problem.dtype.bits // 16
-    cores = min(chip.cube_cores, tasks * pins.get("split_k", 1))
-    s = replace(
-        PLAIN_ATTENTION,
-        l1=(queries, min(512 // wide, round_up(problem.kv_len, 128)), 128 // wide),
-        l0=(queries, 128, 64 // wide),
-        cores=cores,
-        swizzle=(cores, 1),
-        stages=(3, 2, 1),
-        local_c=not output_fits_ub(problem, queries, chip),
-    )
-    return Decision(replace(s, **pins))
+    schedules = _candidates(problem, chip, pins)
+    # A split evens out the last round, which fewer heads would change.
+    sample = _sample(problem, chip)
+    if sample is not problem:
+        schedules = [schedule for schedule in schedules if schedule.split_k == schedules[0].split_k]
+    if len(schedules) == 1 or sample is None:
+        why = "its rules leave one schedule" if len(schedules) == 1 else "no fair sample of it is quick to simulate"
+        return Decision(schedules[0], reason=f"chosen without a trial, as {why}")
+    tables = {position: np.array(table.assumed) for position, table in sample.tables.items()}
+    launches = (replace(launch_of_operator(sample, schedule, chip), tables=tables) for schedule in schedules)
+    timed = [Candidate(x, launch.profile().time_us) for x, launch in zip(schedules, launches, strict=True)]
+    timed.sort(key=lambda candidate: candidate.time_us)
+    reason = f"the fastest of {len(timed)} schedules that were simulated"
+    if sample is problem:
+        return Decision(timed[0].schedule, reason=reason, candidates=tuple(timed))
+    return Decision(timed[0].schedule, reason=f"{reason} on {sample.batch * sample.heads} of its heads")
+
+
+def _candidates(problem: AttentionProblem, chip: Chip, pins: Pins) -> list[Schedule]:
+    """The likeliest first."""
+    queries = pins["l1"][0] if "l1" in pins else pins["l0"][0] if "l0" in pins else _BLOCK
+    queries, objection = max(queries, FRACTAL_ROWS), ""
+    while queries >= FRACTAL_ROWS:
+        heads, positions = problem.task_shape(queries)
+        proposed = dict.fromkeys(_proposals(problem, round_up(heads * positions, FRACTAL_ROWS), chip, pins))
+        verdicts = {x: next(AttentionPlan(problem, x, chip).objections(), None) for x in proposed}
+        if legal := [schedule for schedule, verdict in verdicts.items() if verdict is None]:
+            return _unlike_each_other(legal)[:_MAX_TRIALS]
+        objection = objection or next(iter(verdicts.values()))
+        queries //= 2
+    raise ScheduleError(f"no schedule fits {problem}: {objection}")
+
+
+def _proposals(problem: AttentionProblem, queries: int, chip: Chip, pins: Pins) -> Iterator[Schedule]:
+    queries = pins["l1"][0] if "l1" in pins else queries
+    tasks, narrow = _tasks(problem, max(queries, 1)), 32 // problem.dtype.bits
+    is_reread = tasks >= _READERS_TO_PAD * problem.batch * problem.kv_heads
+    pads = [FRACTAL_CACHE, NO_PADDING] if is_reread and not problem.scoring.has_lengths else [NO_PADDING]
+    all_keys = round_up(problem.kv_len, _BLOCK)
+    steps = [keys for keys in (all_keys, _STEP_KEYS, 2 * _BLOCK, _BLOCK) if keys <= min(all_keys, MAX_KEYS)]
+    # A few queries leave L0C room for two accumulators. Many make better use of one wide one.
+    shapes = [(128, 64, 2)] if queries <= _BLOCK // 2 and problem.head_dim <= _BLOCK else [(256, 32, 1)]
+    splits = [pins["split_k"]] if "split_k" in pins else _splits(problem, tasks, pins.get("cores", chip.cube_cores))
+    for split, keys, pad, (cols, depth, accumulators), tile_depth, local_c in product(
+        splits, steps, pads, [*shapes, (64, 16, 1)], (64, 32), (False, True)
+    ):
+        cores = pins.get("cores", min(chip.cube_cores, tasks * max(split, 1)))
+        l1 = pins.get("l1", (queries, keys, tile_depth * narrow))
+        schedule = replace(
+            PLAIN_ATTENTION,
+            l1=l1,
+            l0=(queries, cols, min(depth * narrow, l1[2])),
+            cores=cores,
+            split_k=split,
+            swizzle=(cores, 1),
+            pad=pad,
+            stages=(2, 2, accumulators),
+            unit_flag=accumulators == 1,
+            local_c=local_c,
+            line_reads=_LINE_READS if queries == FRACTAL_ROWS else 0,
+        )
+        is_one_step = keys >= problem.kv_len and split == 1 and not problem.scoring.has_lengths
+        if local_c or is_one_step or queries * problem.value_dim <= 2 * _BLOCK * _BLOCK:
+            yield replace(schedule, **pins)
+
+
+def _unlike_each_other(schedules: list[Schedule]) -> list[Schedule]:
+    """The first of each kind. The rest only have smaller tiles, in case that one does not fit."""
+    kinds: dict[object, Schedule] = {}
+    for schedule in schedules:
+        is_long = schedule.split_k == 1 and schedule.l1[1] > _STEP_KEYS
+        kinds.setdefault((is_long, schedule.split_k, schedule.pad), schedule)
+    return list(kinds.values())
+
+
+def _tasks(problem: AttentionProblem, queries: int) -> int:
+    heads, positions = problem.task_shape(queries)
+    return problem.batch * problem.heads // heads * ceil_div(problem.q_len, positions)
+
+
+def _splits(problem: AttentionProblem, tasks: int, cores: int) -> list[int]:
+    """The number of parts that evens out the cores' work best, and 1."""
+
+    def keys_per_core(parts: int) -> int:
+        rounds = ceil_div(tasks * parts, max(cores, 1))
+        return rounds * (ceil_div(problem.kv_len, parts) + _TASK_KEYS) + (
+            _MERGE_KEYS + _PART_KEYS * parts if parts > 1 else 0
+        )
+
+    return list(dict.fromkeys((min(range(1, _MAX_PARTS + 1), key=keys_per_core), 1)))
+
+
+def _sample(problem: AttentionProblem, chip: Chip) -> AttentionProblem | None:
+    """The problem, or else as many of its heads as are quick to simulate, if those keep all cores busy."""
+    sample = problem
+    while _tasks(sample, _BLOCK) * ceil_div(problem.kv_len, _BLOCK) > _MAX_TRIAL_BLOCKS:
+        if sample.batch > 1:
+            sample = sample.with_heads(sample.batch // 2, sample.heads, sample.kv_heads)
+        elif sample.kv_heads > 1:
+            kv_heads = sample.kv_heads // 2
+            sample = sample.with_heads(1, sample.heads // sample.kv_heads * kv_heads, kv_heads)
+        else:
+            return None
+    return sample if sample is problem or _tasks(sample, _BLOCK) >= 2 * chip.cube_cores else None

@@ -1,7 +1,7 @@
 """`softmax(scale · Q·Kᵀ + mask) · V`, for every head of every sequence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -183,6 +183,16 @@ class AttentionProblem(Operator):
             parameters["mask_batch_stride"] = heads * rows * cols if batch > 1 else 0
             parameters["mask_head_stride"] = rows * cols if heads > 1 else 0
         return parameters
+
+    def with_heads(self, batch: int, heads: int, kv_heads: int) -> "AttentionProblem":
+        """The same for fewer sequences and heads."""
+        leading = {"q": (batch, heads), "k": (batch, kv_heads), "v": (batch, kv_heads), "kv_lengths": (batch,)}
+        shapes = {name: array.shape for name, array in self._named.items()}
+        if self.scoring.has_mask:
+            shapes["mask"] = mask = self._mask_shape
+            leading["mask"] = min(mask[0], batch), min(mask[1], heads)
+        arrays = (Storage((*leading[name], *shapes[name][2:]), array.dtype) for name, array in self._named.items())
+        return replace(self, arrays=tuple(arrays))
 
     def task_shape(self, rows: int) -> tuple[int, int]:
         """The heads, and the positions of each, that make a block of at most `rows` queries with one KV head."""

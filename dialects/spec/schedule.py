@@ -57,6 +57,8 @@ class Pipeline:
     k_depth: tuple[int, int] = (1, 1)
     shuffle_k: bool = False
     preload: bool = False
+    shared: tuple[bool, bool] = (False, False)
+    """Whether its buffers in L1, and those in L0 and L0C, also serve the other multiplies that say so."""
 
     def __post_init__(self) -> None:
         if min(*self.slots, *self.k_depth) < 1 or min(self.k_depth) > 1:

@@ -20,6 +20,9 @@ class MapOp(Accessor):
     An input in `per_row`, `per_col` or `scalar` layout is broadcast. Outside all tasks, `cores` vector cores share the
     work, in pieces of `piece` lines by elements if that is given.
 
+    A vector core cuts a map into chunks that fit UB. With `room` it takes it whole, through buffers of that many
+    elements: at most 255 lines of at most 1,024 elements, each padded to a multiple of 32, or to 128 in a reduction.
+
     An input in GM may be in fractals. Where UB reaches L1, `dst` may be a buffer there.
 
     With `reduce`, `dst` is f32 in `per_row` layout, and gets the sum, max or min of each row of the body's results.
@@ -38,6 +41,7 @@ class MapOp(Accessor):
     dst = operand_def(MatrixType)
     cores = opt_operand_def(INDEX)
     piece = var_operand_def(INDEX)
+    room = opt_operand_def(INDEX)
     reduce = opt_prop_def(CombinerAttr)
     body = region_def("single_block")
     irdl_options = SEGMENTS

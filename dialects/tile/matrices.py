@@ -135,6 +135,7 @@ class BufferOp(KeywordOp):
     - `room` is the most rows and columns that it ever has. It is needed if they change from one run to the next.
     - In GM it is a part of the workspace: each core's own inside a task, and shared by all cores outside.
     - In UB each vector core has its own. One in `per_row` layout holds an f32 for each row, whatever its columns.
+      `capacity` may stand for `room` there: the most elements that it has, with each line padded to a multiple of 32.
     - An accumulator with `blocks` is multiplied that many rows and columns at a time.
 
     For example:
@@ -146,6 +147,7 @@ class BufferOp(KeywordOp):
     rows = operand_def(INDEX)
     cols = operand_def(INDEX)
     room = var_operand_def(INDEX)
+    capacity = opt_operand_def(INDEX)
     blocks = var_operand_def(INDEX)
     slots = opt_prop_def(CountAttr)
     result = result_def(MatrixType)
@@ -161,6 +163,7 @@ class BufferOp(KeywordOp):
         require_in("a buffer", self.result, Memory.GM, Memory.L1, Memory.L0C, Memory.UB)
         require_operands("room", self.room, "rows", "columns")
         require_operands("blocks", self.blocks, "rows", "columns")
+        require(not self.capacity or (kind.memory is Memory.UB and not self.room), "capacity replaces room, in ub")
         require(self.slot_count > 0, "a buffer has at least one slot")
         require(not self.blocks or kind.memory is Memory.L0C, "only an accumulator has blocks")
         layouts = _BUFFER_LAYOUTS[kind.memory]

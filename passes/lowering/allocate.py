@@ -1,5 +1,6 @@
 """Gives every buffer an address."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import cast
@@ -15,7 +16,7 @@ from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp, dtype_of, memory_of
 from ..analysis.liveness import Access, Lifetime, Positions, accesses_in, are_disjoint, lifetimes_of
 from ..support.buffers import invariant
-from ..support.builder import FRESH, Index, before, maximum
+from ..support.builder import FRESH, POOL, Index, before, maximum
 from ..support.replay import available_at
 from ..support.rewriting import KernelPass
 from ..support.tidy import evaluated
@@ -30,8 +31,8 @@ class AllocatePass(KernelPass):
     """Lays out the buffers of each memory one after another. Those in GM make up the workspace.
 
     Each section reuses the on-chip memories, beside the buffers that are made outside all sections. Where a section's
-    own would overflow, two of one type and depth that are never live together become one. Sizes may depend on launch
-    parameters, so capacity is checked when those are bound.
+    own would overflow, two of one type and depth that are never live together become one; so do those that
+    multiplies ask to share. Sizes may depend on launch parameters, so capacity is checked when those are bound.
     """
 
     name = "cubeline-allocate"
@@ -45,6 +46,7 @@ class AllocatePass(KernelPass):
         if first_flag_in(kernel) is None:
             kernel.attributes[UNSYNCHRONISED] = UnitAttr()
             for section in find(kernel, CoresOp):
+                _join_pools(section)
                 _reuse_dead_buffers(section, launches_of(kernel))
         _place(kernel.body.block, dict.fromkeys(Memory, Index(0)))
         return True
@@ -56,10 +58,27 @@ def _reuse_dead_buffers(section: CoresOp, launches: list[_Launch]) -> None:
         sizes = _sizes_in(section, memory, launches)
         while sum(sizes.values()) > chip.usable(memory) and (pair := _best_pair(section, sizes)):
             kept, dropped = pair
-            with before(kept):
-                kept.operands[0] = maximum(kept.size, invariant(dropped.size, dropped, "the size")).ssa
             sizes[kept] = max(sizes[kept], sizes.pop(dropped))
-            Rewriter.replace_op(dropped, (), [kept.result])
+            _merge(kept, dropped)
+
+
+def _merge(kept: dma.AllocOp, dropped: dma.AllocOp) -> None:
+    with before(kept):
+        kept.operands[0] = maximum(kept.size, invariant(dropped.size, dropped, "the size")).ssa
+    Rewriter.replace_op(dropped, (), [kept.result])
+
+
+def _join_pools(section: CoresOp) -> None:
+    pools: dict[Hashable, list[dma.AllocOp]] = {}
+    for op in section.block.ops:
+        if isinstance(op, dma.AllocOp) and POOL in op.attributes:
+            pools.setdefault((op.attributes.pop(POOL), op.result.type, op.slots), []).append(op)
+    accesses, positions = (accesses_in(section), positions_in(section)) if pools else ({}, {})
+    for kept, *others in pools.values():
+        used = [accesses[op.result] for op in (kept, *others) if op.result in accesses]
+        if are_disjoint([lifetime for found in used for lifetime in _lifetimes(found, section, positions)], positions):
+            for dropped in others:
+                _merge(kept, dropped)
 
 
 def _sizes_in(section: CoresOp, memory: Memory, launches: list[_Launch]) -> dict[dma.AllocOp, int]:

@@ -1,5 +1,6 @@
 """A `tile.map` as a double-buffered loop over chunks that fit UB."""
 
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -34,7 +35,7 @@ from .elementary import expand_to_primitives
 from .reduction import PARTIALS_PER_ROW, RowReduction
 from .unified_buffer import MapBuffers, UnifiedBuffer
 
-_BROADCAST_WIDTH = 1024
+WIDEST_CHUNK = 1024
 """The widest chunk that the 8-bit repeat strides of a broadcast can step over."""
 _PLANE_ROOM = 8
 """Planes to sum take this many chunks' room, and shorten the chunk if they are more."""
@@ -69,8 +70,9 @@ def _lower_map(op: tile.MapOp, buffers: MapBuffers) -> None:
         return
     plan = _plan_chunks(op, list(sources.values()), buffers)
     reduction = RowReduction(op.reduce.data, buffers) if op.reduce else None
-    with pieces("line", plan.lines, plan.height) as down:
-        with pieces("place", plan.length, plan.pitch) as across:
+    cut = _whole if op.room else pieces
+    with if_(plan.lines * plan.length > 0 if op.room else Index(True)), cut("line", plan.lines, plan.height) as down:
+        with cut("place", plan.length, plan.pitch) as across:
             chunk = _Chunk(buffers, plan, down, across)
             if reduction:
                 reduction.add(chunk.evaluate(body, sources, None), chunk.extent, *across)
@@ -80,6 +82,11 @@ def _lower_map(op: tile.MapOp, buffers: MapBuffers) -> None:
                 chunk.compute(body, sources, dst)
         if reduction:
             reduction.store(dst.slice(down[0], 0, down[1], dst.cols))
+
+
+def _whole(name: str, total: Index, size: Index) -> AbstractContextManager[tuple[Index, Index]]:
+    """`pieces`, where there is only one."""
+    return nullcontext((Index(0), total))
 
 
 def _require_plain(matrix: Matrix, dst: Matrix, op: tile.MapOp) -> None:
@@ -144,15 +151,19 @@ def _plan_chunks(op: tile.MapOp, sources: list[Matrix], buffers: MapBuffers) -> 
     granule = max([PITCH_GRANULE, *(matrix.dtype.c0 for matrix in sources)])
     keeps_pitch = granule == PITCH_GRANULE and not is_transposed
     in_place = frozenset(x for x in (dst, *sources) if x.is_pitched and x.layout is layout and keeps_pitch)
+    if op.room:
+        if is_transposed or dst.layout.is_fractal or any(isinstance(x.origin, tile.SumOp) for x in sources):
+            raise UnsupportedError(located(op, "a map with room cannot transpose, sum planes or write fractals"))
+        return _Plan(layout, lines, length, lines, round_up(length, granule), in_place)
     widest = room
     if dst.layout.is_fractal:
         buffers.need_chunks_of(vector.BLOCKS_PER_REPEAT * granule)
-        widest = minimum(room // vector.BLOCKS_PER_REPEAT // granule * granule, _BROADCAST_WIDTH)
+        widest = minimum(room // vector.BLOCKS_PER_REPEAT // granule * granule, WIDEST_CHUNK)
     if is_transposed:
         buffers.need_chunks_of(PITCH_GRANULE**2 * (4 if op.reduce else 1))
         widest = maximum(room // PITCH_GRANULE**2, 1) * PITCH_GRANULE
     if op.reduce or any(matrix.layout.is_broadcast for matrix in sources):
-        widest = minimum(widest, _BROADCAST_WIDTH)
+        widest = minimum(widest, WIDEST_CHUNK)
     across = ceil_div(maximum(length, 1), widest)
     pitch = round_up(ceil_div(maximum(length, 1), across), granule).named("pitch")
     height = minimum(room // pitch, vector.MAX_REPEATS)
@@ -255,12 +266,12 @@ class _Chunk:
             return self.pointer_in(matrix)
         if isinstance(origin := matrix.origin, tile.SumOp):
             return self._sum_planes(matrix, Index.of(origin.planes), Index.of(origin.stride))
-        room = (0, _BROADCAST_WIDTH) if matrix.layout.is_broadcast else (1, 0)
+        room = (0, WIDEST_CHUNK) if matrix.layout.is_broadcast else (1, 0)
         pointer = self.buffers.slot("in_ub", matrix.dtype, reader, *room)
         source = self.pointer_in(matrix)
         if matrix.layout.is_broadcast:
             values = self.broadcast_values(matrix)
-            _copy(source, pointer, 1, values, values, _BROADCAST_WIDTH)
+            _copy(source, pointer, 1, values, values, WIDEST_CHUNK)
         elif matrix.layout.is_fractal:
             c0 = matrix.dtype.c0
             with for_("panel", 0, self.length, c0) as place:

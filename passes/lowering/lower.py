@@ -36,12 +36,14 @@ class PlaceBuffer(Pattern[tile.BufferOp]):
         dtype, layout, memory = matrix.dtype, matrix.layout, matrix.memory
         if memory is Memory.L0C:
             raise too_early(op, "tile", _NAME)
-        if section is None:
+        if op.capacity:  # As one line.
+            lines, length = Index(1), invariant(op.capacity, op, "the capacity")
+        elif section is None:
             lines, length = matrix.lines_and_length
         else:
             lines, length = layout.outer_inner(*(invariant(size, op, "the room") for size in matrix.room))
         if memory is Memory.UB:
-            size = lines * pitch_of(layout, *layout.outer_inner(lines, length))
+            size = length if op.capacity else lines * pitch_of(layout, *layout.outer_inner(lines, length))
             pointer = _place_in_ub(name, dtype, size, op.slot_count)
             rewriter.replace(op, (), [Matrix.view(pointer, layout, *matrix.shape, None, pitched=True).value])
             return

@@ -12,7 +12,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ...dialects import dma, tile
 from ...dialects.errors import CapacityError
-from ...dialects.machine import DType, Memory, Pipe
+from ...dialects.machine import DType, Memory, Pipe, round_up
 from ...dialects.support.attributes import target_of
 from ...dialects.support.instruction import CoresOp, dtype_of, memory_of
 from ...dialects.support.location import located
@@ -27,7 +27,7 @@ _WHOLE_REPEATS = 128
 
 
 class UnifiedBuffer:
-    """All maps work in chunks of one size. It is settled last, when it is known how many buffers they need."""
+    """Maps with no `room` work in chunks of one size. It is settled last, when all buffers are known."""
 
     def __init__(self, section: CoresOp, first_map: tile.MapOp) -> None:
         self.first_map, self.chip = first_map, target_of(section)
@@ -35,7 +35,7 @@ class UnifiedBuffer:
         kernel = section.parent_op() or section
         allocs = [op for op in find(kernel, dma.AllocOp) if op.parent_op() in (section, kernel)]
         self._others = [op for op in allocs if memory_of(op.result) is Memory.UB]
-        self._pools: dict[tile.AheadOp | None, MapBuffers] = {}
+        self._pools: dict[Hashable, MapBuffers] = {}
         with at(InsertPoint.at_start(section.block)):
             self._placeholder, self._end_of_buffers = (arith.ConstantOp(IntegerAttr(0, INDEX)) for _ in range(2))
         self.chunk_size = Index(self._placeholder.result)
@@ -43,12 +43,17 @@ class UnifiedBuffer:
     @contextmanager
     def buffers_for(self, op: tile.MapOp) -> Generator["MapBuffers"]:
         """A map is done with its buffers when the next starts, unless one of the two runs ahead."""
-        stage = enclosing(op, tile.AheadOp)
-        pool = self._pools.setdefault(stage, MapBuffers(self, op))
+        pool = self._pools.setdefault((enclosing(op, tile.AheadOp), op.room), MapBuffers(self, op))
         yield pool
         pool.release_all()
 
     def allocate(self, user: tile.MapOp, name: str, dtype: DType, chunks: int, elements: int, slots: int) -> SSAValue:
+        if user.room:
+            with before(self._end_of_buffers, like=user):
+                room = round_up(invariant(user.room, user, "the room"), _WHOLE_REPEATS)
+                buffer = allocate(name, dtype, Memory.UB, room * chunks + elements, slots)
+            self._others.append(cast(dma.AllocOp, buffer.owner))
+            return buffer
         self.bits_per_element += dtype.bits * chunks * slots
         self.fixed_bytes += dtype.bytes(elements) * slots
         with before(self._end_of_buffers, like=user):

@@ -1,5 +1,6 @@
 """Walks a multiply through L1 and L0."""
 
+from collections import Counter
 from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from xdsl.ir import Operation, SSAValue
 from xdsl.pattern_rewriter import PatternRewriter
 from xdsl.rewriter import Rewriter
 
-from ...dialects import tile
+from ...dialects import dma, tile
 from ...dialects.errors import InputError, UnsupportedError
 from ...dialects.machine import (
     E8M0,
@@ -22,14 +23,15 @@ from ...dialects.machine import (
     round_up,
 )
 from ...dialects.spec.factors import Factor
-from ...dialects.support.attributes import mode_in, target_of
+from ...dialects.support.attributes import CountAttr, mode_in, target_of
+from ...dialects.support.instruction import memory_of
 from ...dialects.support.location import located
 from ...dialects.support.syntax import INDEX
 from ..support.buffers import invariant, next_slot_of_new_ring
-from ..support.builder import Index, before, emit, first_match, for_, if_, maximum, minimum, offset, pieces
+from ..support.builder import POOL, Index, before, emit, first_match, for_, if_, maximum, minimum, offset, pieces
 from ..support.matrix import Matrix, accessors_of
 from ..support.rewriting import KernelPass, Pattern
-from ..support.walk import users_of
+from ..support.walk import enclosing_section, find, users_of
 from .staging import L1Stage, Table, k_tiles_of, load_to_l0
 
 _Range = tuple[Index, Index]
@@ -69,6 +71,8 @@ class TileAccumulator(Pattern[tile.BufferOp]):
                 raise InputError(located(user, "cubeline-handoff must move this map before cubeline-tile runs"))
             if isinstance(user, tile.MmaOp) and (user.c is not op.result or user.is_in_l0):
                 raise UnsupportedError(located(user, "a tile.buffer takes whole multiplies, of operands in gm or l1"))
+        section = enclosing_section(op)
+        earlier = set(find(section, dma.AllocOp))
         accumulator = _Accumulator(op, multiplies)
         for mma in multiplies:
             with before(mma):
@@ -79,6 +83,18 @@ class TileAccumulator(Pattern[tile.BufferOp]):
         for user in users:
             Rewriter.erase_op(user)
         _erase_with_slices(op)
+        if multiplies and any(shared := multiplies[0].staging.shared):
+            _put_in_pools([alloc for alloc in find(section, dma.AllocOp) if alloc not in earlier], *shared)
+
+
+def _put_in_pools(buffers: list[dma.AllocOp], in_l1: bool, in_l0: bool) -> None:
+    """Each memory's first buffer joins the first of other multiplies, and so on."""
+    counts = Counter[Memory]()
+    for alloc in buffers:
+        memory = memory_of(alloc.result)
+        if in_l1 if memory is Memory.L1 else in_l0:
+            alloc.attributes[POOL] = CountAttr(counts[memory])
+            counts[memory] += 1
 
 
 def _erase_with_slices(op: Operation) -> None:

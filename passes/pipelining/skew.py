@@ -12,7 +12,7 @@ from ...dialects import dma, tile
 from ...dialects.errors import UnsupportedError
 from ...dialects.support.location import located
 from ..analysis.dependences import Sharing, sharing_in
-from ..support.builder import DISJOINT, Index, all_of, before, body_of, for_, if_, select, surely_exceeds
+from ..support.builder import DISJOINT, FRESH, Index, all_of, before, body_of, for_, if_, select, surely_exceeds
 from ..support.replay import Replay, is_pure
 from ..support.rewriting import KernelPass
 from ..support.walk import counter_of, enclosing_section, find, in_block, ops_in, sources_of
@@ -43,6 +43,8 @@ class SkewPass(KernelPass):
         }
         for stage in reversed(stages):  # Inner ones first, while the values that they replay are where they were.
             _issue_ahead(stage, nests[stage.parent])
+        for slot in find(kernel, dma.SlotOp):
+            slot.attributes.pop(FRESH, None)
         return bool(stages)
 
 
@@ -124,6 +126,19 @@ def _runs_at_least_once(loop: scf.ForOp) -> bool:
     return isinstance(start, int) and surely_exceeds(loop.ub, start)
 
 
+def _is_only_borrowed(stage: tile.AheadOp, shared: Sharing) -> bool:
+    """Whether each use of the buffer takes a slot, fills it and frees it by flags, and so may come in any order."""
+    for lifetime in shared.lifetimes:
+        first, last = lifetime.accesses[0], lifetime.accesses[-1]
+        taken = dma.slot_or_buffer(first.pointer).owner
+        is_fresh = lifetime.turn is not None and isinstance(taken, dma.SlotOp) and FRESH in taken.attributes
+        is_handed_back = first.agent != last.agent and len({x.agent.kind for x in lifetime.accesses}) == 1
+        straddles = lifetime.block.is_ancestor(stage) and any(stage.is_ancestor(x.op) for x in lifetime.accesses)
+        if straddles or not (is_fresh and is_handed_back):
+            return False
+    return True
+
+
 def _objection(stage: tile.AheadOp, loops: Sequence[scf.ForOp], sharing: Sequence[Sharing]) -> str | None:
     """Why the stage cannot run ahead through all of `loops`."""
     outermost, lead = loops[0], stage.lead.data
@@ -142,6 +157,8 @@ def _objection(stage: tile.AheadOp, loops: Sequence[scf.ForOp], sharing: Sequenc
         if any(life.block in (loop.body.block for loop in loops[:-1]) for life, _ in own):
             return f"its slot of {name} is handed over in an outer loop"
         if not (own and others and any(x.writes for _, x in in_loop)):
+            continue
+        if _is_only_borrowed(stage, shared):
             continue
         lifetime = own[0][0]
         counter = lifetime.turn and lifetime.turn.owner

@@ -17,12 +17,12 @@ from xdsl.ir import Block as IRBlock
 from xdsl.ir import Region, SSAValue
 
 from ...dialects import tile
-from ...dialects.machine import F32, VECTOR_CORES_PER_CUBE, CoreKind, DType, Layout, Memory, ceil_div, round_up
-from ...dialects.spec.attention import AttentionSignature
+from ...dialects.machine import F16, F32, VECTOR_CORES_PER_CUBE, CoreKind, DType, Layout, Memory, ceil_div, round_up
 from ...dialects.spec.problem import Operand
 from ...dialects.spec.reduction import Combiner
 from ...dialects.spec.schedule import Pipeline, Schedule, ScheduleParameters
 from ...dialects.support.attributes import CountAttr, MatrixKind, MatrixType, PipelineAttr
+from ..analysis.attention import FRACTAL_CACHE, LEAD, SHORTEST_LINE, AttentionKernel, Tiles
 from ..mapping.tasks import tasks
 from ..support.buffers import allocate, cores, vector_stage
 from ..support.builder import (
@@ -40,16 +40,12 @@ from ..support.builder import (
     read,
     select,
 )
-from ..support.elementwise import compute
+from ..support.elementwise import Float, compute
 from ..support.matrix import PITCH_GRANULE, Block, Matrix
 from .operands import parameter
-from .softmax import Partial, RunningSoftmax, exponentiate, per_row_buffer, reduce_rows
+from .softmax import Partial, RunningSoftmax, exponentiate, invert, per_row_buffer, reduce_rows
 
-LEAD = 2
-"""The steps by which the scores and their exponentials run ahead."""
 SLOTS = LEAD + 1
-SOFTMAX_ELEMENTS = 3584
-"""The scores that a vector core holds at a time. With the buffers of the maps that work on them, they fill UB."""
 MERGE_ELEMENTS = 4096
 PART_GRANULE = 64
 """Each part of a split sequence has a multiple of this many keys."""
@@ -67,19 +63,27 @@ class Sizes(NamedTuple):
     kv_len: Index
     head_dim: Index
     value_dim: Index
-    task_heads: Index
-    task_positions: Index
-    """Unless a task has one head, it has every position."""
+
+
+class _Shared(NamedTuple):
+    """What all tasks use."""
+
+    keys: Matrix
+    """Kᵀ, as a batch with a matrix for each KV head of each sequence."""
+    values: Matrix
+    triangle: Matrix | None
+    parts: Partial | None
+    out: Matrix
 
 
 class _Task(NamedTuple):
     first_row: Index
     """Among all rows of Q."""
     rows: Index
-    first_key: Index
-    """Among all rows of K, where its sequence starts."""
+    kv_head: Index
+    """Among those of all sequences."""
     begin: Index
-    """In its sequence."""
+    """Its first key."""
     keys: Index
     is_blind: Index
     """Whether it has no key to see. It then takes the first one, and hides it."""
@@ -91,29 +95,34 @@ class _Task(NamedTuple):
 
 @dataclass(frozen=True)
 class AttentionProgram:
-    """In the schedule, `l1` is a task's queries, a step's keys and a load's depth; `split_k` cuts the keys."""
+    """`kernel` and `schedule` decide which ops there are. The last three fields are launch parameters."""
 
-    signature: AttentionSignature
+    kernel: AttentionKernel
     arguments: tuple[SSAValue, ...]
     schedule: Schedule
     tiling: ScheduleParameters[Index]
     sizes: Sizes
+    tiles: Tiles[Index]
 
     def emit(self) -> None:
         sizes, tiling = self.sizes, self.tiling
         out = Matrix.view(self._pointers["out"], Layout.ROW, self._all_rows, sizes.value_dim, None).named("out")
-        triangle = self._causal_triangle() if self.signature.causal else None
-        parts = self._parts_in_workspace() if self.schedule.split_k > 1 else None
+        shared = _Shared(
+            *self._keys_and_values(),
+            triangle=self._causal_triangle() if self.kernel.problem.causal else None,
+            parts=self._parts_in_workspace() if self.schedule.split_k > 1 else None,
+            out=out,
+        )
         with tasks(
             (sizes.q_len, sizes.batch * sizes.heads),
-            (sizes.task_positions, sizes.task_heads),
+            (self.tiles.task_positions, self.tiles.task_heads),
             tiling.cores,
-            tiling.split_k if parts else None,
+            tiling.split_k if shared.parts else None,
             swizzle=[tiling.swizzle_offset, tiling.swizzle_direction],
         ) as block:
-            self._walk_keys(self._task(block), triangle, parts or out)
-        if parts:
-            self._merge(parts, out)
+            (self._in_one_step if self.kernel.is_one_step else self._in_steps)(self._task(block), shared)
+        if shared.parts:
+            self._merge(shared.parts, out)
 
     def _task(self, block: Block) -> _Task:
         sizes, head, position = self.sizes, block.col, block.row
@@ -122,12 +131,12 @@ class AttentionProgram:
         if table := self._pointers.get("kv_lengths"):
             length = minimum(maximum(read(table, sequence), 0), length).named("length")
         diagonal = (position + length - sizes.q_len).named("diagonal")
-        begin, end = Index(0), diagonal + block.rows if self.signature.causal else length
+        begin, end = Index(0), diagonal + block.rows if self.kernel.problem.causal else length
         if block.batch is not None:
             share = round_up(ceil_div(maximum(end, 0), self.tiling.split_k), PART_GRANULE)
             begin = block.batch * share
             end = minimum(end, begin + share)
-        rows, is_blind = (block.rows * sizes.task_heads).named("rows"), (end <= begin).named("is_blind")
+        rows, is_blind = (block.rows * self.tiles.task_heads).named("rows"), (end <= begin).named("is_blind")
         mask = None
         if pointer := self._pointers.get("mask"):
             start = sequence * parameter("mask_batch_stride") + head % sizes.heads * parameter("mask_head_stride")
@@ -138,7 +147,7 @@ class AttentionProgram:
         return _Task(
             first_row=(head * sizes.q_len + position).named("first_row"),
             rows=rows,
-            first_key=(head // (sizes.heads // sizes.kv_heads) * sizes.kv_len).named("first_key"),
+            kv_head=(head // (sizes.heads // sizes.kv_heads)).named("kv_head"),
             begin=select(is_blind, 0, begin),
             keys=maximum(end - begin, 1),
             is_blind=is_blind,
@@ -147,65 +156,80 @@ class AttentionProgram:
             part=Index(0) if block.batch is None else block.batch,
         )
 
-    def _walk_keys(self, task: _Task, triangle: Matrix | None, result: Matrix | Partial) -> None:
-        tiling, rows, value_dim, dtype = self.tiling, task.rows, self.sizes.value_dim, self._operands["q"].dtype
-        half_room = ceil_div(tiling.m1, VECTOR_CORES_PER_CUBE)
+    def _in_one_step(self, task: _Task, shared: _Shared) -> None:
+        largest, total = (per_row_buffer(name, self._half_room, self._half_room) for name in ("largest", "total"))
+        weights = self._weigh(task, shared, task.begin, task.keys, largest, total)
+        out = shared.out.slice(task.first_row, 0, task.rows, shared.out.cols)
+        self._apply(weights, task, shared, task.begin, out)
+
+    def _in_steps(self, task: _Task, shared: _Shared) -> None:
+        rows, cols, half_room = task.rows, self.sizes.value_dim, self._half_room
         if self.schedule.local_c:
-            output = self._in_gm("running_output", F32, rows, value_dim, value_dim, slots=1)
+            output = self._in_gm("running_output", F32, rows, cols, cols, slots=1)
         else:
-            kind = MatrixKind(F32, Layout.ROW, Memory.UB)
-            output = Matrix.buffer(kind, half_room, value_dim, (half_room, value_dim)).named("running_output")
-        running = RunningSoftmax.around(output, half_room)
-
-        with pieces("key", task.keys, tiling.n1, at_least_once=True) as (done, count):
-            key = task.begin + done
-            keys, values = self._keys_and_values(task.first_key + key, count)
-            scores = self._in_gm("scores", F32, rows, count, tiling.n1)
-            weights = self._in_gm("weights", dtype, rows, count, tiling.n1)
-            step_output = self._in_gm("step_output", F32, rows, value_dim, value_dim)
+            output = Matrix.buffer(MatrixKind(F32, Layout.ROW, Memory.UB), half_room, cols, (half_room, cols))
+        running = RunningSoftmax.around(output.named("running_output"), half_room)
+        with pieces("key", task.keys, self.tiling.n1, at_least_once=True) as (done, count):
             largest, total = (per_row_buffer(name, half_room, half_room, SLOTS) for name in ("largest", "total"))
-
-            with at_end(emit(tile.AheadOp, lead=CountAttr(LEAD), body=Region(IRBlock())).body.block):
-                self._multiply(self._queries(task), keys, scores, self.sizes.head_dim)
-                with vector_stage() as half:
-                    first, own = even_share(rows, Index(VECTOR_CORES_PER_CUBE), half)
-                    height = minimum(
-                        maximum(Index(SOFTMAX_ELEMENTS) // round_up(tiling.n1, PITCH_GRANULE), 1), half_room
-                    )
-                    with pieces("row", own, height) as (row, some):
-                        held, chunk = Block(row, Index(0), some, count), Block(first + row, Index(0), some, count)
-                        kind = MatrixKind(F32, Layout.ROW, Memory.UB)
-                        logits = Matrix.buffer(kind, some, count, (height, tiling.n1)).named("logits")
-                        self._score(logits, scores.slice(*chunk), task, first + row, key, triangle)
-                        exponentiate(logits, largest.slice(*held), total.slice(*held), weights.slice(*chunk))
-
-            self._multiply(weights, values, step_output, tiling.n1)
+            weights = self._weigh(task, shared, task.begin + done, count, largest, total)
+            step_output = self._in_gm("step_output", F32, rows, cols, cols)
+            self._apply(weights, task, shared, task.begin + done, step_output)
             with vector_stage() as half:
                 first, own = even_share(rows, Index(VECTOR_CORES_PER_CUBE), half)
-                statistics = (matrix.slice(0, 0, own, value_dim) for matrix in (largest, total))
-                step = Partial(*statistics, step_output.slice(first, 0, own, value_dim))
+                statistics = largest.slice(0, 0, own, cols), total.slice(0, 0, own, cols)
+                step = Partial(*statistics, step_output.slice(first, 0, own, cols))
                 state = running.rows(first if self.schedule.local_c else Index(0), own)
-                self._absorb(state, step, task, first, done.equals(0), done + count >= task.keys, result)
+                self._absorb(state, step, task, first, done.equals(0), done + count >= task.keys, shared)
+
+    def _weigh(self, task: _Task, shared: _Shared, key: Index, count: Index, largest: Matrix, total: Matrix) -> Matrix:
+        """The weights of `count` keys from `key` on. Each vector core keeps the statistics of its own rows."""
+        sizes, tiles, room = self.sizes, self.tiles, self.tiles.softmax_room
+        q = Matrix.view(self._pointers["q"], Layout.ROW, self._all_rows, sizes.head_dim, None)
+        queries = q.slice(task.first_row, 0, task.rows, sizes.head_dim).named("queries")
+        keys = shared.keys.slice(0, key, sizes.head_dim, count, task.kv_head).named("keys")
+        scores = self._in_gm("scores", F32, task.rows, count, self.tiling.n1)
+        weights = self._in_gm("weights", queries.dtype, task.rows, count, self.tiling.n1)
+        with at_end(emit(tile.AheadOp, lead=CountAttr(LEAD), body=Region(IRBlock())).body.block):
+            self._multiply(queries, keys, scores, sizes.head_dim, (tiles.score_cols, tiles.score_depth))
+            with vector_stage() as half:
+                first, own = even_share(task.rows, Index(VECTOR_CORES_PER_CUBE), half)
+                with pieces("row", own, room // maximum(round_up(count, PITCH_GRANULE), SHORTEST_LINE)) as (row, rows):
+                    kind = MatrixKind(F32, Layout.ROW, Memory.UB)
+                    logits = Matrix.buffer(kind, rows, count, (), capacity=room).named("logits")
+                    chunk = Block(first + row, Index(0), rows, count)
+                    self._score(logits, scores.slice(*chunk), task, first + row, key, shared.triangle)
+                    own_total = total.slice(row, 0, rows, count)
+                    exponentiate(logits, largest.slice(row, 0, rows, count), own_total, room)
+                    if self.kernel.is_one_step:
+                        invert(own_total, self._half_room * F32.c0)
+                        compute(weights.slice(*chunk), Float.__mul__, logits, own_total, room=room)
+                    else:
+                        compute(weights.slice(*chunk), lambda weight: weight, logits, room=room)
+        return weights
 
     def _score(
         self, logits: Matrix, scores: Matrix, task: _Task, row: Index, key: Index, triangle: Matrix | None
     ) -> None:
         """Scales and masks the products of a task's queries from `row` on, and its keys from `key` on."""
-        scale, (rows, cols) = self.signature.scale, logits.shape
+        scale, room, (rows, cols) = self.kernel.problem.scale, self.tiles.softmax_room, logits.shape
         if task.mask:
-            compute(logits, lambda score, bias: score * scale + bias, scores, task.mask.slice(row, key, rows, cols))
+            mask = task.mask.slice(row, key, rows, cols)
+            compute(logits, lambda score, bias: score * scale + bias, scores, mask, room=room)
         else:
-            compute(logits, lambda score: score * scale, scores)
+            compute(logits, lambda score: score * scale, scores, room=room)
 
         def hide_later_keys() -> None:
             if triangle:
-                start = maximum(task.diagonal - key, 0) // _MARGIN * _MARGIN
-                with if_(start < cols):
-                    edge = logits.slice(0, start, rows, cols - start)
-                    hidden = triangle.slice(row, _MARGIN + key + start - task.diagonal, *edge.shape)
-                    compute(edge, lambda score, bias: score + bias, edge, hidden)
+                start = minimum(maximum(task.diagonal - key, 0) // _MARGIN * _MARGIN, cols)
+                edge = logits.slice(0, start, rows, cols - start)
+                hidden = triangle.slice(row, _MARGIN + key + start - task.diagonal, *edge.shape)
+                compute(edge, Float.__add__, edge, hidden, room=room)
 
-        first_match([(task.is_blind, lambda: compute(logits, lambda: -math.inf))], hide_later_keys)
+        first_match([(task.is_blind, lambda: compute(logits, lambda: -math.inf, room=room))], hide_later_keys)
+
+    def _apply(self, weights: Matrix, task: _Task, shared: _Shared, key: Index, output: Matrix) -> None:
+        values = shared.values.slice(key, 0, weights.cols, output.cols, task.kv_head).named("values")
+        self._multiply(weights, values, output, self.tiling.n1, (self.tiles.value_cols, self.tiles.value_depth))
 
     def _absorb(
         self,
@@ -215,42 +239,46 @@ class AttentionProgram:
         row: Index,
         is_first: Index,
         is_last: Index,
-        result: Matrix | Partial,
+        shared: _Shared,
     ) -> None:
         first, (rows, cols) = task.part * self._all_rows + task.first_row + row, step.output.shape
-        output = (result.output if isinstance(result, Partial) else result).slice(first, 0, rows, cols)
-        state.absorb(step, is_first, is_last, output, normalise=not isinstance(result, Partial))
+        output = (shared.parts.output if shared.parts else shared.out).slice(first, 0, rows, cols)
+        state.absorb(step, is_first, is_last, output, normalise=not shared.parts)
         if "kv_lengths" in self._pointers:  # The key that it took may lie past its sequence, and hold NaN.
             with if_(task.is_blind):
                 compute(output, lambda: 0.0)
-        if isinstance(result, Partial):
+        if shared.parts:
             with if_(is_last):
-                for own, shared in zip(state.so_far[:2], result[:2], strict=True):
-                    reduce_rows(Combiner.MAX, own.slice(0, 0, rows, 1), shared.slice(first, 0, rows, 1))
+                for own, stored in zip(state.so_far[:2], shared.parts[:2], strict=True):
+                    reduce_rows(Combiner.MAX, own.slice(0, 0, rows, 1), stored.slice(first, 0, rows, 1))
 
-    def _multiply(self, a: Matrix, b: Matrix, c: Matrix, deepest: Index) -> None:
+    def _multiply(self, a: Matrix, b: Matrix, c: Matrix, deepest: Index, tile_of_b: tuple[Index, Index]) -> None:
         """`c = a @ b`, with A kept in L1 for all the blocks of columns."""
         tiling, (l1_slots, l0_slots, accumulators) = self.tiling, self.schedule.stages
         in_l1 = MatrixType(MatrixKind(a.dtype, Layout.NZ, Memory.L1))
-        resident = emit(tile.LoadOp, in_l1, src=a.value, room=[tiling.m1, deepest]).result
-        with pieces("col", c.cols, tiling.n0) as (col, cols):
+        (width, depth), line_reads = tile_of_b, tiling.line_reads if self.schedule.line_reads else None
+        resident = emit(tile.LoadOp, in_l1, src=a.value, room=[tiling.m1, deepest], line_reads=line_reads)
+        with pieces("col", c.cols, width) as (col, cols):
             kind = MatrixKind(F32, Layout.NZ, Memory.L0C)
-            sums = Matrix.buffer(kind, c.rows, cols, (tiling.m1, tiling.n0), accumulators).named("sums")
+            sums = Matrix.buffer(kind, c.rows, cols, (tiling.m1, width), accumulators).named("sums")
             emit(
                 tile.MmaOp,
-                **{"a": resident, "b": b.slice(0, col, b.rows, cols).value, "c": sums.value},
+                **{"a": resident.result, "b": b.slice(0, col, b.rows, cols).value, "c": sums.value},
                 accumulate=Index(False),
-                k_tiles=[tiling.k1, tiling.k0],
+                k_tiles=[depth, tiling.k0],
                 unit_flag=Index(True) if self.schedule.unit_flag else None,
-                pipeline=PipelineAttr(Pipeline((l1_slots, l0_slots))),
+                pipeline=PipelineAttr(Pipeline((l1_slots, l0_slots), shared=(self.kernel.shares_l1, True))),
             )
             emit(tile.StoreOp, src=sums.value, dst=c.slice(0, col, c.rows, cols).value)
 
     def _causal_triangle(self) -> Matrix:
-        """The mask of a task's queries on the keys from its diagonal on. It is the same for all tasks."""
-        positions, count = self.sizes.task_positions, self.tiling.cores * VECTOR_CORES_PER_CUBE
-        rows, cols = self.sizes.task_heads * positions, _MARGIN + positions
-        triangle = Matrix.buffer(MatrixKind(F32, Layout.ROW, Memory.GM), rows, cols, ()).named("triangle")
+        """The mask of a task's queries on the keys from its diagonal on. It is the same for all tasks.
+
+        In f16 it has buffers of its own in UB, and so is loaded while the scores are in use.
+        """
+        positions, count = self.tiles.task_positions, self._vector_cores
+        rows, cols = self.tiles.task_heads * positions, _MARGIN + positions
+        triangle = Matrix.buffer(MatrixKind(F16, Layout.ROW, Memory.GM), rows, cols, ()).named("triangle")
         with cores(CoreKind.VECTOR, count) as core, for_("row", core, rows, count) as row:
             visible = _MARGIN + row % positions + 1
             compute(triangle.slice(row, 0, 1, visible), lambda: 0.0)
@@ -265,7 +293,7 @@ class AttentionProgram:
         return Partial(*statistics, Matrix.view(pointer, Layout.ROW, rows, cols, None))
 
     def _merge(self, parts: Partial, out: Matrix) -> None:
-        count, split, (all_rows, cols) = self.tiling.cores * VECTOR_CORES_PER_CUBE, self.tiling.split_k, out.shape
+        count, split, (all_rows, cols) = self._vector_cores, self.tiling.split_k, out.shape
         height = minimum(ceil_div(all_rows, count), maximum(Index(MERGE_ELEMENTS) // round_up(cols, PITCH_GRANULE), 1))
         with cores(CoreKind.VECTOR, count) as core, for_("row", core * height, all_rows, count * height) as row:
             rows = minimum(height, all_rows - row)
@@ -275,17 +303,21 @@ class AttentionProgram:
                 new = parts.rows(part * all_rows + row, rows)
                 running.absorb(new, part.equals(0), part + 1 >= split, result, normalise=True)
 
-    def _queries(self, task: _Task) -> Matrix:
-        q = Matrix.view(self._pointers["q"], Layout.ROW, self._all_rows, self.sizes.head_dim, None)
-        return q.slice(task.first_row, 0, task.rows, q.cols).named("queries")
+    def _keys_and_values(self) -> tuple[Matrix, Matrix]:
+        sizes, pointers, is_padded = self.sizes, self._pointers, self.schedule.pad == FRACTAL_CACHE
 
-    def _keys_and_values(self, first: Index, count: Index) -> tuple[Matrix, Matrix]:
-        """Kᵀ and V."""
-        sizes, pointers, bypass = self.sizes, self._pointers, self.schedule.bypass_l2.covers("b")
-        cached, stride = sizes.batch * sizes.kv_heads * sizes.kv_len, None if "v" in pointers else sizes.head_dim
-        k = Matrix.view(pointers["k"], Layout.COL, sizes.head_dim, cached, None, bypass_l2=bypass)
-        v = Matrix.view(pointers.get("v", pointers["k"]), Layout.ROW, cached, sizes.value_dim, stride, bypass_l2=bypass)
-        return k.slice(0, first, k.rows, count).named("keys"), v.slice(first, 0, count, v.cols).named("values")
+        def cache(pointer: SSAValue, layout: Layout, cols: Index, stride: Index) -> Matrix:
+            batch, bypass = [sizes.batch * sizes.kv_heads, sizes.kv_len * stride], self.schedule.bypass_l2.covers("b")
+            shape = layout.outer_inner(sizes.kv_len, cols)
+            matrix = Matrix.view(pointer, layout, *shape, stride, batch=batch, bypass_l2=bypass)
+            if not is_padded:
+                return matrix
+            kind = MatrixType(MatrixKind(matrix.dtype, layout.fractal, Memory.GM))
+            return Matrix(emit(tile.PadOp, kind, source=matrix.value, cores=self._vector_cores).result)
+
+        keys = cache(pointers["k"], Layout.COL, sizes.head_dim, sizes.head_dim)
+        pointer, stride = (pointers["v"], sizes.value_dim) if "v" in pointers else (pointers["k"], sizes.head_dim)
+        return keys, cache(pointer, Layout.ROW, sizes.value_dim, stride)
 
     def _in_gm(self, name: str, dtype: DType, rows: Index, cols: Index, widest: Index, slots: int = SLOTS) -> Matrix:
         return Matrix.buffer(
@@ -293,12 +325,21 @@ class AttentionProgram:
         ).named(name)
 
     @property
+    def _vector_cores(self) -> Index:
+        return self.tiling.cores * VECTOR_CORES_PER_CUBE
+
+    @property
+    def _half_room(self) -> Index:
+        """The most rows that one vector core has."""
+        return ceil_div(self.tiling.m1, VECTOR_CORES_PER_CUBE)
+
+    @property
     def _all_rows(self) -> Index:
         return self.sizes.batch * self.sizes.heads * self.sizes.q_len
 
     @cached_property
     def _operands(self) -> dict[str, Operand]:
-        return {operand.name: operand for operand in self.signature.operands}
+        return {operand.name: operand for operand in self.kernel.operands}
 
     @cached_property
     def _pointers(self) -> dict[str, SSAValue]:

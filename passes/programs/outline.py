@@ -12,7 +12,7 @@ from xdsl.passes import ModulePass
 from xdsl.rewriter import Rewriter
 from xdsl.traits import SymbolTable
 
-from ...dialects.machine import Architecture, Memory
+from ...dialects.machine import Architecture, Chip, Memory
 from ...dialects.spec.operator import KernelSignature, Operator
 from ...dialects.spec.problem import Problem, Signature, exchange_factors
 from ...dialects.spec.schedule import Schedule
@@ -25,7 +25,7 @@ from ..support.walk import find
 from .layer import LayerProgram
 from .matmul import MatmulProgram
 from .operands import Operands, schedule_parameters
-from .operators import check_operator_schedule, emit_operator, launch_parameters
+from .operators import check_operator_schedule, emit_operator, kernel_and_parameters
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class OutlinePass(ModulePass):
 def _checked_binding(op: host.KernelOp, schedule: Schedule) -> tuple[Schedule, "Binding"]:
     if isinstance(op, host.OperatorOp):
         check_operator_schedule(op.operator, schedule, target_of(op))
-        return schedule, bind_operator(op.operator, schedule)
+        return schedule, bind_operator(op.operator, schedule, target_of(op))
     assert isinstance(op, host.ComputeOp)
     schedule = with_image_as_a(op.problem, schedule)
     check_schedule(op.problem, schedule, target_of(op))
@@ -83,8 +83,8 @@ def bind(problem: Problem, schedule: Schedule) -> Binding:
     return Binding(computed.signature, parameters, tuple(order))
 
 
-def bind_operator(operator: Operator, schedule: Schedule) -> Binding:
-    return Binding(operator.signature, launch_parameters(operator, schedule), tuple(range(-len(operator.operands), 0)))
+def bind_operator(operator: Operator, schedule: Schedule, chip: Chip) -> Binding:
+    return Binding(*kernel_and_parameters(operator, schedule, chip), tuple(range(-len(operator.operands), 0)))
 
 
 def replace_with_launch(compute: host.KernelOp, kernel: func.FuncOp, binding: Binding) -> None:

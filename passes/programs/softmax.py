@@ -34,17 +34,21 @@ def per_row_buffer(name: str, rows: Index, room: Index, slots: int = 1) -> Matri
     return Matrix.buffer(MatrixKind(F32, Layout.PER_ROW, Memory.UB), rows, 1, (room, 1), slots).named(name)
 
 
-def exponentiate(scores: Matrix, largest: Matrix, total: Matrix, weights: Matrix) -> None:
-    """From `scores`, which are in UB and get overwritten, to the other three."""
-    reduce_rows(Combiner.MAX, scores, largest)
-    compute(largest, lambda x: x.at_least(_LOWEST), largest)
-    compute(scores, lambda score, most: (score - most).exp(), scores, largest)
-    reduce_rows(Combiner.SUM, scores, total)
-    compute(weights, lambda x: x, scores)
+def exponentiate(scores: Matrix, largest: Matrix, total: Matrix, room: Index) -> None:
+    """Turns scores in UB into weights, in place, and gives each row's statistics."""
+    reduce_rows(Combiner.MAX, scores, largest, room)
+    compute(largest, lambda x: x.at_least(_LOWEST), largest, room=room)
+    compute(scores, lambda score, most: (score - most).exp(), scores, largest, room=room)
+    reduce_rows(Combiner.SUM, scores, total, room)
 
 
-def reduce_rows(combiner: Combiner, src: Matrix, dst: Matrix) -> None:
-    Map(dst, (src,), lambda elements: elements[0], combiner).emit()
+def invert(total: Matrix, room: Index) -> None:
+    """A row that is wholly masked has weights and a total of 0. It gets zeros, as in PyTorch."""
+    compute(total, lambda x: 1.0 / x.at_least(_TINY), total, room=room)
+
+
+def reduce_rows(combiner: Combiner, src: Matrix, dst: Matrix, room: Index | None = None) -> None:
+    Map(dst, (src,), lambda elements: elements[0], combiner).emit(room=room)
 
 
 @dataclass(frozen=True)
@@ -55,26 +59,28 @@ class RunningSoftmax:
     old_share: Matrix
     """The factor that brings the output so far to the new largest score."""
     new_share: Matrix
+    most_rows: Index
 
     @staticmethod
     def around(output: Matrix, room: Index) -> "RunningSoftmax":
         names = "running_largest", "running_total", "old_share", "new_share"
         largest, total, *shares = (per_row_buffer(name, output.rows, room) for name in names)
-        return RunningSoftmax(Partial(largest, total, output), *shares)
+        return RunningSoftmax(Partial(largest, total, output), shares[0], shares[1], room)
 
     def rows(self, first: Index, count: Index) -> "RunningSoftmax":
         """Its statistics are a core's own, so only the output moves."""
         so_far = self.so_far.rows(Index(0), count)._replace(output=self.so_far.rows(first, count).output)
-        shares = (share.slice(0, 0, count, so_far.output.cols) for share in (self.old_share, self.new_share))
-        return RunningSoftmax(so_far, *shares)
+        old, new = (share.slice(0, 0, count, so_far.output.cols) for share in (self.old_share, self.new_share))
+        return RunningSoftmax(so_far, old, new, self.most_rows)
 
     def absorb(self, new: Partial, is_first: Index, is_last: Index, result: Matrix, *, normalise: bool) -> None:
         """Takes in more keys. With the last ones, the output goes to `result`."""
         first_match([(is_first, lambda: self._start(new))], lambda: self._update(new))
-        if normalise:  # A row that is wholly masked has a total of 0, and gets zeros, as in PyTorch.
+        if normalise:
             with if_(is_last):
+                invert(self.so_far.total, self.most_rows * F32.c0)
                 for share in (self.old_share, self.new_share):
-                    compute(share, lambda x, total: x / total.at_least(_TINY), share, self.so_far.total)
+                    self._set(share, Float.__mul__, share, self.so_far.total)
 
         def alone(dst: Matrix) -> Callable[[], None]:
             return lambda: compute(dst, Float.__mul__, new.output, self.new_share)
@@ -88,15 +94,18 @@ class RunningSoftmax:
         first_match(cases, combined(running))
 
     def _start(self, new: Partial) -> None:
-        compute(self.so_far.largest, lambda x: x, new.largest)
-        compute(self.so_far.total, lambda x: x, new.total)
+        self._set(self.so_far.largest, lambda x: x, new.largest)
+        self._set(self.so_far.total, lambda x: x, new.total)
         for share in (self.old_share, self.new_share):
-            compute(share, lambda: 1.0)
+            self._set(share, lambda: 1.0)
 
     def _update(self, new: Partial) -> None:
         largest, total, _ = self.so_far
-        compute(self.old_share, lambda old, fresh: (old - old.at_least(fresh)).exp(), largest, new.largest)
-        compute(largest, Float.at_least, largest, new.largest)
-        compute(self.new_share, lambda fresh, most: (fresh - most).exp(), new.largest, largest)
-        compute(total, Float.__mul__, total, self.old_share)
-        compute(total, lambda old, fresh, share: old + fresh * share, total, new.total, self.new_share)
+        self._set(self.old_share, lambda old, fresh: (old - old.at_least(fresh)).exp(), largest, new.largest)
+        self._set(largest, Float.at_least, largest, new.largest)
+        self._set(self.new_share, lambda fresh, most: (fresh - most).exp(), new.largest, largest)
+        self._set(total, Float.__mul__, total, self.old_share)
+        self._set(total, lambda old, fresh, share: old + fresh * share, total, new.total, self.new_share)
+
+    def _set(self, dst: Matrix, formula: Callable[..., Float | float], *inputs: Matrix) -> None:
+        compute(dst, formula, *inputs, room=self.most_rows * F32.c0)

@@ -25,6 +25,9 @@ beside what the one before it wrote. Either spares a barrier."""
 FRESH = "tile.fresh"
 """On a `dma.slot`: what the slot held before is never read, so another buffer may have used its bytes."""
 
+POOL = "tile.pool"
+"""On a `dma.alloc`: it is to become one with the others of this number, type and depth, if they never overlap."""
+
 
 @dataclass(frozen=True)
 class Index:

@@ -15,7 +15,7 @@ from ...dialects import tile
 from ...dialects.machine import F32, DType, dtype_named
 from ...dialects.spec.reduction import Combiner
 from ...dialects.support.attributes import CombinerAttr
-from .builder import at_end, clone_ops, emit
+from .builder import Index, at_end, clone_ops, emit
 from .matrix import Block, Matrix
 
 Body = Callable[[Sequence[SSAValue]], SSAValue]
@@ -143,11 +143,11 @@ class Float:
         return Float(getattr(import_module("xdsl.dialects.math"), op)(self.value).result)
 
 
-def compute(dst: Matrix, formula: Callable[..., Float | float], *inputs: Matrix) -> None:
+def compute(dst: Matrix, formula: Callable[..., Float | float], *inputs: Matrix, room: Index | None = None) -> None:
     """A map that works in f32, whatever the types of its matrices."""
 
     def body(elements: Sequence[SSAValue]) -> SSAValue:
         result = formula(*(Float(converted(element, F32)) for element in elements))
         return converted(Float.value_of(result), dst.dtype)
 
-    Map(dst, inputs, body).emit()
+    Map(dst, inputs, body).emit(room=room)

@@ -11,7 +11,7 @@ from ...dialects.errors import InputError
 from ...dialects.support.instruction import CoresOp
 from ...dialects.support.location import located
 from ..analysis.dependences import sharing_in
-from ..support.builder import DISJOINT, FRESH
+from ..support.builder import DISJOINT
 from ..support.rewriting import KernelPass
 from ..support.walk import find, ops_in
 from .barriers import insert_barriers
@@ -57,6 +57,5 @@ class SyncPass(KernelPass):
             insert_handovers(section, sharing, cross_core)
         synchronise_sections(sections, cross_core)
         for op in ops_in(kernel):
-            for fact in (DISJOINT, FRESH):
-                op.attributes.pop(fact, None)
+            op.attributes.pop(DISJOINT, None)
         return True
