@@ -229,7 +229,7 @@ class _Chunk:
         for element, (pointer, matrix) in loaded.items():
             if matrix.layout.is_broadcast and matrix.dtype == BF16:  # Widened now, it needs no barrier of its own.
                 count = self.broadcast_values(matrix)
-                loaded[element] = self.buffers.scratch.cast(pointer, F32, count, elements=_BROADCAST_WIDTH), matrix
+                loaded[element] = self.buffers.scratch.cast(pointer, F32, count, elements=WIDEST_CHUNK), matrix
         is_full = {x: not matrix.layout.is_broadcast or matrix in self.plan.in_place for x, matrix in sources.items()}
         full = {x: partial(self._in_lines, *loaded[x]) for x in sources if is_full[x]}
         broadcasts = {x: partial(self._broadcast, *loaded[x]) for x in sources if not is_full[x]}
@@ -318,7 +318,7 @@ class _Chunk:
         scratch, count = self.buffers.scratch, self.broadcast_values(matrix)
         if matrix.is_pitched:
             return Strided(loaded, 0, 1)
-        values = scratch.cast(scratch.hold(loaded), dtype, count, elements=_BROADCAST_WIDTH)
+        values = scratch.cast(scratch.hold(loaded), dtype, count, elements=WIDEST_CHUNK)
         if self.varies_along_lines(matrix):
             return Strided(values, 1, 0)
         blocks = scratch.take(dtype, (vector.MAX_REPEATS + 1) * dtype.c0)
