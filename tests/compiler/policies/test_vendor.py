@@ -62,6 +62,11 @@ def test_k_is_split_only_where_blocks_cannot_be_cut():
     assert select(Matmul(128, 128, 16384, layout_b="col"), policy="vendor").split_k == 1
 
 
+def test_a_split_into_more_pieces_than_cores_keeps_the_librarys_rules():
+    whole, split = (select(Matmul(200, 1000, 3001), policy="vendor", split_k=slices) for slices in (1, 4))
+    assert (split.split_k, split.cores, split.l1, split.template) == (4, 24, whole.l1, "Vendor")
+
+
 def test_a_pin_that_no_kernel_can_keep_is_refused():
     with pytest.raises(ScheduleError, match="cores is 25"):
         select(linear(8, 256, 256), policy="vendor", cores=25)
