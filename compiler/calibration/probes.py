@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from ...dialects.machine import F16, Chip, CoreKind, Pipe, ceil_div
+from ...dialects.machine import F16, Chip, CoreKind, Memory, Pipe, ceil_div
 from ..api import compile
 from ..problems.matmul import Matmul
 from .kernels import (
@@ -181,6 +181,14 @@ def _matmuls(chip: Chip) -> Iterator[Probe]:
     yield Probe("matmul_decode", "", _compiled(Matmul(16, 6144, 4096, layout_b="col"), chip))
     yield Probe("matmul_odd_tiles", "", _compiled(Matmul(1024, 1024, 1024), chip, l1=(144, 208, 128)))
     yield Probe("matmul_int8", "", _compiled(_dequantising(1024, 2048, 1024), chip))
+
+    # The search relies on these two schedules, and the model has no parameter for what they may cost beyond their work.
+    slices = max(chip.cube_cores, 2)
+    summed = _compiled(Matmul(64, 64, 256 * slices), chip, l1=(64, 64, 256), split_k=slices, cube_sum=True)
+    yield Probe("matmul_cube_sum", "", summed)
+    if (Memory.L1, Memory.GM) in chip.arch.routes:
+        padded = _compiled(Matmul(1024, 1024, 1001, layout_b="col"), chip, pad=("nz", "nz", "none"), cube_pad=True)
+        yield Probe("matmul_cube_pad", "", padded)
 
 
 def _dequantising(m: int, n: int, k: int) -> Matmul:

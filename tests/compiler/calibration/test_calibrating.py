@@ -24,7 +24,7 @@ from .made_up_card import perturbed, save, summary
 
 SOCS = ["910B2", "950PR"]
 IS_THOROUGH = bool(os.environ.get("CUBELINE_EXPORT_CASES"))
-"""CI has time for whole chips, and for every kernel on the stand-in."""
+"""CI has time to fit whole chips of both architectures, and to build the suite for the stand-in."""
 LAUNCHES = "launch_one_core", "launch_cube_cores", "launch_both_kinds"
 
 
@@ -74,7 +74,7 @@ def test_the_kernels_have_no_findings(soc):
     assert [str(finding) for launch in suite_of(soc).launches.values() for finding in check(launch)] == []
 
 
-@pytest.mark.parametrize("soc", SOCS)
+@pytest.mark.parametrize("soc", SOCS if IS_THOROUGH else SOCS[:1])
 def test_the_fit_recovers_a_perturbed_chip(soc, tmp_path):
     chip = chip_named(soc)
     suite = Suite.of(chip, probes_for(chip)) if IS_THOROUGH else suite_of(soc)
@@ -108,6 +108,17 @@ def test_a_kernel_that_no_values_match_is_named(tmp_path):
     save(tmp_path, summary(suite, suite.chip, repeats=1).replace(",1.331,", ",2.660,", 1))
     (warning,) = [x for x in calibrate(suite, read_results(tmp_path, suite)).warnings if "no values match" in x]
     assert "_cores (" in warning
+
+
+def test_a_slow_launch_of_cube_cores_that_wait_for_each_other_would_show(tmp_path):
+    suite = suite_of("910B2", "launch_one_core", "launch_cube_cores", "matmul_cube_sum")
+    suite.write(tmp_path)
+    assert "__mix__(1, 0)" in (tmp_path / "kernels.asc").read_text()
+    modelled = suite.launches["matmul_cube_sum"].profile().time_us
+    save(tmp_path, summary(suite, suite.chip, repeats=1).replace(f",{modelled:.3f},", f",{modelled + 12:.3f},"))
+    *_, summed = calibrate(suite, read_results(tmp_path, suite)).kernels
+    assert not summed.is_fitted
+    assert summed.measured_us - summed.after_us == pytest.approx(12, abs=0.1)
 
 
 @pytest.fixture
@@ -207,12 +218,11 @@ def test_the_script_builds_and_profiles_and_the_wrong_card_is_noticed(folder, tm
 
 
 @needs_compiler
-@pytest.mark.parametrize("soc", SOCS if IS_THOROUGH else SOCS[:1])
+@pytest.mark.skipif(not IS_THOROUGH, reason="it is slow; set CUBELINE_EXPORT_CASES")
+@pytest.mark.parametrize("soc", SOCS)
 def test_kernels_run_on_the_stand_in(soc, tmp_path):
     chip = chip_named(soc).replace(cube_cores=2, l2_bytes=2**18)
-    few = "cross_core_flags", "issue", "nd2nz_short", "ub_write_and_wait"
-    whole_set = [x for x in probes_for(chip) if x.parameters] if IS_THOROUGH else []
-    Suite.of(chip, whole_set or [x for x in probes(soc) if x.name in few]).write(tmp_path)
+    Suite.of(chip, [x for x in probes_for(chip) if x.parameters]).write(tmp_path)
     done = run_host(tmp_path, "--repeats=1")
     assert (done.returncode, done.stderr) == (0, "")
     assert "Card:      CPU stand-in" in done.stdout
