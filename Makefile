@@ -6,6 +6,8 @@ BIN := .venv/bin
 demo: $(BIN)/cubeline
 	$(BIN)/cubeline run 16x16x10240
 
+# Each worker has one core, so BLAS's threads would only contend.
+test: export OPENBLAS_NUM_THREADS = 1
 test: $(BIN)/cubeline
 	$(BIN)/lit -sv tests
 	$(BIN)/pytest -q -n auto
@@ -22,4 +24,5 @@ docs: $(BIN)/cubeline
 $(BIN)/cubeline: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q compiler dialects passes runtime
 	touch $@

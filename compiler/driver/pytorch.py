@@ -5,7 +5,6 @@ import warnings
 from importlib import import_module
 from typing import Any, Protocol
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -49,18 +48,23 @@ def exported(module: Module, example_inputs: Any, dynamic_shapes: object = None)
 
 def to_array(tensor: Any) -> NDArray[Any]:
     """On the CPU, it shares the tensor's memory. NumPy lacks bf16 and fp8, so those cross as their bits."""
-    name = str(tensor.dtype).removeprefix("torch.")
-    if not hasattr(ml_dtypes, name):
+    narrow = _ml_dtype(str(tensor.dtype).removeprefix("torch."))
+    if narrow is None:
         return tensor.numpy(force=True)
     bits = getattr(sys.modules["torch"], f"int{8 * tensor.element_size()}")
-    return tensor.detach().view(bits).numpy(force=True).view(getattr(ml_dtypes, name))
+    return tensor.detach().view(bits).numpy(force=True).view(narrow)
 
 
 def to_tensor(array: NDArray[Any]) -> Any:
     """An array of a type that PyTorch lacks stays an array."""
     torch, name = sys.modules["torch"], array.dtype.name
-    if not hasattr(ml_dtypes, name):
+    if _ml_dtype(name) is None:
         return torch.from_numpy(np.asarray(array))
     if not name.startswith(("bfloat16", "float8")) or not hasattr(torch, name):
         return array
     return torch.from_numpy(array.view(f"i{array.itemsize}")).view(getattr(torch, name))
+
+
+def _ml_dtype(name: str) -> Any:
+    """None for a type that NumPy has, which spares a slow import."""
+    return None if hasattr(np, name) else getattr(import_module("ml_dtypes"), name, None)

@@ -185,9 +185,9 @@ def test_a_page_takes_one_or_two_reports(padded):
             Page(reports)
 
 
-def test_a_plain_profile_does_not_import_the_pages_libraries():
+def test_a_plain_profile_does_not_import_slow_libraries_that_it_does_not_need():
     code = "import sys; from cubeline.compiler.cli import main; main(sys.argv[1:]); print(*sys.modules)"
     command = [sys.executable, "-c", code, "profile", "16x16x16", "--policy", "catlass", "--json"]
     modules = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
     assert "numpy" in modules
-    assert not modules & {"jinja2", "plotly"}
+    assert not modules & {"jinja2", "plotly", "ml_dtypes", "scipy"}
