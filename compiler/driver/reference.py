@@ -164,8 +164,8 @@ def _weighted(problem: LayerProblem, arrays: dict[str, Values], name: str) -> Va
     if form.offsets:
         b = b + arrays[f"{name}_offsets"].astype(np.float64)[stretch]
     if f"{name}_scales" in arrays:
-        columns = np.arange(b.shape[1]) // (SCALE_BLOCK if form.scales is Scales.BLOCKS else 1)
-        b = b * arrays[f"{name}_scales"].astype(np.float64)[stretch][:, columns]
+        width = SCALE_BLOCK if form.scales is Scales.BLOCKS else 1
+        b = b * arrays[f"{name}_scales"].astype(np.float64)[stretch].repeat(width, axis=1)[:, : b.shape[1]]
     return a @ (_rounded(b, problem.a.dtype).astype(np.float64) if form.scales is Scales.WEIGHTS else b)
 
 

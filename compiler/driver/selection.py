@@ -58,15 +58,6 @@ def _named(policy: str) -> Policy:
     return getattr(import_module(f"..policies.{package}", __package__), function)
 
 
-def _for_layers(policy: Policy) -> Policy:
-    """Only a search has such kernels. The policies that stand for other libraries get its first guess."""
-    from ..policies.layers import LayerPolicy
-
-    if not getattr(policy, "__module__", "").startswith(LayerPolicy.__module__.rpartition(".")[0]):
-        return policy
-    return LayerPolicy(searches=hasattr(policy, "budget"), is_warm=getattr(policy, "is_warm", False))
-
-
 @dataclass(frozen=True)
 class Selector:
     policy: str | Policy = DEFAULT_POLICY
@@ -85,7 +76,9 @@ class Selector:
         check_supported(problem, chip)
         policy = _named(self.policy) if isinstance(self.policy, str) else self.policy
         if isinstance(problem, LayerProblem):
-            policy = _for_layers(policy)
+            from ..policies.layers import standing_in_for  # It loads the search, which CATLASS's rules do not need.
+
+            policy = standing_in_for(policy, is_named=isinstance(self.policy, str))
         decision = _as_decision(policy(problem, chip, self.pins))
         for name, pinned in self.pins.items():
             if (chosen := getattr(decision.schedule, name)) != pinned:

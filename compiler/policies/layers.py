@@ -1,7 +1,7 @@
 """Schedules for grouped, quantised and gated products: a rough estimate ranks the tiles, and the model times a few."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain, islice
@@ -19,14 +19,16 @@ from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Bypass, Padding, Schedule
 from ...dialects.spec.storage import Storage
 from ...passes.analysis.footprint import can_use_unit_flag, fits, k_granule, k_per_cycle
-from ...passes.analysis.layer_legality import MAX_TOTAL_BYTES, can_drain, depth_granule, width_granule
+from ...passes.analysis.layer_legality import MAX_TOTAL_BYTES, can_drain, depth_granule, total_bytes, width_granule
 from ...passes.analysis.legality import check_schedule
 from .decision import Decision, Pins
 from .search.estimate import estimate_us
+from .search.policy import Search
 from .search.space import Space
 from .search.trials import Trials
 
 Sizes = NDArray[Any]
+Policy = Callable[[Problem, Chip, Pins], Decision | Schedule]
 
 _TEMPLATE = "Layer"
 _HEIGHTS = (16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256)
@@ -67,6 +69,13 @@ class LayerPolicy:
         if problem.is_grouped:
             reason += ", with the rows shared evenly among the groups"
         return Decision(trials.best, reason=reason, candidates=trials.ranking(trials.best), is_warm=self.is_warm)
+
+
+def standing_in_for(policy: Policy, is_named: bool) -> Policy:
+    """The other libraries have no such kernels, so their policies get the search's first guess. A user's own stays."""
+    if isinstance(policy, Search):
+        return LayerPolicy(is_warm=policy.is_warm)
+    return LayerPolicy(searches=False) if is_named else policy
 
 
 def _changes(s: Schedule) -> Iterator[dict[str, Any]]:
@@ -165,7 +174,7 @@ def _ranked_tiles(problem: LayerProblem, chip: Chip, pins: Pins) -> list[tuple[i
     structure = Schedule(l1=(1, 1, 1), l0=(1, 1, 1), cores=1, stages=pins.get("stages", (2, 2, 1)))
     is_possible = np.minimum(m1, n1) > 0
     if form.scales.follow_multiply:
-        is_possible &= F32.bytes(m1 * n1) <= MAX_TOTAL_BYTES
+        is_possible &= total_bytes(problem, m1, n1) <= MAX_TOTAL_BYTES
     m1, n1, k1 = (axis[is_possible] for axis in (m1, n1, k1))
     fitting = fits(product, structure, (m1, n1, k1), (m1, n1, k_granule(product)), _without_reserves(chip))
     cycles = np.where(fitting, _estimate(problem, chip, m1, n1, k1), np.inf)

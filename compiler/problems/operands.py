@@ -87,8 +87,9 @@ def quantize_blocks(a: ArrayLike, b: ArrayLike, dtype: str) -> tuple[Array, Arra
     a_scales = _scales(largest_in_blocks(np.abs(a)) / kind.largest, F32)
     squares = largest_in_blocks(largest_in_blocks(np.abs(b)).swapaxes(-1, -2)).swapaxes(-1, -2)
     b_scales = _scales(squares / kind.largest, F32)
-    rows, cols, depth = (np.arange(size) // SCALE_BLOCK for size in (*b.shape[-2:], a.shape[-1]))
-    a, b = quantize(a / a_scales[..., depth], dtype), quantize(b / b_scales[..., rows[:, None], cols], dtype)
+    for_a = a_scales.repeat(SCALE_BLOCK, axis=-1)[..., : a.shape[-1]]
+    for_b = b_scales.repeat(SCALE_BLOCK, axis=-1).repeat(SCALE_BLOCK, axis=-2)[..., : b.shape[-2], : b.shape[-1]]
+    a, b = quantize(a / for_a, dtype), quantize(b / for_b, dtype)
     return a, b, F32.convert(a_scales), F32.convert(b_scales)
 
 

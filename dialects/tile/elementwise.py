@@ -23,7 +23,7 @@ class MapOp(Accessor):
     A vector core cuts a map into chunks that fit UB. With `room` it takes it whole, through buffers of that many
     elements: at most 255 lines of at most 1,024 elements, each padded to a multiple of 32, or to 128 in a reduction.
 
-    An input in GM may be in fractals. Where UB reaches L1, `dst` may be a buffer there.
+    A matrix in GM may be in fractals. Where UB reaches L1, `dst` may be a buffer there.
 
     With `reduce`, `dst` is f32 in `per_row` layout, and gets the sum, max or min of each row of the body's results.
     Without it, only a buffer in UB can be written in `per_row` layout, from inputs that have one value for each row.

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from ...dialects.machine import DTYPES, F32, FRACTAL_ROWS, Architecture, Chip, Layout, Memory, round_up
+from ...dialects.machine import DTYPES, F32, FRACTAL_ROWS, Architecture, Chip, Layout, Memory, Number, round_up
 from ...dialects.spec.form import SCALE_BLOCK, Scales
 from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.overflow import deepest_sum
 from ...dialects.spec.schedule import NO_PADDING, PLAIN, Padding, Schedule
+from ..support.matrix import PITCH_GRANULE
 from .footprint import footprint
 
 _FIXED = (
@@ -14,8 +15,8 @@ _FIXED = (
     *("resident", "prefetch", "transposed", "engine"),
 )
 """The fields for which these programs have no use."""
-MAX_TOTAL_BYTES = 128 * 1024
-"""Of a block of scaled sums, half of which stays in each vector core's UB."""
+MAX_TOTAL_BYTES = 64 * 1024
+"""Of a block of scaled sums, half of which stays in each vector core's UB beside the next partial sums."""
 
 
 def missing_for_layer(problem: LayerProblem, arch: Architecture) -> Iterator[str]:
@@ -39,6 +40,11 @@ def depth_granule(problem: LayerProblem) -> int:
     return problem.b.dtype.c0 if problem.form.widens else 1
 
 
+def total_bytes(problem: LayerProblem, rows: Number, cols: Number) -> Number:
+    """What a block of scaled sums takes of both vector cores' UB."""
+    return F32.bytes(rows * round_up(cols, PITCH_GRANULE * (1 if problem.gate is None else 2)))
+
+
 def can_drain(problem: LayerProblem) -> bool:
     """Whether Fixpipe reads every fractal that Mmad writes, as the unit flag needs."""
     return round_up(problem.half, FRACTAL_ROWS) % problem.product.factors[1].side_granule == 0
@@ -60,7 +66,7 @@ def layer_objections(problem: LayerProblem, s: Schedule, chip: Chip) -> Iterator
         yield "weights are widened one tile at a time, in order, which excludes preload, shuffle_k and k_depth"
     if form.scales is Scales.BLOCKS and s.l1[1] >= sides and SCALE_BLOCK % (s.l1[1] // sides):
         yield f"a task's columns share one block scale, so their number must divide {SCALE_BLOCK}"
-    if form.scales.follow_multiply and F32.bytes(s.l1[0] * s.l1[1]) > MAX_TOTAL_BYTES:
+    if form.scales.follow_multiply and total_bytes(problem, *s.l1[:2]) > MAX_TOTAL_BYTES:
         yield f"the scaled sums of a block of l1 {s.l1} take more than {MAX_TOTAL_BYTES:,} bytes of ub"
     if s.unit_flag and not can_drain(problem):
         yield "the unit flag would hang here: a transposed operand rounds a block past what Fixpipe drains"

@@ -92,11 +92,11 @@ def _whole(name: str, total: Index, size: Index) -> AbstractContextManager[tuple
 def _require_plain(matrix: Matrix, dst: Matrix, op: tile.MapOp) -> None:
     if matrix.memory is Memory.L1 and (Memory.UB, Memory.L1) not in target_of(op).arch.routes:
         raise UnsupportedError(located(op, f"the vector cores of {target_of(op).name} cannot write to l1"))
-    is_reachable = matrix.memory is (Memory.L1 if matrix.value is dst.value else Memory.GM)
+    is_reachable = matrix.memory is Memory.GM or (matrix.memory is Memory.L1 and matrix.value is dst.value)
     if (matrix.layout.is_fractal and not (is_reachable and matrix.layout.has_panels)) or isinstance(
         matrix.origin, tile.DecodeOp
     ):
-        raise UnsupportedError(located(op, "here a map takes fractals only from gm, and writes them only to l1"))
+        raise UnsupportedError(located(op, "a map's fractals must be nz or zn in gm, or its result in l1"))
     layout = dst.layout.plain
     if _is_transposed(matrix, layout) and (matrix.memory is Memory.UB or isinstance(matrix.origin, tile.SumOp)):
         raise UnsupportedError(located(op, f"a sum, or an input in ub, must be in {layout} layout like the result"))

@@ -18,12 +18,12 @@ from ..mapping.spread import spread_copy, write_through_rows
 from ..support.buffers import next_slot_of_new_ring, vector_cores_of, vector_stage
 from ..support.builder import Index, before, emit, even_share, maximum, minimum, pieces
 from ..support.elementwise import Map
-from ..support.matrix import Block, Matrix, accessors_of
+from ..support.matrix import PITCH_GRANULE, Block, Matrix, accessors_of
 from ..support.rewriting import KernelPass, Pattern
 from ..support.walk import enclosing_section, find, users_of
 
 RING_SLOTS = 4
-"""Of a buffer in GM between a cube core and its vector cores."""
+"""Of a buffer between a cube core and its vector cores."""
 _UB_SLOTS, _UB_SLOT_BYTES = 2, 64 * 1024
 """For all of a section's accumulators together."""
 _UB_TO_WORK_IN = 64 * 1024
@@ -97,17 +97,13 @@ class HandOffMap(Pattern[tile.MapOp]):
             write_through_rows(op, vector_cores_of(enclosing_section(op)))
         work = Map.of(op)
         accumulators = {number: x for number, x in enumerate(work.inputs) if x.memory is Memory.L0C}
-        if accumulators and _can_pass_through_ub(op, list(accumulators.values())):
-            _through_ub(work, accumulators, _slot_bytes(op) // _accumulators_beside(op))
-        else:
+        if not (accumulators and _can_pass_through_ub(op, list(accumulators.values()))):
             _through_gm(work, accumulators)
+        elif work.dst.memory is Memory.UB:
+            _whole_through_ub(work, accumulators)
+        else:
+            _through_ub(work, accumulators, _UB_SLOT_BYTES // _accumulators_beside(op))
         rewriter.erase(op)
-
-
-def _slot_bytes(op: tile.MapOp) -> int:
-    """Halved buffers may need up to 64 KiB of UB, which the slots then leave them."""
-    has_buffers = any(_HALVED in buffer.attributes for buffer in find(enclosing_section(op), tile.BufferOp))
-    return _UB_SLOT_BYTES // 2 if has_buffers else _UB_SLOT_BYTES
 
 
 def _accumulators_beside(op: tile.MapOp) -> int:
@@ -132,6 +128,22 @@ def _through_gm(work: Map, accumulators: dict[int, Matrix]) -> None:
     with vector_stage() as half:
         share = even_share(work.dst.lines_and_length[0], Index(VECTOR_CORES_PER_CUBE), half)
         _in_own_ub(work.slice(work.dst.lines(*share)), Index(0)).emit()
+
+
+def _whole_through_ub(work: Map, accumulators: dict[int, Matrix]) -> None:
+    """Into slots that lie like the halved buffer that the map writes, so that it works in place."""
+    (all_rows, cols), (most_rows, most_cols) = work.dst.shape, map(Index.of, work.dst.room)
+    half_rows, size = ceil_div(all_rows, VECTOR_CORES_PER_CUBE), most_rows * round_up(most_cols, PITCH_GRANULE)
+    slots = {n: next_slot_of_new_ring("ring", x.dtype, Memory.UB, size, RING_SLOTS) for n, x in accumulators.items()}
+    for number, slot in slots.items():
+        halves = Matrix.view(slot, Layout.ROW, all_rows, cols, round_up(cols, PITCH_GRANULE))
+        emit(tile.StoreOp, src=accumulators[number].value, dst=halves.value)
+    with vector_stage() as half:
+        rows = minimum(half_rows, all_rows - half * half_rows)
+        work = _in_own_ub(work.slice(work.dst.lines(half * half_rows, rows)), Index(0))
+        for number, slot in slots.items():
+            work = work.reading(number, Matrix.view(slot, Layout.ROW, rows, cols, None, pitched=True))
+        work.emit()
 
 
 def _through_ub(work: Map, accumulators: dict[int, Matrix], slot_bytes: int) -> None:

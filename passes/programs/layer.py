@@ -14,6 +14,7 @@ from xdsl.ir import Region, SSAValue
 
 from ...dialects import tile
 from ...dialects.machine import F16, F32, I8, Layout, Memory, ceil_div, round_up
+from ...dialects.machine.transfers import SECTOR_BYTES
 from ...dialects.spec.factors import Factor
 from ...dialects.spec.form import SCALE_BLOCK, Form, GroupList, Scales
 from ...dialects.spec.schedule import Pipeline
@@ -98,7 +99,7 @@ class LayerProgram(MatmulProgram):
             b, *up = (weights.stretch(k, a.cols) for weights in sides)
             self._multiply(a, b.joined(up[0], start) if up else b, sums, Index(False), Index(True))
             return self._sides_of(sums, cols)
-        kind = MatrixKind(a.dtype, sides[0].values.layout.plain, Memory.GM)
+        kind = MatrixKind(a.dtype, self._widened_layout(sides[0].values.layout), Memory.GM)
         with pieces("k_slab", a.cols, tiling.k1, at_least_once=True) as (done, depth):
             slab = Matrix.buffer(kind, depth, sums.cols, (tiling.k1, tiling.n1), RING_SLOTS).named("widened")
             # The vector cores would otherwise wait for each partial product, with the next weights unconverted.
@@ -107,6 +108,11 @@ class LayerProgram(MatmulProgram):
                     weights.widen(k + done, dst, half)
             self._multiply(a.slice(0, done, a.rows, depth), slab, sums, done > 0, done + depth >= a.cols)
         return self._sides_of(sums, cols)
+
+    def _widened_layout(self, stored: Layout) -> Layout:
+        """Short scale groups would cut each column into writes of less than a sector, which are very slow."""
+        is_cut_short = self.form.scales is Scales.WEIGHTS and F16.bytes(self.form.scale_group) % SECTOR_BYTES > 0
+        return Layout.ZN if is_cut_short and not stored.lines_are_rows else stored.plain
 
     def _multiply(self, a: Matrix, b: Matrix, sums: Matrix, accumulate: Index, is_last: Index) -> None:
         schedule, tiling = self.schedule, self.tiling

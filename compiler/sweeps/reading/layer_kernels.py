@@ -21,9 +21,14 @@ def grouped_matmul_of(inputs: list[Tensor], output: Tensor) -> tuple[Matmul, str
     """The file records how many experts there are, and not their rows."""
     weights = _unpacked(inputs[1]) if len(inputs) > 1 else Tensor(None, "", "")
     rank = 5 if "FRACTAL" in weights.format.upper() else 3
-    if len(weights.shape or ()) != rank or len(inputs[0].shape or ()) != 2 or len(output.shape or ()) != 2:
+    if (
+        not weights.shape
+        or len(weights.shape) != rank
+        or len(inputs[0].shape or ()) != 2
+        or len(output.shape or ()) != 2
+    ):
         raise UnsupportedError("a grouped matmul that splits K, or whose weights are a list")
-    groups, *shape = weights.shape or ()
+    groups, *shape = weights.shape
     given = _present(inputs[2:], _GROUPED_INPUTS)
     values, notes = product_of(inputs[0], weights._replace(shape=tuple(shape)), output)
     values |= {"groups": groups, "bias": "bias" in given}
