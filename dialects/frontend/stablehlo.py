@@ -286,11 +286,12 @@ StableHLO = Dialect(
         *_ops("stablehlo", "broadcast_in_dim dynamic_broadcast_in_dim", dims="broadcast_dimensions"),
         *_ops("stablehlo", "transpose", dims="permutation"),
         *_ops("stablehlo", "get_dimension_size concatenate", dim="dimension"),
+        *_ops("stablehlo", "reverse", dims="dimensions"),
         *_ops("stablehlo", "iota", dim="iota_dimension"),
         *_ops("stablehlo", "pad", low="edge_padding_low", high="edge_padding_high", interior="interior_padding"),
         # We parse these only so that the import can refuse them by name, or leave them out.
         WhileOp,
-        *_ops("stablehlo", "gather scatter sort reduce_window select_and_scatter if case reverse remainder atan2 tan"),
+        *_ops("stablehlo", "gather scatter sort reduce_window select_and_scatter if case remainder atan2 tan"),
         *_ops("stablehlo", "dynamic_slice dynamic_update_slice bitcast_convert shift_left shift_right_logical"),
         *_ops("stablehlo", "shift_right_arithmetic"),
     ],

@@ -92,10 +92,22 @@ _ORDERED: dict[str, Binary] = {
 _OPPOSITE = {"gt": "le", "ge": "lt", "lt": "ge", "le": "gt", "eq": "ne", "ne": "eq", "no": "rd"}
 
 
+def _in_f32(bound: Node, predicate: str) -> Node | None:
+    """PyTorch compares with a number in f64. The f32 next to it, on the right side, gives the same answers."""
+    if holds(F32, narrowed(bound)):
+        return cast(bound, F32)
+    if (value := scalar_of(bound)) is None or predicate[1:] not in ("gt", "ge", "lt", "le"):
+        return None
+    nearest, is_upwards = constant(value, F32).array, predicate[1:] in ("ge", "lt")
+    if (float(nearest) > value) != is_upwards:
+        nearest = np.nextafter(nearest, np.float32(math.inf if is_upwards else -math.inf))
+    return constant(nearest, F32, bound.shape)
+
+
 def compare(predicate: str, x: Node, y: Node) -> Node:
     """By a predicate of `arith.cmpf`: one with `o` is false if either side is NaN, and one with `u` is true."""
-    if x.dtype == F64 and all(holds(F32, narrowed(side)) for side in (x, y)):  # As PyTorch compares with a number.
-        x, y = cast(x, F32), cast(y, F32)
+    if x.dtype == F64 and holds(F32, narrowed(x)) and (bound := _in_f32(y, predicate)):
+        x, y = cast(x, F32), bound
     if predicate[0] == "o" and predicate[1:] in _ORDERED:
         return _ORDERED[predicate[1:]](x, y)
     if predicate[0] == "u" and predicate[1:] in _OPPOSITE:

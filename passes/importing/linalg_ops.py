@@ -16,6 +16,7 @@ from . import arithmetic, truth
 from .common_ops import elementwise, iota, short_name
 from .contractions import Labels, accumulated, convolved, over_loops, sliding_of, unpadded
 from .graph import MAX_FOLDED_ELEMENTS, Constant, Node, constant, product, rearrange, reshape, scalar_of, transpose
+from .pieces import flipped
 from .reader import Deferred, Reader, Rule, SizeTest, Value, dtype_of, element_of, field_of, integers, is_truth
 from .reductions import reduced
 from .sizes import ONE, Shape, Size, extents, require_shape, volume
@@ -177,7 +178,11 @@ def read_extract(reader: Reader, op: Operation) -> Value:
     is_in_generic = (parent := op.parent_op()) is not None and name_of(parent) == "linalg.generic"
     if is_in_generic and (found := _constant_lookup(source, indices, reader.loop_shape)):
         return found
-    dims = [_dimension_of(reader, index) for index in op.operands[1:]]
+    dims: list[int | None] = []
+    for dim, index in enumerate(op.operands[1:]):
+        if forwards := _counted_back(reader, index, source.shape[dim]):
+            source = flipped(source, dim)
+        dims.append(_dimension_of(reader, forwards or index))
     if any(dim is None and size != ONE for dim, size in zip(dims, source.shape, strict=True)):
         raise UnsupportedError("cubeline does not compile gathers, which look up single elements of a tensor")
     return rearrange(source, dims, reader.loop_shape if set(dims) - {None} else ())
@@ -196,6 +201,13 @@ def _constant_lookup(source: Node, indices: Sequence[Value], shape: Shape) -> No
         return None
     places = np.broadcast_to(np.ravel_multi_index(arrays, sizes), extents(shape))
     return reshape(source, shape) if np.array_equal(places.ravel(), np.arange(places.size)) else None
+
+
+def _counted_back(reader: Reader, index: SSAValue, size: Size) -> SSAValue | None:
+    """`i`, if the index is `size - 1 - i`, as in PyTorch's `flip`."""
+    if isinstance(op := index.owner, Operation) and name_of(op) == "arith.subi":
+        return op.operands[1] if reader.sizes(op.operands[0]) == (Size(size.extent - 1),) else None
+    return None
 
 
 def _dimension_of(reader: Reader, index: SSAValue) -> int | None:

@@ -21,6 +21,8 @@ from .graph import (
 )
 from .sizes import ONE, Shape, Size, extents, require_shape
 
+_MAX_FLIPPED = 8
+
 
 def _resized(shape: Shape, dim: int, *sizes: int) -> Shape:
     return *shape[:dim], *map(Size, sizes), *shape[dim + 1 :]
@@ -99,6 +101,16 @@ def _replaced(part: Node, whole: Node, dim: int, start: int) -> Node:
     end = start + part.shape[dim].extent
     before, after = sliced(whole, dim, 0, Size(start)), sliced(whole, dim, end, Size(whole.shape[dim].extent - end))
     return concatenated([before, part, after], dim)
+
+
+def flipped(node: Node, dim: int) -> Node:
+    """Each place is a part of its own, so this suits short dimensions such as RoPE's pairs."""
+    length = node.shape[dim].extent
+    if isinstance(node, Constant):
+        return constant(np.flip(node.array, dim), node.dtype, node.shape)
+    if not 0 < length <= _MAX_FLIPPED:
+        raise UnsupportedError(f"cubeline reverses only a static dimension of at most {_MAX_FLIPPED}")
+    return concatenated([sliced(node, dim, place, ONE) for place in reversed(range(length))], dim)
 
 
 def surrounded(node: Node, filler: Node, low: Sequence[int], high: Sequence[int]) -> Node:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
 
 from xdsl.dialects.builtin import DYNAMIC_INDEX
 from xdsl.ir import Block, Operation
@@ -13,6 +14,7 @@ from ...dialects.machine.dtypes import BF16, F8E4M3, F8E5M2, F16, F32, DType
 from . import arithmetic, common_ops, truth
 from .contractions import accumulated, convolved, over_loops, sliding_of, unpadded
 from .graph import Node, cast, constant, product, rearrange, transpose
+from .pieces import flipped
 from .reader import Reader, Rule, Value, dtype_of, extents_of, field_of, integers, is_truth
 from .reductions import reduced
 from .sizes import static
@@ -205,6 +207,7 @@ _RULES: dict[str, Rule] = {
     "pad": read_pad,
     "reduce": read_reduce,
     "reshape": common_ops.read_reshape,
+    "reverse": lambda reader, op: reduce(flipped, integers(op, "dimensions"), reader.node(op.operands[0])),
     "slice": read_slice,
     "transpose": lambda reader, op: transpose(reader.node(op.operands[0]), integers(op, "permutation")),
 }

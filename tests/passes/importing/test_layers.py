@@ -12,7 +12,7 @@ from cubeline.compiler import compile
 from cubeline.compiler.cli import main
 from cubeline.dialects.errors import UnsupportedError
 
-LAYERS = Path(__file__).parent / "layers"
+LAYERS = Path(__file__).parent / "inputs/layers"
 TOLERANCE = {"float32": 1e-5, "float16": 3e-3, "bfloat16": 2e-2}
 
 
@@ -207,3 +207,19 @@ def test_interleaved_halves_are_never_moved_an_element_at_a_time(imported):
     values = [value for kernel in kernels for value in (*kernel.operands, kernel.result)]
     assert len(kernels) == 4
     assert not [value for value in values if "stride" in str(value.type)]
+
+
+@pytest.mark.parametrize("bound", [0.1, 0.7, -0.1, 0.5, 1e300])
+@pytest.mark.parametrize(
+    ("predicate", "test"), [("ogt", np.greater), ("oge", np.greater_equal), ("olt", np.less), ("ole", np.less_equal)]
+)
+def test_a_comparison_with_a_number_in_f64_is_exact(imported, bound, predicate, test):
+    program = imported(f"""func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {{
+      %bound = arith.constant dense<{bound:.17e}> : tensor<3xf64>
+      %wide = arith.extf %x : tensor<3xf32> to tensor<3xf64>
+      %holds = arith.cmpf {predicate}, %wide, %bound : tensor<3xf64>
+      %r = arith.uitofp %holds : tensor<3xi1> to tensor<3xf32>
+      return %r : tensor<3xf32> }}""")
+    with np.errstate(over="ignore"):
+        x = np.nextafter(np.float32(bound), np.float32([-np.inf, bound, np.inf]))
+    np.testing.assert_array_equal(program(x), test(x.astype(float), bound))
