@@ -9,7 +9,7 @@ from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, TensorType
 from xdsl.ir import SSAValue
 
-from ..dialects.errors import InputError, TargetError
+from ..dialects.errors import InputError, TargetError, UnsupportedError
 from ..dialects.machine import DEFAULT_TARGET, Chip, chip_named
 from ..dialects.spec.problem import Problem
 from ..dialects.spec.schedule import Schedule
@@ -45,6 +45,7 @@ def explain(
 ) -> Decision:
     """The schedule that `select` gives, and how the policy came to it."""
     if isinstance(problem, Attention):
+        _require_search(policy)
         return operators.decide(problem.problem, chip_named(target), Selector.of(policy, pins).pins)
     if not isinstance(problem, Description | Problem):  # pyright: ignore[reportUnnecessaryIsInstance]
         raise InputError(
@@ -116,6 +117,7 @@ def _compile(
         case Description():
             module = host_module(source)
         case Attention():
+            _require_search(policy)
             module = _attention_module(source)
         case str():
             module = parse(source, chip=None if target is None else chip_named(target))
@@ -172,6 +174,12 @@ def host_module(description: Description) -> ModuleOp:
         epilogue = EpilogueAttr(problem.epilogue) if problem.epilogue else None
         func.ReturnOp(op.of(result, **fields, inputs=operands[2:], epilogue=epilogue, mode=mode_attr(problem.mode)))
     return ModuleOp([main])
+
+
+def _require_search(policy: str | Policy) -> None:
+    """Another policy's name on our own kernel would pass for that library's time."""
+    if policy in ("catlass", "vendor"):
+        raise UnsupportedError(f"the {policy} policy has no rules for attention; use search")
 
 
 def _attention_module(description: Attention) -> ModuleOp:

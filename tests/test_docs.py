@@ -19,8 +19,8 @@ from cubeline.compiler.cli import opt
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 GUIDES = """
-    architecture catlass checking developing embedding export import layers reports schedules search timing tutorial
-    types usage vendor walkthrough writing-kernels
+    architecture attention catlass checking developing embedding export import layers reports schedules search
+    timing tutorial types usage vendor walkthrough writing-kernels
 """
 RUN_HERE = ["README.md", *(f"docs/{name}.md" for name in GUIDES.split())]
 """The other pages' examples need fixtures, and run beside their features' tests."""

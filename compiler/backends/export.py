@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ...dialects.errors import LimitError
 from ...dialects.machine import Chip
+from ...dialects.spec.attention import AttentionProblem
 from ...dialects.spec.schedule import Engine
 from ...dialects.spec.storage import Bytes
 from ...dialects.support.attributes import as_flag
@@ -123,7 +124,10 @@ def _is_quick_to_simulate(plan: Plan) -> bool:
 
 def _fewest_instructions(step: Step) -> int:
     """Each Mmad comes with a load, and with two flags that are each set and waited for."""
-    problem, schedule = step.problem, step.schedule
+    problem, schedule, attention = step.problem, step.schedule, step.operator
+    if isinstance(attention, AttentionProblem) and schedule and not attention.scoring.has_lengths:
+        scores = math.prod(attention.result.shape[:3]) * attention.kv_len // (2 if attention.scoring.causal else 1)
+        return 6 * scores * (attention.head_dim + attention.value_dim) // math.prod(schedule.l0)
     if problem is None or schedule is None or schedule.engine is not Engine.CUBE:
         return 0
     return 6 * problem.batch * problem.m * problem.n * problem.k // math.prod(schedule.l0)

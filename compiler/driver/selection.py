@@ -115,7 +115,8 @@ class Selector:
     def decide_operator(self, op: host.OperatorOp, operator: Operator) -> Decision:
         """The op's own schedule, or else a new one. Beside a product, the pins are that one's."""
         chip = target_of(op)
-        pins = {} if any(isinstance(x, host.ComputeOp) for x in (op.parent_op() or op).walk()) else self.pins
+        kernels = (x for x in (op.parent_op() or op).walk() if isinstance(x, host.ComputeOp))
+        pins = self.pins if all(isinstance(x, host.ElementwiseOp) for x in kernels) else {}
         try:
             if op.schedule:
                 replace(self, pins=pins).check_pins(op)

@@ -126,8 +126,9 @@ class AttentionPlan:
         free = self.chip.usable(Memory.UB) - F32.bytes(statistics * rows * F32.c0) - _SMALL_BUFFERS_BYTES
         masks = {operand.dtype for operand in problem.signature.operands if operand.name == "mask"}
         masks |= {F16} if problem.signature.causal else set()
-        free -= sum(2 * dtype.bytes(MAX_KEYS) for dtype in masks if problem.scoring.has_mask)  # It may be one row.
-        softmax = [F32] * (5 if problem.signature.causal else 4) + [problem.dtype, *masks] * 2
+        free -= 3 * F32.bytes(MAX_KEYS) if problem.scoring.has_mask else 0  # For a mask that is one row.
+        # Two slots of scores, of weights and of each mask; and a temporary, or two beside a mask.
+        softmax = [F32] * (4 if masks else 3) + [problem.dtype, *masks] * 2
         merge = [] if self._is_one_step else [F32] * 3 + [F32 if schedule.split_k > 1 else problem.out_dtype] * 2
         if merge and schedule.local_c:
             merge += [F32] * 4

@@ -40,13 +40,14 @@ from ..support.builder import (
     read,
     select,
 )
-from ..support.elementwise import Float, compute
+from ..support.elementwise import Float, Map, compute
 from ..support.matrix import PITCH_GRANULE, Block, Matrix
 from .operands import parameter
 from .softmax import Partial, RunningSoftmax, exponentiate, invert, per_row_buffer, reduce_rows
 
 SLOTS = LEAD + 1
-MERGE_ELEMENTS = 4096
+MERGE_ELEMENTS = 6144
+"""The outputs that a vector core merges at a time."""
 PART_GRANULE = 64
 """Each part of a split sequence has a multiple of this many keys."""
 _MARGIN = F32.c0
@@ -195,7 +196,7 @@ class AttentionProgram:
                 first, own = even_share(task.rows, Index(VECTOR_CORES_PER_CUBE), half)
                 with pieces("row", own, room // maximum(round_up(count, PITCH_GRANULE), SHORTEST_LINE)) as (row, rows):
                     kind = MatrixKind(F32, Layout.ROW, Memory.UB)
-                    logits = Matrix.buffer(kind, rows, count, (), capacity=room).named("logits")
+                    logits = Matrix.buffer(kind, rows, count, (), slots=2, capacity=room).named("logits")
                     chunk = Block(first + row, Index(0), rows, count)
                     self._score(logits, scores.slice(*chunk), task, first + row, key, shared.triangle)
                     own_total = total.slice(row, 0, rows, count)
@@ -212,11 +213,12 @@ class AttentionProgram:
     ) -> None:
         """Scales and masks the products of a task's queries from `row` on, and its keys from `key` on."""
         scale, room, (rows, cols) = self.kernel.problem.scale, self.tiles.softmax_room, logits.shape
+        Map.copying(scores, logits).emit()
         if task.mask:
             mask = task.mask.slice(row, key, rows, cols)
-            compute(logits, lambda score, bias: score * scale + bias, scores, mask, room=room)
+            compute(logits, lambda score, bias: score * scale + bias, logits, mask, room=room)
         else:
-            compute(logits, lambda score: score * scale, scores, room=room)
+            compute(logits, lambda score: score * scale, logits, room=room)
 
         def hide_later_keys() -> None:
             if triangle:
@@ -272,10 +274,7 @@ class AttentionProgram:
             emit(tile.StoreOp, src=sums.value, dst=c.slice(0, col, c.rows, cols).value)
 
     def _causal_triangle(self) -> Matrix:
-        """The mask of a task's queries on the keys from its diagonal on. It is the same for all tasks.
-
-        In f16 it has buffers of its own in UB, and so is loaded while the scores are in use.
-        """
+        """The mask of a task's queries on the keys from its diagonal on. It is the same for all tasks."""
         positions, count = self.tiles.task_positions, self._vector_cores
         rows, cols = self.tiles.task_heads * positions, _MARGIN + positions
         triangle = Matrix.buffer(MatrixKind(F16, Layout.ROW, Memory.GM), rows, cols, ()).named("triangle")
@@ -304,20 +303,27 @@ class AttentionProgram:
                 running.absorb(new, part.equals(0), part + 1 >= split, result, normalise=True)
 
     def _keys_and_values(self) -> tuple[Matrix, Matrix]:
-        sizes, pointers, is_padded = self.sizes, self._pointers, self.schedule.pad == FRACTAL_CACHE
+        """Kᵀ is the same bytes as K, and latent values are its first columns."""
+        sizes = self.sizes
+        k = self._cache("k", sizes.head_dim)
+        v = self._cache("v", sizes.value_dim) if "v" in self._pointers else k
+        bypasses = self.schedule.bypass_l2.covers("b") and not k.layout.is_fractal
+        fields = {"batch": list(k.batch or ()), "bypass_l2": bypasses}
+        return Matrix.view(k.storage, k.layout.transposed, k.cols, k.rows, k.stride, **fields), v
 
-        def cache(pointer: SSAValue, layout: Layout, cols: Index, stride: Index) -> Matrix:
-            batch, bypass = [sizes.batch * sizes.kv_heads, sizes.kv_len * stride], self.schedule.bypass_l2.covers("b")
-            shape = layout.outer_inner(sizes.kv_len, cols)
-            matrix = Matrix.view(pointer, layout, *shape, stride, batch=batch, bypass_l2=bypass)
-            if not is_padded:
-                return matrix
-            kind = MatrixType(MatrixKind(matrix.dtype, layout.fractal, Memory.GM))
-            return Matrix(emit(tile.PadOp, kind, source=matrix.value, cores=self._vector_cores).result)
-
-        keys = cache(pointers["k"], Layout.COL, sizes.head_dim, sizes.head_dim)
-        pointer, stride = (pointers["v"], sizes.value_dim) if "v" in pointers else (pointers["k"], sizes.head_dim)
-        return keys, cache(pointer, Layout.ROW, sizes.value_dim, stride)
+    def _cache(self, name: str, cols: Index) -> Matrix:
+        """K or V, where it lies or as a copy in fractals."""
+        rows, heads = self.sizes.kv_len, self.sizes.batch * self.sizes.kv_heads
+        fields = {"batch": [heads, rows * cols], "bypass_l2": self.schedule.bypass_l2.covers("b")}
+        given = Matrix.view(self._pointers[name], Layout.ROW, rows, cols, None, **fields)
+        if self.schedule.pad != FRACTAL_CACHE:
+            return given
+        stride = Layout.NZ.dense_stride(rows, cols)
+        fractals = given.in_workspace(
+            f"{name}_nz", Layout.NZ, stride, Layout.NZ.size(rows, cols, stride, given.dtype.c0)
+        )
+        emit(tile.CopyOp, src=given.value, dst=fractals.value, cores=self._vector_cores)
+        return fractals
 
     def _in_gm(self, name: str, dtype: DType, rows: Index, cols: Index, widest: Index, slots: int = SLOTS) -> Matrix:
         return Matrix.buffer(

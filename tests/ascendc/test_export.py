@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cubeline.compiler import Matmul, compile
+from cubeline.compiler import Attention, Matmul, compile
 from cubeline.dialects.cube import Cube
 from cubeline.dialects.dma import Dma
 from cubeline.dialects.sync import Sync
@@ -109,3 +109,17 @@ def random_families():
 def test_random_kernels_are_exact(number, family, tmp_path):
     program = side_by_side(case.compile() for case in family)
     assert_exports_rightly(program, tmp_path / "kernel", program.reference, generic=number % 5 == 4)
+
+
+@pytest.mark.parametrize("arch", TARGETS)
+def test_attention_gives_the_right_values(arch, tmp_path):
+    """In one step from keys in fractals, and in several steps of several parts."""
+    prefill = Attention(1, 2, 1, 40, 75, 40, causal=True, dtype="bf16")
+    decode = Attention(2, 4, 1, 2, 200, 48, 32, causal=True, latent=True, mask=(2, 1, 1, 200))
+    program = side_by_side(
+        [
+            compile(prefill, TARGETS[arch], split_k=1, pad=("none", "nz", "none")),
+            compile(decode, TARGETS[arch], split_k=2, l1=(16, 48, 64), cores=2),
+        ]
+    )
+    assert_exports_rightly(program, tmp_path / "kernel", program.reference, tolerance=2e-2)

@@ -172,6 +172,7 @@ def test_the_length_of_the_cache_may_be_left_open():
         ({"mask": (1, 2, 8, 8)}, {}, InputError, r"must broadcast to \(1, 4, 8, 8\)"),
         ({"scale": float("nan")}, {}, InputError, "the scale must be a finite f32"),
         ({"head_dim": 100_000}, {}, ScheduleError, "no schedule fits .* bytes of l1"),
+        ({}, {"policy": "vendor"}, UnsupportedError, "no rules for attention"),
         ({}, {"stream_k": True}, ScheduleError, "stream_k means nothing to attention"),
         ({}, {"l1": (16, 100, 64)}, ScheduleError, "multiples of 16"),
     ],
