@@ -15,9 +15,12 @@ from ....dialects.machine import Chip
 from ....dialects.machine.timing import Status, Timing
 
 _LAUNCH = ("launch_us", "core_launch_us", "mixed_launch_us", "one_block_mixed_launch_us")
-_MORE_IS_FASTER = ("bytes_per_cycle", "hbm_efficiency", "queue_depth", "conflict_stride_bytes")
+_MORE_IS_FASTER = ("bytes_per_cycle", "hbm_efficiency", "queue_depth")
 _LEAST_MIXED_DOUBT_US = 4
 """Measured mixed kernels lose 6 to 15 µs, for a cause that is only inferred. This is about half of that spread."""
+CUBE_BARRIER_DOUBT_US = 2
+"""Cube cores that wait for each other must be declared mixed. Vector cores that are, in real profiles, end their
+whole kernel within about this much of the shortest plain one."""
 
 
 class Pace(IntEnum):
@@ -38,7 +41,7 @@ def mixed_doubt_us(chip: Chip, cores: Launched) -> NDArray[np.float64]:
     """What a kernel must gain to be worth starting both kinds of core. A value from the user's own card is trusted."""
     cost = chip.parameters["mixed_launch_us"]
     doubt = 0 if cost.status is Status.GIVEN else max(cost.range[1] - cost.value, _LEAST_MIXED_DOUBT_US)
-    return np.where(np.minimum(*cores) > 0, float(doubt), 0.0)
+    return np.where(np.minimum(*cores) > 0, np.float64(doubt), np.float64(0))
 
 
 def launch_setbacks_us(chip: Chip, ours: Launched, theirs: Launched) -> dict[str, NDArray[np.float64]]:

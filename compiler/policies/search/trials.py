@@ -6,6 +6,8 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ....dialects.errors import CapacityError, LimitError, ScheduleError, UnsupportedError
 from ....dialects.machine import Chip, CoreKind
 from ....dialects.spec.problem import Problem
@@ -17,7 +19,7 @@ from ....runtime.timing.steady_state import within_budget
 from ...driver.kernels import held_in_l2, launch_of
 from ..decision import Candidate
 from ..reserves import takes_reserved_l1
-from .doubts import Launched, Pace, launch_setbacks_us, mixed_doubt_us, with_guesses_at
+from .doubts import CUBE_BARRIER_DOUBT_US, Launched, Pace, launch_setbacks_us, mixed_doubt_us, with_guesses_at
 
 # Work counts in simulated instructions, of which three take about a microsecond.
 _SET_UP, _PER_OP, _PER_CORE = 3_000, 200, 150
@@ -104,7 +106,7 @@ class Trials:
         self._last_work = trial.work
         self.budget -= self._price(schedule)
         self._structures.add(schedule.structure)
-        if objection := self._launch_objection(trial):
+        if objection := self._launch_objection(schedule, trial):
             self.objections[schedule] = objection
         return True
 
@@ -133,11 +135,15 @@ class Trials:
             self.objections[best] = objection
         return best
 
-    def _launch_objection(self, trial: Trial) -> str | None:
+    def _launch_objection(self, schedule: Schedule, trial: Trial) -> str | None:
         if self.baseline is None:
             return None
         theirs = self.results[self.baseline]
-        for condition, setback_us in launch_setbacks_us(self.chip, trial.cores, theirs.cores).items():
+        setbacks_us = launch_setbacks_us(self.chip, trial.cores, theirs.cores)
+        if (schedule.cube_sum or schedule.cube_pad) and not theirs.cores.vectors:
+            condition = f"cube cores that wait for each other take {CUBE_BARRIER_DOUBT_US} µs more to launch"
+            setbacks_us[condition] = np.array(CUBE_BARRIER_DOUBT_US, float)
+        for condition, setback_us in setbacks_us.items():
             if trial.time_us + setback_us > theirs.time_us * _TIE:
                 return f"it loses to CATLASS's choice if {condition}"
         return None

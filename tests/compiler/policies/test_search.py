@@ -184,6 +184,17 @@ def test_a_schedule_that_wins_only_by_a_guess_is_passed_over(baseline, bet, reas
     assert reason in faster.passed_over
 
 
+def test_a_sum_on_the_cube_cores_must_gain_more_than_its_launch_may_cost():
+    alone = Schedule(l1=(16, 16, 256), l0=(16, 16, 256), cores=1)
+    summed = Schedule(l1=(16, 16, 256), l0=(16, 16, 256), cores=3, split_k=3, cube_sum=True)
+    for k, chosen in (2048, alone), (10240, summed):
+        trials = Trials(Matmul(16, 16, k).problem, CHIP, False, 0)
+        trials.run_baseline(alone)
+        trials.run(summed)
+        assert trials.results[summed].time_us < trials.results[alone].time_us
+        assert trials.choose() == chosen
+
+
 def test_select_sets_the_candidates_beside_catlass(capsys):
     assert main(["select", "1x768x3072"]) == 0
     text = capsys.readouterr().out
