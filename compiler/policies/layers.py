@@ -35,9 +35,9 @@ _HEIGHTS = (16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240,
 _USUAL_HEIGHT = 128
 _DEPTH_BYTES = (128, 256, 512, 1024)
 _WIDEST = 1024
-_FINALISTS = 3
+_FINALISTS = 4
 _BUDGET = 900_000
-"""In simulated instructions, as for the plain search."""
+"""In simulated instructions, for the finalists. Changes to the best of them may take as much again."""
 _CAST_CYCLES = {"f16": 2 / 128, "bf16": 7 / 128, "i8": 2 / 128}
 """About what a vector core takes to widen and scale one weight, by A's type."""
 _CHUNK, _CHUNK_CYCLES = 15_000, 80
@@ -63,7 +63,8 @@ class LayerPolicy:
             if trials.can_afford(schedule, 0):
                 trials.run(schedule)
         for change in _changes(trials.best):
-            if not change.keys() & pins.keys() and trials.can_afford(changed := replace(trials.best, **change), 0):
+            changed = replace(trials.best, **change)
+            if not change.keys() & pins.keys() and trials.can_afford(changed, _BUDGET):
                 trials.run(changed)
         reason = f"the fastest of {len(trials.results)} schedules simulated"
         if problem.is_grouped:
@@ -81,9 +82,10 @@ def standing_in_for(policy: Policy, is_named: bool) -> Policy:
 def _changes(s: Schedule) -> Iterator[dict[str, Any]]:
     """What the estimate cannot tell."""
     (slots, *others), (m1, n1, k1) = s.stages, s.l1
-    if m1 > FRACTAL_ROWS:
+    if m1 > FRACTAL_ROWS and s.pad[0] is Padding.NONE:
         yield {"pad": (Padding.NZ, Padding.NONE, Padding.NONE), "cube_pad": True}
-    yield {"l1": (m1, n1, k1 // 2), "l0": (m1, n1, min(s.l0[2], k1 // 2)), "stages": (min(2 * slots, 4), *others)}
+    depth, slots = (k1 // 2, 4) if slots == 2 else (k1 * 2, 2)  # The same room in L1, in other pieces.
+    yield {"l1": (m1, n1, depth), "l0": (m1, n1, min(s.l0[2], depth)), "stages": (slots, *others)}
     yield {"swizzle": (s.swizzle[0], 1 - s.swizzle[1])}
     yield {"bypass_l2": Bypass.B}
     yield {"shuffle_k": not s.shuffle_k}
