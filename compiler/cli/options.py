@@ -163,7 +163,8 @@ def _attention(given: dict[str, Any]) -> Attention:
             given["scale"] = float(given["scale"])
         except ValueError:
             raise InputError(f"the --scale of attention is a number, not {given['scale']}") from None
-    return Attention(**{"batch": 1, "kv_heads": given["heads"], "kv_len": given["q_len"]} | given)
+    defaults: dict[str, Any] = {"batch": 1, "kv_heads": given["heads"], "kv_len": given["q_len"]}
+    return Attention(**defaults | given)
 
 
 def _refuse(names: Iterable[str], why: str) -> None:

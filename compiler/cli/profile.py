@@ -17,6 +17,7 @@ from ..driver.plan import entry_of
 from ..driver.program import Program, Shapes
 from ..driver.selection import POLICIES, suited_to
 from ..driver.tables import Tables
+from ..problems.attention import Attention
 from ..problems.description import Description
 from ..reports import lines, terminal
 from ..reports.report import Report
@@ -75,7 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"  line {omission.line}: {omission.op}: {omission.reason}")
 
 
-def _leave_out(source: Description | ModuleOp, arguments: argparse.Namespace) -> "list[Omission]":
+def _leave_out(source: Description | Attention | ModuleOp, arguments: argparse.Namespace) -> "list[Omission]":
     """Imports `source` in place. What it leaves out gives it more arguments, whose shapes join `--shapes`."""
     from ...passes.importing.partial import import_partly  # It is large, and a shape does not need it.
 
@@ -101,7 +102,7 @@ def profile_of(program: Program, arguments: argparse.Namespace, shapes: Shapes |
     return program.profile(arguments.cache, shapes=shapes, full=is_full, **tables)
 
 
-def _rival(source: Description | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:
+def _rival(source: Description | Attention | ModuleOp, program: Program, arguments: argparse.Namespace) -> Program:
     other = arguments.compare
     if other not in POLICIES:
         if not Path(other).exists():

@@ -116,7 +116,7 @@ class Selector:
         """The op's own schedule, or else a new one. Beside a product, the pins are that one's."""
         chip = target_of(op)
         kernels = (x for x in (op.parent_op() or op).walk() if isinstance(x, host.ComputeOp))
-        pins = self.pins if all(isinstance(x, host.ElementwiseOp) for x in kernels) else {}
+        pins: Pins = self.pins if all(isinstance(x, host.ElementwiseOp) for x in kernels) else {}
         try:
             if op.schedule:
                 replace(self, pins=pins).check_pins(op)

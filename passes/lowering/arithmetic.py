@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, cast
 
@@ -123,7 +124,8 @@ class Strided(NamedTuple):
         return {role: offset(self.pointer, strip * self.block_stride), **strides}
 
 
-class Extent(NamedTuple):
+@dataclass(frozen=True)
+class Extent:
     """The lines of a chunk, which lie `pitch` elements apart. `width` of each is worked on, filler included."""
 
     lines: Index

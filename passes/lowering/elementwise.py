@@ -115,8 +115,8 @@ def _transfer(src: Matrix, dst: Matrix) -> None:
     """Between GM and UB, with no buffer in between."""
     lines, length = dst.lines_and_length
     with if_(length > 0), pieces("line", lines, dma.MAX_BURSTS) as (line, bursts):
-        ends = (matrix.slice(*dst.lines(line, bursts)).pointer for matrix in (src, dst))
-        _copy(*ends, bursts, length, src.stride, dst.stride)
+        block = dst.lines(line, bursts)
+        _copy(src.slice(*block).pointer, dst.slice(*block).pointer, bursts, length, src.stride, dst.stride)
 
 
 def _is_stored(matrix: Matrix) -> bool:

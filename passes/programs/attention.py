@@ -288,8 +288,9 @@ class AttentionProgram:
         """All rows for the first part of the keys, then all for the second, and so on."""
         rows, cols = self.tiling.split_k * self._all_rows, self.sizes.value_dim
         pointer = allocate("parts", F32, Memory.GM, rows * (cols + 2))
-        statistics = (Matrix.view(offset(pointer, rows * (cols + i)), Layout.PER_ROW, rows, cols, None) for i in (0, 1))
-        return Partial(*statistics, Matrix.view(pointer, Layout.ROW, rows, cols, None))
+        starts = offset(pointer, rows * cols), offset(pointer, rows * (cols + 1))
+        largest, total = (Matrix.view(start, Layout.PER_ROW, rows, cols, None) for start in starts)
+        return Partial(largest, total, Matrix.view(pointer, Layout.ROW, rows, cols, None))
 
     def _merge(self, parts: Partial, out: Matrix) -> None:
         count, split, (all_rows, cols) = self._vector_cores, self.tiling.split_k, out.shape

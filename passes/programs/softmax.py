@@ -10,7 +10,7 @@ from ...dialects.machine import F32, Layout, Memory
 from ...dialects.spec.reduction import Combiner
 from ...dialects.support.attributes import MatrixKind
 from ..support.builder import Index, first_match, if_
-from ..support.elementwise import Float, Map, compute
+from ..support.elementwise import Float, Formula, Map, compute
 from ..support.matrix import Matrix
 
 _LOWEST, _TINY = float(np.finfo(np.float32).min), float(np.finfo(np.float32).tiny)
@@ -107,5 +107,5 @@ class RunningSoftmax:
         self._set(total, Float.__mul__, total, self.old_share)
         self._set(total, lambda old, fresh, share: old + fresh * share, total, new.total, self.new_share)
 
-    def _set(self, dst: Matrix, formula: Callable[..., Float | float], *inputs: Matrix) -> None:
+    def _set(self, dst: Matrix, formula: Formula, *inputs: Matrix) -> None:
         compute(dst, formula, *inputs, room=self.most_rows * F32.c0)

@@ -143,11 +143,21 @@ class Float:
         return Float(getattr(import_module("xdsl.dialects.math"), op)(self.value).result)
 
 
-def compute(dst: Matrix, formula: Callable[..., Float | float], *inputs: Matrix, room: Index | None = None) -> None:
+Formula = (
+    Callable[[], float]
+    | Callable[[Float], Float]
+    | Callable[[Float, Float], Float]
+    | Callable[[Float, Float, Float], Float]
+    | Callable[[Float, Float, Float, Float], Float]
+)
+"""It takes an element of each input."""
+
+
+def compute(dst: Matrix, formula: Formula, *inputs: Matrix, room: Index | None = None) -> None:
     """A map that works in f32, whatever the types of its matrices."""
 
     def body(elements: Sequence[SSAValue]) -> SSAValue:
-        result = formula(*(Float(converted(element, F32)) for element in elements))
+        result = cast(Callable[..., Float | float], formula)(*(Float(converted(element, F32)) for element in elements))
         return converted(Float.value_of(result), dst.dtype)
 
     Map(dst, inputs, body).emit(room=room)
