@@ -163,6 +163,15 @@ def transposing(dtype, side, repeats):
     )
 
 
+def reducing(dtype, instruction, count, block_stride):
+    """Sums of thirds are rounded at each step, so their order shows. The ones show what is left unwritten."""
+    strides = f"src_block_stride(%c{block_stride}) src_repeat_stride(%c3) dst_repeat_stride(%c2)"
+    work = f"""vector.dup %v count(%c256) scalar(1.0) : PTR
+        vector.mul %u to %u count(%c256) scalar(0.333) : PTR to PTR
+        vector.{instruction} %u to %v {strides} repeats(%c3) count(%c{count}) : PTR to PTR"""
+    return in_ub(dtype, 256, work)
+
+
 ARITHMETIC = """
 vector.abs %u to %v count(%c128) : PTR to PTR
 vector.add %v to %v count(%c128) scalar(0.1) : PTR to PTR
@@ -263,6 +272,9 @@ _HAND_WRITTEN = [
     in_ub("f32", 128, ARITHMETIC),
     in_ub("f16", 128, SELECTION),
     in_ub("bf16", 128, BROADCAST),
+    reducing("f16", "reduce_repeats sum", 100, 1),
+    reducing("f16", "reduce_blocks min", 37, 1),
+    reducing("f32", "reduce_blocks max", 24, 2),
     transposing("f16", 16, 1),
     beside_an_idle_cube_core(transposing("f32", 16, 2)),
     transposing("i8", 32, 2),

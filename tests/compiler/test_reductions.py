@@ -105,3 +105,46 @@ def test_maps_work_on_buffers_in_place(shape, target):
     [kernel] = program.profile().kernels
     assert "ub->ub" not in kernel.paths
     assert "vector.copy" not in kernel.kinds
+
+
+@pytest.mark.parametrize(
+    ("target", "instruction", "dtype", "elements_per_cycle"),
+    [
+        ("910B2", "reduce_blocks", "f32", 64),
+        ("910B2", "reduce_blocks", "f16", 128 / 7),
+        ("910B2", "reduce_repeats", "f32", 64 / 7),
+        ("910B2", "reduce_repeats", "f16", 128 / 7),
+        ("950PR", "reduce_blocks", "f16", 128),
+        ("950PR", "reduce_repeats", "f32", 64),
+    ],
+)
+def test_rates_are_those_of_the_vector_performance_summary(target, instruction, dtype, elements_per_cycle):
+    ub, lanes = f'memref<?x{dtype}, "ub">', 128 if dtype == "f16" else 64
+    constants = " ".join(f"%c{x} = arith.constant {x} : index" for x in (0, 1, 8, 100, lanes, 32768))
+    source = f"""
+    func.func @main() -> tensor<1xf32> {{
+      %y = tile.launch @kernel() : () -> tensor<1xf32>
+      return %y : tensor<1xf32> }}
+    func.func @kernel(%y: memref<?xf32, "gm">) {{ {constants}
+      vector.cores %core of %c1 {{
+        %src = dma.alloc %c100 address(%c0) slots(1) : {ub}
+        %dst = dma.alloc %c100 address(%c32768) slots(1) : {ub}
+        vector.{instruction} sum %src to %dst src_block_stride(%c1) src_repeat_stride(%c8) dst_repeat_stride(%c1)
+          repeats(%c100) count(%c{lanes}) : {ub} to {ub} }}
+      return }}"""
+    [kernel] = compile(source, target).profile().kernels
+    assert kernel.kinds[f"vector.{instruction}"].cycles == pytest.approx(100 * lanes / elements_per_cycle)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("%stat reduce(max)", "%stat room(%n) reduce(max)", "takes 2912 elements of ub, and has room for 200"),
+        ("[%m, %n] : !ub", "[%m, %n] capacity(%n) : !ub", "takes 2912 elements of ub, and has room for 200"),
+        ("%stat reduce(max)", "%stat", "needs reduce, or inputs in per_row or scalar layout"),
+        ("%s to %y", "%s to %y reduce(sum)", "a reduction writes f32 in per_row layout"),
+    ],
+)
+def test_maps_that_make_no_sense_are_refused(old, new, message):
+    with pytest.raises(InputError, match=message):
+        compile(softmax_in_ub(13, 200).replace(old, new))
