@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from enum import StrEnum
+from itertools import product
 from types import UnionType
 from typing import Any, get_args, get_origin
 
@@ -102,6 +103,37 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     attention.add_argument("--mask", type=_sizes, metavar="X", help=_HELP["mask"])
     attention.add_argument("--mask-dtype", metavar="X")
     _add_fields(parser.add_argument_group("schedule fields to pin"), Schedule)
+
+
+def add_pins_to_compare(parser: argparse.ArgumentParser) -> None:
+    """Each takes several values. `pins_to_compare` reads them."""
+    group = parser.add_argument_group("schedule fields to pin: give several values to compare, and auto for no pin")
+    for name in _options_of(Schedule):
+        group.add_argument(
+            _flag(name), nargs="+", action="extend", type=_pin_reader(name), metavar="X", help=_HELP.get(name)
+        )
+
+
+def pins_to_compare(arguments: argparse.Namespace) -> list[dict[str, Any]]:
+    given = pins_of(arguments)
+    combinations = (zip(given, values, strict=True) for values in product(*given.values()))
+    return [{name: value for name, value in pins if value is not None} for pins in combinations]
+
+
+def _pin_reader(name: str) -> Callable[[str], object]:
+    kind = field_types(Schedule)[name]
+    read = hexadecimal if name == "tiling_key" else _switch if kind is bool else _reader(kind)
+
+    def pin(text: str) -> object:
+        return None if text == "auto" else read(text)
+
+    return pin
+
+
+def _switch(text: str) -> bool:
+    if text not in ("on", "off"):
+        raise argparse.ArgumentTypeError(f"expected on, off or auto, not {text!r}")
+    return text == "on"
 
 
 def add_shapes(parser: argparse.ArgumentParser) -> None:

@@ -16,10 +16,11 @@ from ..driver.selection import DEFAULT_POLICY, POLICIES
 from ..reports.files import STDOUT, is_same_file, write_text
 from ..reports.words import printable
 from ..sweeps import Sweep, SweepInterrupted, sweep
-from ..sweeps.reading.models import DEFAULT_TOKENS
+from ..sweeps.models.schemes import SCHEMES
+from ..sweeps.models.serving import DEFAULT_TOKENS
 from ..sweeps.results import writer_for
 from ..sweeps.terminal import show
-from .options import add_cache
+from .options import add_cache, add_pins_to_compare, pins_to_compare
 
 _ERRORS_SHOWN = 20
 
@@ -33,7 +34,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     compared = parser.add_argument_group("what to compare: give several values, or repeat the option")
     for flag, text in {
         "--target": f"SoCs or TOML files (default: a profile's own chip, or {DEFAULT_TARGET})",
-        "--dtype": f"types for A and B: {', '.join(DTYPES)} (default: each row's own)",
+        "--dtype": f"types for A and B: {', '.join(DTYPES)}; or for a config.json a scheme: "
+        f"{', '.join(SCHEMES)} (default: the file's own)",
+        "--layout-b": "how the weights lie: row, col, nz or zn (default: the file's own)",
         "--policy": f"{', '.join(POLICIES)} (default: {DEFAULT_POLICY})",
     }.items():
         compared.add_argument(flag, nargs="+", action="extend", default=[], help=text)
@@ -41,7 +44,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     model = parser.add_argument_group("for a config.json")
     text = f"tokens in a forward pass (default: {' '.join(map(str, DEFAULT_TOKENS))})"
     model.add_argument("--tokens", nargs="+", action="extend", type=_count, metavar="N", help=text)
-    model.add_argument("--tp", type=_count, metavar="N", help="the tensor-parallel size (default: 1)")
+    text = "sequences that share those tokens (default: one for each token, as in decoding)"
+    model.add_argument("--batch", type=_count, metavar="N", help=text)
+    text = "tokens in each sequence; it adds attention and the KV cache"
+    model.add_argument("--context", type=_count, metavar="N", help=text)
+    for flag, kind in (("--tp", "tensor"), ("--ep", "expert")):
+        text = f"{kind}-parallel sizes to compare (default: 1)"
+        model.add_argument(flag, nargs="+", action="extend", type=_count, metavar="N", help=text)
+    text = "the n-th most popular expert has a weight of n^-X (default: 0, so all are as likely)"
+    model.add_argument("--skew", type=float, metavar="X", help=text)
 
     output = parser.add_argument_group("output")
     printed = output.add_mutually_exclusive_group()
@@ -55,6 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_argument_group("where to run").add_mutually_exclusive_group()
     where.add_argument("--workers", type=_count, metavar="N", help="local processes (default: one for each core)")
     where.add_argument("--dask", metavar="ADDRESS", help="a Dask scheduler, as in tcp://127.0.0.1:8786")
+    add_pins_to_compare(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -68,7 +80,13 @@ def run(arguments: argparse.Namespace) -> int:
                 _split(arguments.policy),
                 dtype=_split(arguments.dtype),
                 tokens=arguments.tokens,
+                batch=arguments.batch,
+                context=arguments.context,
                 tp=arguments.tp,
+                ep=arguments.ep,
+                skew=arguments.skew,
+                layout_b=_split(arguments.layout_b),
+                pins=pins_to_compare(arguments),
                 cache=arguments.cache,
                 executor=executor,
                 workers=arguments.workers,
@@ -104,7 +122,7 @@ def _report(result: Sweep, files: dict[Path, Callable[[Sweep], str]], arguments:
     if len(errors) > _ERRORS_SHOWN:
         messages.append(f"and {len(errors) - _ERRORS_SHOWN:,} more errors; CSV, JSON and HTML list them all")
     if arguments.csv:  # The other formats hold these themselves.
-        messages += result.workload.notes
+        messages += result.notes
     sys.stdout.flush()
     sys.stderr.writelines(f"cubeline: {printable(message)}\n" for message in messages)
 

@@ -9,14 +9,18 @@ from ...dialects.machine import chip_named
 from ...dialects.support.attributes import as_flag, convert
 from ..api import Target
 from ..driver.selection import DEFAULT_POLICY, Policy, Selector
+from ..policies.decision import Pins
+from ..problems.attention import Attention
+from ..problems.description import check_choice
 from ..problems.matmul import Matmul
 from .results import Sweep
+from .rows import Pinned
 from .workload import Layer
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-Source = str | PathLike[str] | Mapping[str, Any] | Iterable[Layer | Matmul | Sequence[int]]
+Source = str | PathLike[str] | Mapping[str, Any] | Iterable[Layer | Matmul | Attention | Sequence[int]]
 Progress = Callable[[int, int], None]
 """Is told how many simulations are done, and how many there are."""
 
@@ -38,22 +42,32 @@ def sweep(
     *,
     dtype: str | Iterable[str] | None = None,
     tokens: int | Iterable[int] | None = None,
-    tp: int | None = None,
+    batch: int | None = None,
+    context: int | None = None,
+    tp: int | Iterable[int] | None = None,
+    ep: int | Iterable[int] | None = None,
+    skew: float | None = None,
+    layout_b: str | Iterable[str] | None = None,
+    pins: Pins | Iterable[Pins] | None = None,
     cache: str = "cold",
     executor: "Executor | None" = None,
     workers: int | None = None,
     progress: bool | Progress = False,
 ) -> Sweep:
-    """Simulates every matmul of `source` under each combination of target, type and policy.
+    """Simulates every kernel of `source` under each combination of target, policy, `dtype`, `layout_b` and `pins`.
 
     The source is a file (a table of shapes, a `kernel_details.csv` or a `config.json`), a configuration as a mapping,
-    or matmuls. `tokens` and `tp`, the tensor-parallel size, apply to a configuration. The work goes to `executor`,
-    or else to `workers` local processes: by default one for each core.
+    or matmuls. A configuration also takes: a scheme such as `w8a8` as its `dtype`; the `tokens` of a forward pass,
+    its `batch` of sequences and their `context`; `tp` and `ep`, the tensor- and expert-parallel sizes to compare;
+    and the `skew` of its routing. The work goes to `executor`, or else to `workers` local processes: by default one
+    for each core.
     """
     # These wait until here so that importing the package does not pay for them.
-    from .grid import Grid
+    from .grid import Axes, Grid
+    from .models.schemes import SCHEMES
+    from .models.serving import Serving
     from .reading import read_workload
-    from .reading.cells import dtype_spelled
+    from .reading.cells import dtype_spelled, layout_spelled
 
     if convert("cache", cache, str) not in ("cold", "warm"):
         raise InputError(f"cache is cold or warm, not {cache!r}")
@@ -65,10 +79,22 @@ def sweep(
         progress = as_flag("progress", progress)
     chips = [chip_named(each) for each in _listed(target)]
     policies = [Selector.of(each, {}).policy for each in _listed(policy) or [DEFAULT_POLICY]]
-    dtypes = list(dict.fromkeys(dtype_spelled(str(each)) for each in _listed(dtype)))
+    names = [str(each).strip().lower() for each in _listed(dtype)]
+    dtypes = [name if name in SCHEMES else dtype_spelled(name) for name in names]
+    layouts = list(dict.fromkeys(layout_spelled(str(each)) for each in _listed(layout_b)))
+    for layout in layouts:
+        check_choice("layout_b", layout, ("row", "col", "nz", "zn"))
+    serving = Serving(tuple(_listed(tokens)), tuple(_listed(tp)), tuple(_listed(ep)), batch, context, skew)
+    pinned = _pinned(pins)
 
-    workload = read_workload(source, _listed(tokens), tp, needs_chip=not chips)
-    grid = Grid(workload, chips or [workload.chip], dtypes or [None], policies, cache)
+    workload = read_workload(source, serving, needs_chip=not chips)
+    if not workload.model:
+        dtypes = [dtype_spelled(name) if name == "fp8" else name for name in dtypes]  # It also spells a type.
+        if schemes := SCHEMES.keys() & dtypes:
+            raise InputError(f"{min(schemes)} is a scheme, which applies only to a model's config.json")
+    dtypes = list(dict.fromkeys(dtypes))
+    values = chips or [workload.chip], dtypes or [None], policies, serving.tp or [None], serving.ep or [None]
+    grid = Grid(workload, Axes(*values, layouts or [None], pinned or [()]), cache)
     try:
         if progress is True:
             from .terminal import progress_bar
@@ -80,6 +106,15 @@ def sweep(
     except KeyboardInterrupt:
         raise SweepInterrupted(grid.result()) from None
     return grid.result()
+
+
+def _pinned(pins: object) -> list[Pinned]:
+    listed: list[object] = [{} if pins is None else pins]
+    if isinstance(pins, Iterable) and not isinstance(pins, Mapping):
+        listed = list(cast(Iterable[object], pins))
+    if not all(isinstance(each, Mapping) for each in listed):
+        raise InputError(f"pins is a dict from a schedule's fields to values, or a list of those; not {listed!r:.80}")
+    return list(dict.fromkeys(tuple(Selector.of(DEFAULT_POLICY, cast(Pins, each)).pins.items()) for each in listed))
 
 
 def _listed(given: _T | Iterable[_T] | None) -> list[_T]:

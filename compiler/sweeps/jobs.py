@@ -6,14 +6,18 @@ from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib import import_module
+from typing import Any
 
 from ...dialects.errors import CubelineError
 from ...dialects.machine import Chip
+from ...dialects.spec.attention import AttentionProblem
 from ...dialects.spec.problem import Problem
+from ...runtime.timing.critical import by_unit
 from ..api import compile
 from ..driver.selection import Policy, suited_to
-from ..problems.matmul import Matmul
-from .rows import Outcome
+from .quantise import Quantise
+from .rows import Outcome, Pinned
+from .workload import Kernel
 
 _FEWEST_FOR_A_POOL = 8
 """Fewer jobs of an ordinary size are done before new processes would be warm."""
@@ -30,20 +34,25 @@ _IDLE_SECONDS = 60
 
 @dataclass(frozen=True)
 class Job:
-    """Jobs are equal if they simulate the same thing, however their matmuls were spelled."""
+    """Jobs are equal if they simulate the same thing, however their kernels were spelled."""
 
-    matmul: Matmul = field(compare=False)
+    kernel: Kernel = field(compare=False)
     chip: Chip
     policy: str | Policy
     cache: str
-    problem: Problem = field(init=False)
+    group_sizes: tuple[int, ...] | None = None
+    pins: Pinned = ()
+    problem: Problem | AttentionProblem = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "problem", self.matmul.problem)
+        object.__setattr__(self, "problem", self.kernel.problem)
 
     @property
     def size(self) -> int:
-        return self.problem.batch * max(self.problem.m, 128) * self.problem.n * self.problem.k
+        problem = self.problem
+        if isinstance(problem, AttentionProblem):
+            return problem.batch * problem.heads * max(problem.q_len, 16) * problem.kv_len * problem.head_dim
+        return max(problem.batch * max(problem.m, 128), 128 * problem.b.batch) * problem.n * problem.k
 
     @property
     def is_quick(self) -> bool:
@@ -52,10 +61,21 @@ class Job:
     def run(self) -> Outcome:
         try:
             # A new Matmul has this process's element types, where an unpickled one has copies.
-            program = compile(replace(self.matmul), self.chip, suited_to(self.cache, self.policy))
-            report = program.profile(self.cache)
-            schedule = program.schedule if report.kernels else None
-            return Outcome(report.cycles, report.time_us, report.cube_utilization, schedule, None, report.is_extended)
+            source = self.kernel.module() if isinstance(self.kernel, Quantise) else replace(self.kernel)
+            program = compile(source, self.chip, suited_to(self.cache, self.policy), **dict(self.pins))
+            tables: dict[str, Any] = {"group_sizes": self.group_sizes} if self.group_sizes else {}
+            report = program.profile(self.cache, **tables)
+            compute = sum(kernel.profile.mmad_cycles for kernel in report.kernels) / self.chip.cube_cores
+            return Outcome(
+                report.cycles,
+                report.time_us,
+                report.cube_utilization,
+                program.schedule if report.kernels else None,
+                is_extended=report.is_extended,
+                bound_cycles=report.bound_cycles,
+                bound_by=("HBM" if compute < report.bound_cycles else "cube") if report.bound_cycles else None,
+                bottleneck=next(iter(by_unit(report.critical_path)), None),
+            )
         except CubelineError as error:
             return Outcome(error=str(error))
         except Exception as error:  # Such as a fault in the user's policy: it costs one row, not the sweep.

@@ -8,7 +8,7 @@ import jinja2
 from ..reports.page import asset
 from ..reports.words import printable
 from .rows import Ranking
-from .sections import Cell, remarks, sections, setting
+from .sections import Cell, Section, remarks, sections, setting
 
 
 def page(sweep: Ranking) -> str:
@@ -24,7 +24,16 @@ def page(sweep: Ranking) -> str:
         errors=sweep.errors,
         styles=asset("page.css"),
         empty=Cell(),
+        columns_of=_columns,
     )
+
+
+def _columns(section: Section) -> dict[str, str]:
+    """Each heading's CSS classes. The name stays in view at the left, and the time at the right, where it goes last."""
+    classes = {heading: "num" * is_figure for heading, is_figure in section.headings.items()}
+    classes[next(heading for heading in ("Layer", "Variant", "Shape") if heading in classes)] += " name"
+    time = next(heading for heading in ("To gain µs", "Best found µs", "Total µs", "Time µs") if heading in classes)
+    return {heading: names for heading, names in classes.items() if heading != time} | {time: "num time"}
 
 
 def fragment(sweep: Ranking) -> str:

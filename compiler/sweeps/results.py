@@ -27,11 +27,11 @@ class Sweep(Ranking):
             "source": self.workload.name,
             "cache": self.cache,
             "interrupted": self.unfinished > 0,
-            "notes": self.workload.notes,
+            "notes": self.notes,
             "skipped": dict(self.workload.skipped.most_common()),
             "skipped_us": self.workload.skipped_us,
             "bad_rows": [{"line": line, "error": error} for line, error in self.workload.bad_rows],
-            "totals": [group.as_dict() | {"weights": self.workload.weights} for group in self.groups],
+            "totals": [group.as_dict() for group in self.groups],
             "rows": [row.as_dict() for row in self.rows],
         }
 
@@ -43,12 +43,14 @@ class Sweep(Ranking):
         import csv
 
         records = [row.as_dict() for row in self.rows]
-        for record in records:
+        for record, row in zip(records, self.rows, strict=True):
             schedule: dict[str, object] = record.pop("schedule") or {}
             record.update({name: schedule.get(name) for name in _SCHEDULE_COLUMNS})
+            record["variant"] = " ".join(filter(None, row.variant.words))
+            del record["group_sizes"]
         records += [{"line": line, "error": error} for line, error in self.workload.bad_rows]
         text = io.StringIO()
-        writer = csv.DictWriter(text, list(records[0]))
+        writer = csv.DictWriter(text, list(dict.fromkeys(name for record in records for name in record)))
         writer.writeheader()
         writer.writerows({name: _csv_cell(value) for name, value in record.items()} for record in records)
         return text.getvalue()

@@ -1,13 +1,15 @@
 """A sweep as tables of words and figures, which the terminal and the page both show."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import compress, groupby
 from typing import NamedTuple
 
+from ..problems.attention import Attention
 from ..problems.matmul import Matmul
 from ..reports.words import counted, percent
-from .rows import UNFINISHED, Group, Ranking, Row, Variant
-from .workload import Workload
+from .quantise import Quantise
+from .rows import UNFINISHED, Group, Ranking, Row
+from .workload import Kernel, Workload
 
 
 class Cell(NamedTuple):
@@ -27,13 +29,18 @@ class Section(NamedTuple):
     title: str
     verdict: str
     lines: list[Line]
-    totals: list[Line]
+    is_ranked: bool = True
+    """Whether the lines are ranked layers, of which a terminal may show only the first."""
 
     @property
     def headings(self) -> dict[str, bool]:
         """Of the columns that say something, and whether each holds figures."""
-        used = [name for name in self.lines[0] if any(line[name].text for line in self.lines)]
-        return {name: name.endswith("µs") or any(line[name].value is not None for line in self.lines) for name in used}
+        every = dict.fromkeys(name for line in self.lines for name in line)
+        used = [name for name in every if any(line.get(name, Cell()).text for line in self.lines)]
+        return {
+            name: name.endswith("µs") or any(line.get(name, Cell()).value is not None for line in self.lines)
+            for name in used
+        }
 
 
 def sections(sweep: Ranking) -> Iterator[Section]:
@@ -41,15 +48,14 @@ def sections(sweep: Ranking) -> Iterator[Section]:
         yield from map(_against_measurements, sweep.groups)
         return
     for _, groups in groupby(sweep.groups, lambda group: group.tokens):
-        first, *others = groups
-        yield _side_by_side([first, *others]) if others else _alone(first)
+        yield from _simulated(list(groups))
 
 
 def remarks(sweep: Ranking) -> list[str]:
     """What the reader needs to know of the tables. Notes on single layers are numbered as in the tables."""
     workload = sweep.workload
     found = [f"Interrupted: {sweep.unfinished:,} of {len(sweep.rows):,} rows are unfinished."] * bool(sweep.unfinished)
-    found += workload.notes
+    found += sweep.notes
     if workload.is_measured:
         found += [
             "Times are per call: measured is the file's mean, predicted is the vendor policy's.",
@@ -57,9 +63,9 @@ def remarks(sweep: Ranking) -> list[str]:
             "Unexplained is calls × (measured − predicted): the model's error, or whatever else slowed the kernel.",
         ]
     ranks: dict[str, list[str]] = {}
-    for rank, row in enumerate(sweep.groups[0].rows, 1):
+    for row in sweep.groups[0].rows:
         if row.layer.note:
-            ranks.setdefault(row.layer.note, []).append(f"#{rank}")
+            ranks.setdefault(row.layer.note, []).append(f"#{row.rank}")
     found += [f"{', '.join(marks)}: {note}." for note, marks in ranks.items()]
     if workload.skipped:
         found.append(_skipped(workload))
@@ -83,99 +89,160 @@ def setting(sweep: Ranking) -> str:
     return f"{counted(sweep.simulated, 'distinct simulation')}, {sweep.cache} L2{in_part}"
 
 
-def _alone(group: Group) -> Section:
-    total = group.total()
+def _simulated(groups: Sequence[Group]) -> Iterator[Section]:
+    """One forward pass: the totals of its variants, and then a line for each layer and variant."""
+    words = [group.variant.words for group in groups]
+    varied = [len(set(values)) > 1 for values in zip(*words, strict=True)]
+    labels = [" ".join(filter(None, compress(each, varied))) or "default" for each in words]
+    title = _title(groups[0].tokens, [word for word, differs in zip(words[0], varied, strict=True) if not differs])
+    is_alone, totals = len(groups) == 1, [group.total() for group in groups]
     lines = [
-        _what(rank, row)
+        _what(row, "" if is_alone else label)
         | {
             "Time µs": _time(row),
             "Total µs": _figure(row.total_us),
             "Share": _share(row.total_us, total),
-            "Cube": _percent(row.cube_utilization),
-            "Schedule": Cell(_schedule(row)),
+            "Speed-up": _ratio(None if is_alone else row.speedup),
+            **_limits(row),
+            "Schedule": Cell(_schedule(row) * is_alone),
         }
-        for rank, row in enumerate(group.rows, 1)
+        for group, label, total in zip(groups, labels, totals, strict=True)
+        for row in group.rows
     ]
-    verdict = f"{_duration(total)} in all (simulated){_without(group.missing)}" if total else "no layer has a time"
-    return Section(_title(group.tokens, group.variant), verdict, lines, [])
+    lines.sort(key=lambda line: line["#"].value or 0)
+    if not is_alone:
+        yield _compared(title, dict(zip(labels, groups, strict=True)))
+        yield Section("Layers", "", lines)
+    elif totals[0]:
+        verdict = f"{_duration(totals[0])} in all (simulated){_without(groups[0].missing)}"
+        yield Section(title, verdict + _memory_sentence(groups[0]), lines)
+    else:
+        yield Section(title, "no layer has a time", lines)
 
 
-def _side_by_side(groups: Sequence[Group]) -> Section:
-    varied = [len(set(values)) > 1 for values in zip(*(group.variant for group in groups), strict=True)]
-    labels = [
-        " ".join(str(part) for part, differs in zip(group.variant, varied, strict=True) if differs) for group in groups
-    ]
-    headings = [f"{label} µs" for label in labels]
-    table = list(zip(*(group.rows for group in groups), strict=True))
-    lines = [
-        _what(rank, rows[0], with_types=not varied[1]) | _with_best(headings, [_time(row) for row in rows])
-        for rank, rows in enumerate(table, 1)
-    ]
-    common = [part for part, differs in zip(groups[0].variant, varied, strict=True) if not differs]
-    title = _title(groups[0].tokens, common)
-
+def _compared(title: str, groups: dict[str, Group]) -> Section:
     # A variant must not look fast for the layers that it failed to run. One that ran none has no total at all.
-    able = {label: group.rows for label, group in zip(labels, groups, strict=True) if group.total()}
-    whole = [rows for rows in zip(*able.values(), strict=True) if all(row.total_us is not None for row in rows)]
-    totals = {label: sum(rows[column].total_us or 0 for rows in whole) for column, label in enumerate(able)}
-    if not (totals and all(totals.values())):
-        return Section(title, "no layer has a time under every variant", lines, [])
-    first, fastest = next(iter(totals.values())), min(totals, key=totals.__getitem__)
-    speedups = {f"{label} µs": Cell(f"{first / total:.2f}×") for label, total in totals.items()}
-    footer = [
-        {"M×N×K": Cell("All calls"), **_with_best(headings, [_figure(totals.get(label)) for label in labels])},
-        {"M×N×K": Cell("Speed-up"), **speedups},
+    able = {label: group for label, group in groups.items() if group.total()}
+    failed = {row.rank for group in able.values() for row in group.rows if row.total_us is None}
+    totals = {label: x.total(lambda row: None if row.rank in failed else row.total_us) for label, x in able.items()}
+    if not all(totals.values()):
+        totals = {}
+    first, least = next(iter(totals.values()), 0), min(totals.values(), default=0)
+    lines = [
+        {
+            "Variant": Cell(label),
+            "Total µs": _figure(totals[label])._replace(is_best=totals[label] == least)
+            if label in totals
+            else Cell("failed"),
+            "Speed-up": _ratio(first / totals[label] if label in totals else None),
+            **_memory(group),
+        }
+        for label, group in groups.items()
     ]
-    verdict = f"{fastest} is fastest, at {_duration(totals[fastest])} in all (simulated)"
-    return Section(title, verdict + _without(len(table) - len(whole)), lines, footer)
+    if not totals:
+        return Section(title, "no layer has a time under every variant", lines, is_ranked=False)
+
+    ranked = sorted(totals, key=totals.__getitem__)
+    verdict = f"{ranked[0]} is fastest, at {_duration(least)} in all (simulated){_without(len(failed))}"
+    if groups[ranked[0]].fits:
+        verdict += ", and it fits"
+    elif groups[ranked[0]].fits is not None:
+        fitting = next((label for label in ranked if groups[label].fits), None)
+        verdict += f", but it does not fit. The fastest that fits is {fitting}" if fitting else ", but none fits"
+    return Section(title, verdict, lines, is_ranked=False)
+
+
+def _memory(group: Group) -> Line:
+    if not (held := group.deployment) or held.error or group.spare_bytes is None:
+        return {}
+    spare = f"yes, {_size(group.spare_bytes)} to spare" if group.fits else f"no, {_size(-group.spare_bytes)} too much"
+    return {
+        "Weights": Cell(_size(held.weight_bytes), held.weight_bytes),
+        "KV cache": Cell() if group.kv_bytes is None else Cell(_size(group.kv_bytes), group.kv_bytes),
+        "HBM": Cell(_size(held.capacity), held.capacity),
+        "Fits": Cell(spare),
+    }
+
+
+def _memory_sentence(group: Group) -> str:
+    if not (held := group.deployment):
+        return ""
+    cache = "" if group.kv_bytes is None else f" and {_size(group.kv_bytes)} of KV cache"
+    verb = "fit" if group.fits else "do not fit"
+    return f". {_size(held.weight_bytes)} of weights{cache} {verb} in the chip's {_size(held.capacity)}"
+
+
+def _limits(row: Row) -> Line:
+    return {
+        "Over bound": _ratio(row.over_bound),
+        "Bound": Cell(row.bound_by or ""),
+        "Bottleneck": Cell((row.bottleneck or "").removeprefix("the ")),
+    }
 
 
 def _against_measurements(group: Group) -> Section:
     gain = group.total(lambda row: row.gain_us)
     measured = group.total(lambda row: row.layer.count * (row.layer.measured_us or 0) * (row.time_us is not None))
     lines = [
-        _what(rank, row)
+        _what(row)
         | {
             "Measured µs": _figure(row.layer.measured_us),
             "Predicted µs": _figure(row.predicted_us),
             "Best found µs": _time(row),
             "To gain µs": _figure(row.gain_us)._replace(bar=_share(row.gain_us, gain).bar),
             "Unexplained µs": _figure(row.unexplained_us),
+            **_limits(row),
             "Schedule": Cell(_schedule(row)),
         }
-        for rank, row in enumerate(group.rows, 1)
+        for row in group.rows
     ]
-    title = _title(group.tokens, group.variant)
+    title = _title(group.tokens, group.variant.words)
     if not measured:
-        return Section(title, "no measured layer has a time", lines, [])
+        return Section(title, "no measured layer has a time", lines)
     verdict = f"{_duration(gain)} to gain (simulated), of {_duration(measured)} measured: {percent(gain / measured)}"
     unexplained = group.total(lambda row: None if row.time_us is None else row.unexplained_us)
     verdict += (
         f". The chip took {_duration(abs(unexplained))} {'less' if unexplained < 0 else 'more'} than the model explains"
     )
-    return Section(title, verdict + _without(group.missing), lines, [])
+    return Section(title, verdict + _without(group.missing), lines)
 
 
-def _what(rank: int, row: Row, *, with_types: bool = True) -> Line:
+def _what(row: Row, variant: str = "") -> Line:
     problem = row.problem
-    batch = f"{problem.batch} of " * (problem.batch is not None)
+    layouts = f"{problem.layout_a}/{problem.layout_b}" if isinstance(problem, Matmul) else ""
     return {
-        "#": Cell(str(rank), rank),
+        "#": Cell(str(row.rank), row.rank),
         "Layer": Cell(row.layer.name),
-        "M×N×K": Cell(f"{batch}{problem.m}×{problem.n}×{problem.k}"),
-        "Types": Cell(_types(problem) * with_types),
-        "A/B": Cell(f"{problem.layout_a}/{problem.layout_b}" + "*" * bool(row.layer.note)),
+        "Variant": Cell(variant),
+        "Shape": Cell(_shape(problem)),
+        "Types": Cell(_types(problem)),
+        "A/B": Cell(layouts + "*" * bool(row.layer.note)),
         "Calls": Cell(f"{row.layer.count:,}", row.layer.count),
     }
 
 
-def _types(problem: Matmul) -> str:
+def _shape(problem: Kernel) -> str:
+    match problem:
+        case Matmul():
+            batch = f"{problem.batch} of " * (problem.batch is not None)
+            return f"{batch}{problem.m}×{problem.n}×{problem.k}" + f" in {problem.groups}" * bool(problem.groups)
+        case Attention():
+            return f"{problem.batch}×{problem.heads} of {problem.q_len}×{problem.kv_len}×{problem.head_dim}"
+        case Quantise():
+            return f"{problem.rows}×{problem.channels}"
+
+
+def _types(problem: Kernel) -> str:
+    if isinstance(problem, Attention):
+        return problem.dtype + " latent" * problem.latent
+    if isinstance(problem, Quantise):
+        return f"{problem.dtype}→{problem.out_dtype}"
     a, b, c = (each.dtype.name for each in (problem.problem.a, problem.problem.b, problem.problem.c))
     return (
         a
         + f"·{b}" * (b != a)
         + f"→{c}" * (c != a)
-        + f" {problem.mode}" * (problem.mode != "plain")
+        + f" {problem.mode}" * (problem.mode not in ("plain", "weight_only"))
         + " +bias" * problem.bias
     )
 
@@ -187,14 +254,8 @@ def _schedule(row: Row) -> str:
     return f"{row.schedule.template} {tile}" + f" /{row.schedule.split_k}" * (row.schedule.split_k > 1)
 
 
-def _title(tokens: int | None, variant: Variant | Sequence[str | None]) -> str:
+def _title(tokens: int | None, variant: Sequence[str]) -> str:
     return ", ".join(filter(None, [counted(tokens, "token") if tokens else None, *variant])) or "All layers"
-
-
-def _with_best(headings: Sequence[str], cells: Sequence[Cell]) -> Line:
-    values = {cell.value for cell in cells if cell.value is not None}
-    marked = (cell._replace(is_best=len(values) > 1 and cell.value == min(values)) for cell in cells)
-    return dict(zip(headings, marked, strict=True))
 
 
 def _time(row: Row) -> Cell:
@@ -205,8 +266,12 @@ def _figure(value: float | None) -> Cell:
     return Cell() if value is None else Cell(f"{value:,.1f}", value)
 
 
-def _percent(share: float | None) -> Cell:
-    return Cell() if share is None else Cell(f"{share:.0%}", share)
+def _ratio(value: float | None) -> Cell:
+    return Cell() if value is None else Cell(f"{value:,.2f}×", value)
+
+
+def _size(size: int) -> str:
+    return f"{size / 2**30:,.1f} GiB" if size >= 2**30 else f"{size / 2**20:,.1f} MiB"
 
 
 def _share(part: float | None, whole: float) -> Cell:

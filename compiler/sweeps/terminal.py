@@ -44,7 +44,9 @@ def _lines(sweep: Ranking, top: int | None) -> Iterator[Text]:
     yield Text.assemble((printable(sweep.workload.name), "bold"), f": {setting(sweep)}")
     for section in sections(sweep):
         yield Text()
-        yield Text.assemble((printable(section.title), "bold"), ": ", (printable(section.verdict), "bold green"))
+        yield Text.assemble(
+            (printable(section.title), "bold"), ": " * bool(section.verdict), (printable(section.verdict), "bold green")
+        )
         yield from _table(section, top)
     if found := remarks(sweep):
         yield Text()
@@ -53,9 +55,11 @@ def _lines(sweep: Ranking, top: int | None) -> Iterator[Text]:
 
 def _table(section: Section, top: int | None) -> Iterator[Text]:
     """Aligned here, since a Rich table is slow for thousands of rows, and cuts figures short to fit the window."""
-    headings, shown = section.headings, section.lines[:top]
+    headings, shown = section.headings, section.lines
+    if top and section.is_ranked:
+        shown = [line for line in shown if (line["#"].value or 0) <= top]
     header = {name: Cell(name) for name in headings}
-    lines = [header, *shown, *section.totals]
+    lines = [header, *shown]
     widths = {name: max(cell_len(_words(line.get(name, Cell()))) for line in lines) for name in headings}
 
     def aligned(line: Line, style: str = "") -> Text:
@@ -72,7 +76,6 @@ def _table(section: Section, top: int | None) -> Iterator[Text]:
     yield from map(aligned, shown)
     if hidden := len(section.lines) - len(shown):
         yield Text(f"  and {hidden:,} more", "dim")
-    yield from (aligned(line, "bold") for line in section.totals)
 
 
 def _words(cell: Cell) -> str:

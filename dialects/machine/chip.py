@@ -81,6 +81,10 @@ class Chip:
         return int(self.settings["l2_bytes"])
 
     @property
+    def hbm_capacity_bytes(self) -> int:
+        return int(self.settings["hbm_capacity_bytes"])
+
+    @property
     def hbm_bytes_per_cycle(self) -> float:
         """The nominal bandwidth, which no kernel exceeds."""
         return self.settings["hbm_gb_per_s"] * 1000 / self.clock_mhz

@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from ....dialects.errors import InputError, UnsupportedError
 from .config import USE_A_TABLE, Config, table, whole
 from .linear import Linear, Role
+from .scores import Part, Scores, window_of
 
 FULL, SLIDING, INDEXED = "full_attention", "sliding_attention", "indexed_attention"
 _GEMMA4_PERIOD = _MIMO_PERIOD = 6
 """Layers from one with full attention to the next."""
 
 
-def attention(config: Config, layer: int) -> Iterator[Linear]:
+def attention(config: Config, layer: int) -> Iterator[Part]:
     config.layer_type(layer, (FULL, SLIDING, "chunked_attention"))  # A window changes no projection.
     yield from projections(config, layer)
 
 
-def projections(config: Config, layer: int) -> Iterator[Linear]:
+def projections(config: Config, layer: int) -> Iterator[Part]:
     hidden, depth, heads, kv_heads = config.hidden, head_dim(config), local_heads(config), _local_kv_heads(config)
     value_depth = config.count("v_head_dim") or depth
     if config.flag("heads_fill_hidden") and config.size("num_attention_heads") * depth != hidden:
@@ -28,6 +29,8 @@ def projections(config: Config, layer: int) -> Iterator[Linear]:
     )
     layout = "row" if config.flag("transposed_weights") else "col"
     yield Linear(name, Role.ATTENTION, hidden, outputs, config.flag("qkv_bias"), layout)
+    cached = 0 if reuses_kv(config, layer) else kv_heads * (depth + value_depth)
+    yield Scores(heads, kv_heads, depth, value_depth, cached, window_of(config, layer))
     yield Linear("o_proj", Role.ATTENTION, heads * value_depth, hidden, config.flag("o_bias"), layout)
 
 
@@ -55,23 +58,23 @@ def _local_kv_heads(config: Config) -> int:
     return 1 if config.tp % heads == 0 else config.share(heads, "key-value heads")
 
 
-def output_gate(config: Config, layer: int) -> Iterator[Linear]:
+def output_gate(config: Config, layer: int) -> Iterator[Part]:
     yield Linear("attention_gate", Role.ATTENTION, config.hidden, local_heads(config) * head_dim(config))
 
 
-def doge_mask(config: Config, layer: int) -> Iterator[Linear]:
+def doge_mask(config: Config, layer: int) -> Iterator[Part]:
     """Doge computes a mask from the values of all heads."""
     values = _local_kv_heads(config) * head_dim(config)
     yield Linear("dt_proj", Role.ATTENTION, values, _kv_heads(config), config.flag("qkv_bias"))
 
 
-def falcon_attention(config: Config, layer: int) -> Iterator[Linear]:
+def falcon_attention(config: Config, layer: int) -> Iterator[Part]:
     """The new architecture ignores `multi_query`, and the old one ignores `num_kv_heads`."""
     ignored = "multi_query" if config.flag("new_decoder_architecture") else "num_key_value_heads"
     yield from attention(config.fixing(**{ignored: 0}), layer)
 
 
-def gemma4_attention(config: Config, layer: int) -> Iterator[Linear]:
+def gemma4_attention(config: Config, layer: int) -> Iterator[Part]:
     """Layers with full attention, of which the last layer is always one, have wider heads."""
     kind = config.layer_type(layer, (FULL, SLIDING)) or (SLIDING if (layer + 1) % _GEMMA4_PERIOD else FULL)
     is_full = kind == FULL or layer == config.layers - 1
@@ -95,16 +98,18 @@ def _own_sizes(config: Config, layer: int) -> dict[str, int]:
     return {key: whole(key, value, least=1) for key, value in own.items()}
 
 
-def jetmoe_attention(config: Config, layer: int) -> Iterator[Linear]:
+def jetmoe_attention(config: Config, layer: int) -> Iterator[Part]:
     """Queries and outputs are projected by experts, which share their keys and values."""
     hidden, width, routing = config.hidden, _local_kv_heads(config) * head_dim(config), config.routing
     yield Linear("attention.router", Role.ROUTER, hidden, routing.experts)
     yield Linear("attention.experts.q_proj", Role.EXPERT, hidden, width, routing=routing)
     yield Linear("kv_proj", Role.ATTENTION, hidden, 2 * width)
+    kv_heads, depth = _local_kv_heads(config), head_dim(config)
+    yield Scores(kv_heads * routing.chosen, kv_heads, depth, depth, 2 * width)
     yield Linear("attention.experts.o_proj", Role.EXPERT, width, hidden, routing=routing)
 
 
-def laguna_attention(config: Config, layer: int) -> Iterator[Linear]:
+def laguna_attention(config: Config, layer: int) -> Iterator[Part]:
     """Each layer has its own number of heads, and a gate for each head or for each channel."""
     if (heads := config.of_layer("num_attention_heads_per_layer", layer)) is not None:
         heads = whole("num_attention_heads_per_layer", heads, least=1)
@@ -114,13 +119,13 @@ def laguna_attention(config: Config, layer: int) -> Iterator[Linear]:
     yield Linear("attention_gate", Role.ATTENTION, config.hidden, local_heads(config) * gates)
 
 
-def mimo_attention(config: Config, layer: int) -> Iterator[Linear]:
+def mimo_attention(config: Config, layer: int) -> Iterator[Part]:
     """Layers with a sliding window have twice the key-value heads."""
     kind = config.layer_type(layer, (FULL, SLIDING)) or (SLIDING if layer and (layer + 1) % _MIMO_PERIOD else FULL)
     yield from projections(config.fixing(num_key_value_heads=_kv_heads(config) * (1 if kind == FULL else 2)), layer)
 
 
-def minimax_m3_attention(config: Config, layer: int) -> Iterator[Linear]:
+def minimax_m3_attention(config: Config, layer: int) -> Iterator[Part]:
     yield from projections(config, layer)
     kind = config.layer_type(layer, (FULL, INDEXED))
     if kind == INDEXED or (kind is None and config.of_layer("sparse_attention_freq", layer)):
@@ -128,7 +133,7 @@ def minimax_m3_attention(config: Config, layer: int) -> Iterator[Linear]:
         yield Linear("indexer.qk_proj", Role.INDEXER, config.hidden, outputs)
 
 
-def mllama_attention(config: Config, layer: int) -> Iterator[Linear]:
+def mllama_attention(config: Config, layer: int) -> Iterator[Part]:
     """In some layers the keys and values come from an image, which is taken to have as many tokens as the text."""
     if layer not in (config.listed("cross_attention_layers") or []):
         yield from attention(config, layer)

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from ....dialects.errors import InputError, UnsupportedError
 from .families import Family
-from .linear import Routing
+from .routing import Routing
 
 USE_A_TABLE = "list its matmuls in a table"
 _MAX_SIZE = 2**31 - 1
@@ -25,6 +25,10 @@ class Config:
     entries: Mapping[str, Any]
     tp: int
     """The chips that share each layer."""
+    ep: int = 1
+    """The chips among which the experts are shared out."""
+    absorbs: bool = False
+    """Whether latent attention works on the latent vectors themselves, as it does when decoding."""
     assumed: dict[str, Any] = field(default_factory=dict[str, Any])
     """Collects the defaults that were used, by the key that the file lacks."""
 

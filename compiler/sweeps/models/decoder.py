@@ -1,4 +1,4 @@
-"""A decoder's linear layers on one chip of a tensor-parallel group, fused and split as serving engines do."""
+"""A decoder's layers on one chip of a tensor-parallel group, fused and split as serving engines do."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -7,9 +7,10 @@ from ....dialects.errors import LimitError
 from . import attention, feed_forward, hybrids, latent, residual
 from .config import Config
 from .linear import Linear
+from .scores import Part
 
 _MAX_LAYERS = 10_000
-_OF_A_LAYER: list[Callable[[Config, int], Iterator[Linear]]] = [
+_OF_A_LAYER: list[Callable[[Config, int], Iterator[Part]]] = [
     attention.attention,
     attention.doge_mask,
     attention.falcon_attention,
@@ -47,15 +48,15 @@ _OF_THE_MODEL: list[Callable[[Config], Iterator[Linear]]] = [
     residual.per_layer_embeddings,
     residual.stream_mixer,
 ]
-_PARTS: dict[str, Callable[..., Iterator[Linear]]] = {part.__name__: part for part in (*_OF_A_LAYER, *_OF_THE_MODEL)}
+_PARTS: dict[str, Callable[..., Iterator[Part]]] = {part.__name__: part for part in (*_OF_A_LAYER, *_OF_THE_MODEL)}
 """By the names that `families.toml` uses."""
 
 
-def linears(config: Config) -> Counter[Linear]:
-    """Each distinct layer, and how many of it the model has."""
+def parts(config: Config) -> Counter[Part]:
+    """Each distinct linear layer or attention, and how many of it the model has."""
     if config.layers > _MAX_LAYERS:
         raise LimitError(f"the model has {config.layers:,} layers, and the limit is {_MAX_LAYERS:,}")
-    found = Counter[Linear]()
+    found = Counter[Part]()
     for layer in range(config.layers):
         for part in config.family.each_layer:
             found.update(_PARTS[part](config, layer))

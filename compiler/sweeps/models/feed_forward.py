@@ -1,7 +1,9 @@
 """A layer's MLP, or its mixture of experts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from ....dialects.errors import InputError
 from .attention import reuses_kv
 from .config import Config, whole
 from .linear import Linear, Role
@@ -22,10 +24,12 @@ def optional_experts(config: Config, layer: int) -> Iterator[Linear]:
 
 
 def experts(config: Config, layer: int) -> Iterator[Linear]:
-    routing, width = config.routing, config.size("moe_intermediate_size")
+    routing, width = config.routing._replace(chips=config.ep), config.size("moe_intermediate_size")
+    if routing.experts % config.ep:
+        raise InputError(f"ep is {config.ep}, which does not divide the {routing.experts:,} experts")
     yield Linear("router", Role.ROUTER, config.hidden, routing.choices, config.flag("router_bias"))
     layout = "row" if config.flag("transposed_experts") else "col"
-    for linear in _up_and_down(config, "experts.", Role.EXPERT, width):
+    for linear in _up_and_down(replace(config, tp=max(config.tp // config.ep, 1)), "experts.", Role.EXPERT, width):
         yield linear._replace(routing=routing, bias=config.flag("expert_bias"), layout=layout)
     if shared := config.count("shared_expert_intermediate_size") or config.count("n_shared_experts") * width:
         yield from _up_and_down(config, "shared_experts.", Role.SHARED_EXPERT, shared)

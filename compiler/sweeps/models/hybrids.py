@@ -6,24 +6,25 @@ from .attention import FULL, INDEXED, head_dim, local_heads, projections
 from .config import Config
 from .latent import indexer, latent_projections
 from .linear import Linear, Role
+from .scores import Part
 
 _LINEAR = "linear_attention"
 _KIMI_PERIOD = 4
 """Layers from one with full attention to the next."""
 
 
-def qwen3_next_attention(config: Config, layer: int) -> Iterator[Linear]:
+def qwen3_next_attention(config: Config, layer: int) -> Iterator[Part]:
     yield from _gated_delta_net(config) if _is_linear(config, layer) else projections(config, layer)
 
 
-def qwen4_attention(config: Config, layer: int) -> Iterator[Linear]:
+def qwen4_attention(config: Config, layer: int) -> Iterator[Part]:
     yield from qwen3_next_attention(config, layer)
     if not _is_linear(config, layer):
         heads = config.size("indexer_n_heads") + config.size("indexer_kv_heads")
         yield Linear("indexer.qk_proj", Role.INDEXER, config.hidden, heads * config.size("indexer_head_dim"))
 
 
-def minimax_attention(config: Config, layer: int) -> Iterator[Linear]:
+def minimax_attention(config: Config, layer: int) -> Iterator[Part]:
     """Lightning attention, between layers of full attention."""
     is_linear = kind == _LINEAR if (kind := config.layer_type(layer, (FULL, _LINEAR))) else layer % 2 == 1
     if not is_linear:
@@ -35,7 +36,7 @@ def minimax_attention(config: Config, layer: int) -> Iterator[Linear]:
     yield Linear("linear_attn.out_proj", Role.ATTENTION, width, config.hidden)
 
 
-def kimi_linear_attention(config: Config, layer: int) -> Iterator[Linear]:
+def kimi_linear_attention(config: Config, layer: int) -> Iterator[Part]:
     if kind := config.layer_type(layer, (FULL, _LINEAR)):
         is_linear = kind == _LINEAR
     elif (numbers := config.listed("kda_layers")) is not None:
@@ -45,7 +46,7 @@ def kimi_linear_attention(config: Config, layer: int) -> Iterator[Linear]:
     yield from _kimi_delta(config) if is_linear else latent_projections(config)
 
 
-def glm5_next_attention(config: Config, layer: int) -> Iterator[Linear]:
+def glm5_next_attention(config: Config, layer: int) -> Iterator[Part]:
     if _is_linear(config, layer):
         yield from _kimi_delta(config)
     else:
@@ -59,7 +60,7 @@ def _is_linear(config: Config, layer: int) -> bool:
     return (layer + 1) % config.size("full_attention_interval") != 0
 
 
-def _gated_delta_net(config: Config) -> Iterator[Linear]:
+def _gated_delta_net(config: Config) -> Iterator[Part]:
     key_heads = config.share(config.size("linear_num_key_heads"), "key heads of linear attention")
     value_heads = config.share(config.size("linear_num_value_heads"), "value heads of linear attention")
     keys, values = key_heads * config.size("linear_key_head_dim"), value_heads * config.size("linear_value_head_dim")
@@ -68,7 +69,7 @@ def _gated_delta_net(config: Config) -> Iterator[Linear]:
     yield Linear("linear_attn.out_proj", Role.ATTENTION, values, config.hidden)
 
 
-def _kimi_delta(config: Config) -> Iterator[Linear]:
+def _kimi_delta(config: Config) -> Iterator[Part]:
     hidden, depth = config.hidden, config.size("linear_head_dim")
     heads = config.share(config.size("linear_num_heads"), "heads of linear attention")
     yield Linear("linear_attn.qkv_proj", Role.ATTENTION, hidden, 3 * heads * depth)

@@ -7,20 +7,21 @@ from collections.abc import Iterator
 
 from ....dialects.errors import InputError
 from .attention import FULL, INDEXED, SLIDING, local_heads
-from .config import Config
+from .config import Config, whole
 from .linear import Linear, Role
+from .scores import Part, Scores
 
 _SPARSE, _HEAVY = "compressed_sparse_attention", "heavily_compressed_attention"
 _BY_COMPRESS_RATIO = {"0": SLIDING, "4": _SPARSE, "128": _HEAVY}
 
 
-def latent_attention(config: Config, layer: int) -> Iterator[Linear]:
+def latent_attention(config: Config, layer: int) -> Iterator[Part]:
     config.layer_type(layer, (FULL, INDEXED))
     yield from latent_projections(config)
 
 
-def latent_projections(config: Config) -> Iterator[Linear]:
-    """MLA in its prefill form, where keys and values are expanded for each head."""
+def latent_projections(config: Config) -> Iterator[Part]:
+    """A prefill expands keys and values for each head. Decoding absorbs those weights into queries and results."""
     hidden, heads, bias = config.hidden, local_heads(config), config.flag("attention_bias")
     plain, rotary = config.size("qk_nope_head_dim"), config.count("qk_rope_head_dim")
     value = config.count("v_head_dim") or hidden // config.size("num_attention_heads")
@@ -29,11 +30,19 @@ def latent_projections(config: Config) -> Iterator[Linear]:
         yield Linear("q_a_proj", Role.ATTENTION, hidden, q_rank, bias)
     yield Linear("q_b_proj" if q_rank else "q_proj", Role.ATTENTION, q_rank or hidden, heads * (plain + rotary))
     yield Linear("kv_a_proj_with_mqa", Role.ATTENTION, hidden, kv_rank + rotary, bias)
-    yield Linear("kv_b_proj", Role.ATTENTION, kv_rank, heads * (plain + value))
+    cached, top_keys = kv_rank + rotary, config.entries.get("index_topk")
+    top_keys = whole("index_topk", top_keys, least=1) if top_keys else None
+    if config.absorbs:
+        yield Linear("kv_b_proj.keys", Role.ATTENTION, plain, kv_rank, layout="row", groups=heads, is_by_head=True)
+        yield Scores(heads, 1, cached, kv_rank, cached, top_keys=top_keys, is_latent=True)
+        yield Linear("kv_b_proj.values", Role.ATTENTION, kv_rank, value, groups=heads, is_by_head=True)
+    else:
+        yield Linear("kv_b_proj", Role.ATTENTION, kv_rank, heads * (plain + value), reads_cache=True)
+        yield Scores(heads, heads, plain + rotary, value, cached, top_keys=top_keys)
     yield Linear("o_proj", Role.ATTENTION, heads * value, hidden, bias)
 
 
-def indexer(config: Config, layer: int) -> Iterator[Linear]:
+def indexer(config: Config, layer: int) -> Iterator[Part]:
     """Of DeepSeek V3.2's sparse attention."""
     if _reuses_index(config, layer):
         return
@@ -57,7 +66,7 @@ def _reuses_index(config: Config, layer: int) -> bool:
     return max(layer + 1 - config.count("index_skip_topk_offset"), 0) % period != 0
 
 
-def deepseek_v4_attention(config: Config, layer: int) -> Iterator[Linear]:
+def deepseek_v4_attention(config: Config, layer: int) -> Iterator[Part]:
     """One vector serves all heads as key and value. The output has a low rank, for each group of heads."""
     hidden, depth, q_rank = config.hidden, config.size("head_dim"), config.size("q_lora_rank")
     queries = local_heads(config) * depth
@@ -65,7 +74,7 @@ def deepseek_v4_attention(config: Config, layer: int) -> Iterator[Linear]:
     yield Linear("q_a_proj", Role.ATTENTION, hidden, q_rank)
     yield Linear("q_b_proj", Role.ATTENTION, q_rank, queries)
     yield Linear("kv_proj", Role.ATTENTION, hidden, depth)
-    yield Linear("o_a_proj", Role.ATTENTION, queries // groups, o_rank, groups=groups)
+    yield Linear("o_a_proj", Role.ATTENTION, queries // groups, o_rank, groups=groups, is_by_head=True)
     yield Linear("o_b_proj", Role.ATTENTION, groups * o_rank, hidden)
 
     kind = _compression(config, layer)
@@ -89,5 +98,5 @@ def _compression(config: Config, layer: int) -> str:
     return _BY_COMPRESS_RATIO[str(ratio)]
 
 
-def latent_output_gate(config: Config, layer: int) -> Iterator[Linear]:
+def latent_output_gate(config: Config, layer: int) -> Iterator[Part]:
     yield Linear("attention_gate", Role.ATTENTION, config.hidden, local_heads(config) * config.size("v_head_dim"))

@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from ....dialects.machine import ceil_div
 from ...problems.matmul import Matmul
+from .routing import Routing
 
 
 class Role(StrEnum):
@@ -20,23 +20,6 @@ class Role(StrEnum):
     RESIDUAL = "residual"
     """Mixes residual streams, or brings an embedding into them."""
     HEAD = "head"
-
-
-class Routing(NamedTuple):
-    experts: int
-    chosen: int
-    """By each token."""
-    identities: int = 0
-    """Further experts that a token may choose, which have no weights."""
-
-    @property
-    def choices(self) -> int:
-        return self.experts + self.identities
-
-    def spread(self, tokens: int) -> tuple[int, int]:
-        """The experts expected to get a token, if all are as likely, and the rows that each then multiplies."""
-        active = max(1, round(self.experts * (1 - (1 - self.chosen / self.choices) ** tokens)))
-        return active, ceil_div(tokens * self.chosen * self.experts, self.choices * active)
 
 
 class Linear(NamedTuple):
@@ -55,16 +38,20 @@ class Linear(NamedTuple):
     """Weights of this size, each of which multiplies its own slice of every token."""
     calls: int = 1
     """In one forward pass."""
+    is_by_head: bool = False
+    """Whether those slices are heads, or groups of heads."""
+    reads_cache: bool = False
+    """Whether it runs on every token of the context, and not only on the new ones."""
 
     @property
     def matrices(self) -> int:
-        return self.routing.experts if self.routing else self.groups
+        return self.routing.experts // self.routing.chips if self.routing else self.groups
 
     @property
     def weights(self) -> int:
         return self.matrices * self.inputs * self.outputs
 
-    def matmul(self, tokens: int, dtype: str) -> Matmul:
-        matrices, rows = self.routing.spread(tokens) if self.routing else (self.groups, tokens)
-        batch = matrices if matrices > 1 else None
+    def matmul(self, rows: int, dtype: str) -> Matmul:
+        """For experts, that of one expert."""
+        batch = self.groups if self.groups > 1 else None
         return Matmul(rows, self.outputs, self.inputs, dtype=dtype, layout_b=self.layout, bias=self.bias, batch=batch)

@@ -3,7 +3,7 @@
 import codecs
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
@@ -11,37 +11,38 @@ from typing import Any, cast
 from ....dialects.errors import CubelineError, InputError
 from ...problems.matmul import Matmul
 from ...reports.files import as_path
-from ..workload import Layer, Workload
+from ..models.serving import Serving
+from ..workload import Kernel, Layer, Workload
 from . import columns, profiles, shapes
 from .models import read_model
 from .table import NOT_TEXT, Table
 
 _USUAL_FILES = ("config.json", "kernel_details.csv", "ASCEND_PROFILER_OUTPUT/kernel_details.csv")
-_ONLY_FOR_MODELS = "tokens and tp apply only to a model's config.json"
+_ONLY_FOR_MODELS = "tokens, batch, context, tp, ep and skew apply only to a model's config.json"
 
 
-def read_workload(source: object, tokens: Sequence[int], tp: int | None, *, needs_chip: bool) -> Workload:
+def read_workload(source: object, serving: Serving, *, needs_chip: bool) -> Workload:
     if isinstance(source, Mapping):
-        return read_model("configuration", cast(Mapping[str, Any], source), tokens, tp)
+        return read_model("configuration", cast(Mapping[str, Any], source), serving)
     if isinstance(source, str | PathLike):
-        return _read_file(as_path(cast(str, source)), tokens, tp, needs_chip)
-    if tokens or tp is not None:
+        return _read_file(as_path(cast(str, source)), serving, needs_chip)
+    if serving != Serving():
         raise InputError(_ONLY_FOR_MODELS)
     if not isinstance(source, Iterable):
         raise InputError(f"sweep takes a file, a configuration or a list of matmuls, not {type(source).__name__}")
     return _with_layers(_read_items(cast(Iterable[object], source)))
 
 
-def _read_file(path: Path, tokens: Sequence[int], tp: int | None, needs_chip: bool) -> Workload:
+def _read_file(path: Path, serving: Serving, needs_chip: bool) -> Workload:
     name = "<stdin>" if path == Path("-") else str(path)
     try:
         if path.is_dir():
             name = str(path := _file_in(path))
         data = sys.stdin.buffer.read() if name == "<stdin>" else path.read_bytes()
         if path.suffix.lower() == ".json" or data[:1024].removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
-            return read_model(name, _parse_json(data), tokens, tp)
+            return read_model(name, _parse_json(data), serving)
         table = Table.find(data, profiles.COLUMNS, columns.COLUMNS)
-        if tokens or tp is not None:
+        if serving != Serving():
             raise InputError(_ONLY_FOR_MODELS)
         if table.form is profiles.COLUMNS:
             return _with_layers(profiles.read_profile(name, table, needs_chip))
@@ -76,7 +77,7 @@ def _read_items(items: Iterable[Any]) -> Workload:
     for number, item in enumerate(items, 1):
         try:
             if not isinstance(item, Layer):
-                item = Layer("", item if isinstance(item, Matmul) else Matmul(*item), line=number)
+                item = Layer("", item if isinstance(item, Kernel) else Matmul(*item), line=number)
             workload.layers.append(item)
         except CubelineError as error:
             workload.bad_rows.append((number, str(error)))

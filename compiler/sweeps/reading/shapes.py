@@ -70,6 +70,8 @@ def _layer(line: int, cells: Mapping[str, str], marks: Marks) -> Layer:
             raise InputError(f"{source} makes the {what} {value}, and {name} is {values[name]}")
     if values.get("batch") == 1:
         values |= {"batch": None, "shared": None}
+    if values.get("groups") == 1:
+        values["groups"] = None
     count = marks.whole_number("count", given.get("count", "1"))
     measured = marks.duration("measured_us", given["measured_us"]) if "measured_us" in given else None
     return Layer(cells.get("name", ""), Matmul(**values), count, measured, line)

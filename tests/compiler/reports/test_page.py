@@ -7,7 +7,7 @@ import sys
 from itertools import combinations
 
 import pytest
-from cubeline.compiler import InputError, Matmul, Page, compile
+from cubeline.compiler import InputError, Layer, Matmul, Page, compile, sweep
 from cubeline.compiler.cli import main
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -31,10 +31,10 @@ def visit(browser, tmp_path):
     tab.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     tab.on("request", lambda request: request.url.startswith(("file:", "data:", "blob:")) or trouble.append(request))
 
-    def visit(text):
+    def visit(text, ready="[data-state=drawn]"):
         (tmp_path / "page.html").write_text(text, "utf-8")
         tab.goto((tmp_path / "page.html").as_uri())
-        tab.frames[-1].wait_for_selector("[data-state=drawn]")
+        tab.frames[-1].wait_for_selector(ready)
         return tab
 
     yield visit
@@ -170,6 +170,19 @@ def test_names_stay_text(visit, copy_text, hostile):
 def test_a_notebook_shows_the_page_in_a_frame(visit):
     tab = visit(compile(Matmul(0, 16, 16), policy="catlass").profile().page()._repr_html_())
     assert "no Mmad" in tab.frames[-1].inner_text(".roofline")
+
+
+def test_a_sweeps_table_is_filtered_and_keeps_names_and_times_in_view(visit):
+    layers = [Layer(name, Matmul(16, 64, k)) for name, k in (("up", 64), ("down", 128))]
+    tab = visit(sweep(layers, ["910B2", "910B4"], "catlass", workers=1).to_html(), ready="table")
+    tab.set_viewport_size({"width": 420, "height": 800})
+    tab.get_by_role("searchbox").fill("910b4 64x128")
+    table = tab.locator(".scroll").last
+    assert table.locator("td.name:visible").all_inner_texts() == ["down"]
+    for scrolled in (0, 150, 2000):
+        table.evaluate(f"table => table.scrollLeft = {scrolled}")
+        boxes = [table.locator(f"td.{name}:visible").bounding_box() for name in ("name", "time")]
+        assert all(0 <= box["x"] <= 420 - box["width"] for box in boxes)
 
 
 def test_a_program_with_no_kernel_has_every_view(tmp_path):

@@ -1,4 +1,5 @@
 import pytest
+from cubeline.compiler.sweeps.models.serving import Serving
 from cubeline.compiler.sweeps.reading import read_workload
 
 
@@ -8,6 +9,6 @@ def read(tmp_path):
 
     def read(text, name="table.csv"):
         (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_workload(tmp_path / name, [], None, needs_chip=True)
+        return read_workload(tmp_path / name, Serving(), needs_chip=True)
 
     return read

@@ -44,6 +44,31 @@ def test_each_row_is_what_profile_gives():
         assert fields["schedule"] == report["kernels"][0]["schedule"]
 
 
+def test_a_row_says_how_far_it_is_from_its_bound_and_what_sets_that():
+    decode, prefill = Matmul(1, 4096, 4096, layout_b="col"), Matmul(2048, 2048, 2048)
+    rows = {row.problem: row for row in sweep([decode, prefill], policy="catlass").rows}
+    assert (rows[decode].bound_by, rows[decode].bottleneck, rows[prefill].bound_by) == ("HBM", "HBM", "cube")
+    assert rows[decode].over_bound == pytest.approx(rows[decode].cycles / 1800 / (2 * 4096**2 / 1759e3), rel=0.001)
+    assert rows[prefill].over_bound == pytest.approx(1 / rows[prefill].cube_utilization, rel=0.001)
+
+
+def test_layouts_and_pins_are_compared(tmp_path, capsys):
+    (tmp_path / "shapes.csv").write_text("m,n,k\n64,512,256\n")
+    options = "--policy catlass --layout-b row nz --cores auto 1 --l1 64x128x256 --preload on --workers 1 --json"
+    assert main(["sweep", str(tmp_path / "shapes.csv"), *options.split()]) == 0
+    rows = json.loads(capsys.readouterr().out)["rows"]
+    assert [(row["layout_b"], row["schedule"]["cores"]) for row in rows] == [
+        ("row", 4),
+        ("row", 1),
+        ("nz", 4),
+        ("nz", 1),
+    ]
+    for row in rows:
+        program = compile(Matmul(64, 512, 256, layout_b=row["layout_b"]), policy="catlass", **row["variant"]["pins"])
+        assert row["time_us"] == program.profile().time_us
+        assert row["speedup"] == rows[0]["time_us"] / row["time_us"]
+
+
 def test_a_warm_sweep_searches_with_a_warm_cache():
     problem = Matmul(16, 2048, 2048)
     found, catlass = sweep([problem], policy=["search", "catlass"], cache="warm").rows

@@ -41,9 +41,18 @@ def test_every_json_key_is_documented():
 
 def test_the_worked_model(capsys):
     page = (ROOT / "docs/sweep-models.md").read_text(encoding="utf-8")
-    assert main([*shlex.split(blocks("sh", page))[1:], "--workers", "1"]) == 0
+    assert main([*shlex.split(blocks("sh", page).splitlines()[0])[1:], "--workers", "1"]) == 0
     printed = re.findall(r"(\w+) +(\d+×\d+×\d+) +bf16 +row/col +(\d+)", capsys.readouterr().out)
     assert sorted(printed) == sorted(re.findall(r"`(\w+)` \| (\d+×\d+×\d+) \| (\d+)", page)) != []
+
+
+def test_the_question_of_a_served_model(capsys):
+    page = (ROOT / "docs/sweep-models.md").read_text(encoding="utf-8")
+    command, *excerpt = blocks("console", page).splitlines()
+    assert main([*shlex.split(command)[2:], "--workers", "1"]) == 0
+    printed = " ".join(capsys.readouterr().out.split())
+    for line in excerpt:
+        assert re.search(".*".join(re.escape(" ".join(part.split())) for part in line.split("…")), printed), line
 
 
 def test_the_worked_table(read):

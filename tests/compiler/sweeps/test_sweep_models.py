@@ -1,6 +1,7 @@
 import pytest
 from cubeline.compiler import CubelineError, Matmul, sweep
 from cubeline.compiler.sweeps.models.families import families
+from cubeline.compiler.sweeps.models.serving import Serving
 from cubeline.compiler.sweeps.reading.models import read_model
 
 
@@ -39,8 +40,13 @@ CHOICES = {"deepseek_v2": {"num_experts_per_tok": 6}, "dots1": {"num_experts_per
 """For which these families have no default."""
 
 
-def layers(config, tokens=1, tp=None):
-    return {layer.name: layer for layer in read_model("", config, [tokens], tp).layers}
+def deployed(config, tokens=1, tp=1):
+    workload = read_model("", config, Serving((tokens,), (tp,)))
+    return workload.model.deploy(tp, 1, None, workload.chip)
+
+
+def layers(config, tokens=1, tp=1):
+    return {layer.name: layer for layer in deployed(config, tokens, tp).layers}
 
 
 @pytest.mark.parametrize(
@@ -58,9 +64,9 @@ def layers(config, tokens=1, tp=None):
     ],
 )
 def test_the_weights_add_up_to_the_model_s_well_known_size(config, embeddings, billions):
-    """With this many tokens every expert is active. An embedding table is no matmul, and is as large as the head."""
-    found = layers(config, tokens=10_000)
-    sizes = {name: x.count * (x.problem.batch or 1) * x.problem.n * x.problem.k for name, x in found.items()}
+    """An embedding table is no matmul, and is as large as the head."""
+    found = layers(config)
+    sizes = {name: x.count * x.problem.problem.b.batch * x.problem.n * x.problem.k for name, x in found.items()}
     assert (sum(sizes.values()) + embeddings * sizes["lm_head"]) / 1e9 == pytest.approx(billions, rel=0.004)
 
 
@@ -82,10 +88,9 @@ def test_what_cannot_be_split_is_on_every_chip():
     assert found["q_b_proj"].problem.n == 16 * 192
 
 
-@pytest.mark.parametrize(("tokens", "batch", "m"), [(1, 2, 1), (4, 5, 2), (1024, 8, 256)])
-def test_tokens_spread_over_the_experts(tokens, batch, m):
-    problem = layers(MIXTRAL, tokens)["experts.down_proj"].problem
-    assert (problem.batch, problem.m) == (batch, m)
+def test_tokens_spread_over_the_experts():
+    layer = layers(MIXTRAL, 100)["experts.down_proj"]
+    assert (layer.problem.groups, layer.problem.m, sum(layer.group_sizes)) == (8, 200, 200)
 
 
 def test_dense_layers_among_sparse_ones():
@@ -99,9 +104,9 @@ def test_types_biases_and_layouts():
     assert layers(GPT2)["up_proj"].problem == Matmul(1, 3072, 768, dtype="bf16", bias=True)
 
 
-def shapes(config, role, tp=None):
-    found = read_model("", config, [1], tp).layers
-    return [(x.name, x.problem.batch, x.problem.n, x.problem.k) for x in found if x.role == role]
+def shapes(config, role, tp=1):
+    found = deployed(config, 1, tp).layers
+    return [(x.name, x.problem.batch or x.problem.groups, x.problem.n, x.problem.k) for x in found if x.role == role]
 
 
 def test_low_rank_queries_and_outputs():
@@ -127,31 +132,28 @@ def test_layers_with_full_attention_may_have_wider_heads():
 
 def test_experts_under_other_keys():
     gemma = decoder("gemma4_text", 1024, 1, 8, 1024, enable_moe_block=True, num_experts=8, top_k_experts=2)
-    assert shapes(gemma | {"moe_intermediate_size": 256}, "expert")[0] == ("experts.gate_up_proj", 2, 512, 1024)
+    assert shapes(gemma | {"moe_intermediate_size": 256}, "expert")[0] == ("experts.gate_up_proj", 8, 512, 1024)
     minimax = {"model_type": "minimax_m3_vl", "text_config": {"num_hidden_layers": 3, "moe_layer_freq": [0, 1, 1]}}
     assert (layers(minimax)["down_proj"].count, layers(minimax)["router"].count) == (1, 2)
     hunyuan = decoder("hunyuan_v1_moe", 1024, 2, 8, 1024, num_experts=64, moe_topk=[8, 8])
-    assert layers(hunyuan)["experts.down_proj"].problem.batch == 8
+    assert layers(hunyuan)["experts.down_proj"].problem.m == 8
 
 
 def test_experts_without_weights_take_their_share_of_the_tokens():
     config = {"text_config": {"model_type": "longcat_flash", "n_routed_experts": 512, "zero_expert_num": 256}}
     problem = layers(config, tokens=6400)["experts.down_proj"].problem
-    assert (problem.batch, problem.m) == (512, 6400 * 12 // 768)
+    assert (problem.groups, problem.m) == (512, pytest.approx(6400 * 12 * 512 / 768, rel=0.01))
 
 
 def test_the_outer_type_prevails_and_what_is_left_out_is_named():
     inner = DEEPSEEK | {"model_type": "kimi_k2", "torch_dtype": "float32", "num_nextn_predict_layers": 1}
-    workload = read_model("", {"torch_dtype": "bfloat16", "vision_config": {}, "text_config": inner}, [1], None)
+    workload = deployed({"torch_dtype": "bfloat16", "vision_config": {}, "text_config": inner})
     assert {layer.problem.dtype for layer in workload.layers} == {"bf16"}
     assert "the vision tower (vision_config); the multi-token prediction layers" in workload.notes[1]
 
 
 def test_a_default_that_was_taken_is_named():
-    assert (
-        "num_key_value_heads = 8."
-        in read_model("", decoder("mistral", 64, 1, 16, 64, intermediate_size=64), [1], None).notes[1]
-    )
+    assert "num_key_value_heads = 8." in deployed(decoder("mistral", 64, 1, 16, 64, intermediate_size=64)).notes[1]
 
 
 def test_weights_count_every_expert_of_one_chip():
@@ -167,7 +169,7 @@ def test_every_family_expands():
 
 
 def test_a_quantized_layer_still_gives_floats():
-    workload = read_model("", LLAMA, [1], None)
+    workload = read_model("", LLAMA, Serving())
     problem = workload.retyped(workload.layers[0].problem, "i8")
     assert (problem.dtype, problem.out_dtype, problem.scale) == ("i8", "bf16", "token_channel")
 

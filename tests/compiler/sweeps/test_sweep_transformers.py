@@ -14,8 +14,9 @@ from collections import Counter
 import pytest
 from cubeline.compiler import CubelineError
 from cubeline.compiler.sweeps.models.checkpoint import Checkpoint
-from cubeline.compiler.sweeps.models.decoder import linears
+from cubeline.compiler.sweeps.models.decoder import parts
 from cubeline.compiler.sweeps.models.families import families, wrappers
+from cubeline.compiler.sweeps.models.scores import Scores
 
 transformers = pytest.importorskip("transformers")
 torch = pytest.importorskip("torch")
@@ -107,7 +108,9 @@ def expected(model):
 
 def expanded(entries):
     found = Counter()
-    for linear, copies in linears(Checkpoint(entries).language_model(tp=1)).items():
+    for linear, copies in parts(Checkpoint(entries).language_model(tp=1)).items():
+        if isinstance(linear, Scores):
+            continue
         found[linear.role.value, linear.matrices, linear.inputs, linear.bias, linear.layout, linear.outputs] += copies
     return found
 
@@ -293,3 +296,19 @@ def test_a_wrapper_leaves_its_language_model_as_it_is(wrapper):
     with torch.device("meta"):
         model = next(kind for kind in kinds if type(config) in kind._model_mapping).from_config(config)
     assert expanded(json.loads(config.to_json_string())) == expected(model)
+
+
+@pytest.mark.parametrize("family", ["qwen3_moe", "mistral", "gemma2", "gpt_oss", "falcon"])
+def test_the_cache_is_as_large_as_the_one_that_a_forward_pass_fills(family):
+    sizes = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "vocab_size": 32}
+    more = {"num_key_value_heads": 2, "intermediate_size": 32, "moe_intermediate_size": 8, "sliding_window": 6}
+    config = transformers.AutoConfig.for_model(family, **sizes, **({} if family == "falcon" else more))
+    with torch.no_grad():
+        cache = transformers.AutoModel.from_config(config)(torch.ones(1, 10, dtype=int)).past_key_values
+    # Between steps, a sliding layer drops the key that the next query will not see.
+    tokens = [layer.keys.shape[2] + layer.is_sliding for layer in cache.layers]
+    theirs = sum(
+        n * (x.keys[:, :, 0].numel() + x.values[:, :, 0].numel()) for n, x in zip(tokens, cache.layers, strict=True)
+    )
+    found = parts(Checkpoint(config.to_dict()).language_model(tp=1))
+    assert sum(x.cached * x.kept(10) * copies for x, copies in found.items() if isinstance(x, Scores)) == theirs
