@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 PROBLEM = Matmul(1000, 1000, 1000)
 
-page = Page({policy: compile(PROBLEM, policy=policy).profile() for policy in ("search", "catlass")})
+page = Page({policy: compile(PROBLEM, policy=policy).profile().advised() for policy in ("search", "catlass")})
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     tab = browser.new_page(viewport={"width": 1280, "height": 900}, offline=True)

@@ -126,7 +126,8 @@ def test_json_has_exactly_the_documented_fields(capsys):
     nested += (kernel["advice"]["suggestions"][0],)
     fields = {name for record in (report, kernel, *nested) for name in record}
     table = "".join(re.findall(r"^\|.*", DOCS.read_text("utf-8").split("## JSON")[1].split("\n## ")[0], re.MULTILINE))
-    assert fields == set(re.findall(r"`(\w+)`", table))
+    only_with_partial = {"left_out", "reason"}
+    assert fields | only_with_partial == set(re.findall(r"`(\w+)`", table))
     assert report["version"] == 1
     assert kernel["paths"]["l0c->gm"] == 64 * 64 * 2
     assert len(kernel["instructions"]) == sum(kind["count"] for kind in kernel["kinds"].values())
