@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ...dialects.errors import CubelineError, ScheduleError
 from ...dialects.machine import F32, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Memory, ceil_div, round_up
 from ...dialects.machine.transfers import TransferCost, TransferKind, transfer_cost
-from ...dialects.spec.form import SCALE_BLOCK, Form, Scales
+from ...dialects.spec.form import SCALE_BLOCK, Scales
 from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Bypass, Padding, Schedule
@@ -36,8 +36,9 @@ _USUAL_HEIGHT = 128
 _DEPTH_BYTES = (128, 256, 512, 1024)
 _WIDEST = 1024
 _FINALISTS = 4
-_BUDGET = 900_000
-"""In simulated instructions, for the finalists. Changes to the best of them may take as much again."""
+_PAD_PHASES = 8
+_BUDGET, _CREDIT = 900_000, 1_200_000
+"""In simulated instructions: for the finalists, and beyond that for changes to the best of them."""
 _CAST_CYCLES = {"f16": 2 / 128, "bf16": 7 / 128, "i8": 2 / 128}
 """About what a vector core takes to widen and scale one weight, by A's type."""
 _CHUNK, _CHUNK_CYCLES = 15_000, 80
@@ -64,7 +65,7 @@ class LayerPolicy:
                 trials.run(schedule)
         for change in _changes(trials.best):
             changed = replace(trials.best, **change)
-            if not change.keys() & pins.keys() and trials.can_afford(changed, _BUDGET):
+            if not change.keys() & pins.keys() and trials.can_afford(changed, _CREDIT):
                 trials.run(changed)
         reason = f"the fastest of {len(trials.results)} schedules simulated"
         if problem.is_grouped:
@@ -111,18 +112,22 @@ def _legal(problem: LayerProblem, chip: Chip, pins: Pins) -> Iterator[Schedule]:
 
 def _as_if_plain(problem: LayerProblem, chip: Chip) -> Iterator[Schedule]:
     """A gate alone changes nothing before the epilogue, so the plain search's finer estimate holds for it."""
-    if replace(problem.form, paired=False) != Form() or not (problem.m and problem.n):
+    if not (problem.is_only_gated and problem.m and problem.n):
         return
-    space = Space(problem.product, chip, {"split_k": 1, "stream_k": False, "pad_phases": 0})
+    space = Space(problem.product, chip, {"split_k": 1, "stream_k": False})
     candidates = space.outlines()
     has_two_sides = candidates.n1 % (2 * width_granule(problem)) == 0
     candidates = space.completed(candidates[has_two_sides & (candidates.pad_b + candidates.pad_c == 0)])
     if not len(candidates):
         return
     candidates = candidates[np.argsort(estimate_us(space, candidates, is_warm=False), kind="stable")]
-    for row in candidates.distinct("m1", "n1")[:_FINALISTS].tolist():
+    for rank, row in enumerate(candidates.distinct("m1", "n1")[:_FINALISTS].tolist()):
         schedule = space.schedule(candidates, row)
-        yield replace(schedule, template=_TEMPLATE, unit_flag=schedule.unit_flag and can_drain(problem))
+        schedule = replace(schedule, template=_TEMPLATE, unit_flag=schedule.unit_flag and can_drain(problem))
+        if schedule.cube_pad:  # The gate starts the vector cores anyway, and they can pad beside the multiply.
+            yield replace(schedule, cube_pad=False, pad_phases=_PAD_PHASES, shuffle_k=False)
+        if not (schedule.cube_pad and rank):
+            yield schedule
 
 
 def _schedule_for(problem: LayerProblem, chip: Chip, l1: tuple[int, int, int], pins: Pins) -> Schedule:

@@ -146,6 +146,10 @@ class LayerProblem(Problem):
         return self.form.groups is not GroupList.NONE
 
     @property
+    def is_only_gated(self) -> bool:
+        return replace(self.form, paired=False) == Form()
+
+    @property
     def n(self) -> int:
         return 2 * self.b.cols if self.form.paired else self.b.cols
 

@@ -11,7 +11,7 @@ from ..support.matrix import PITCH_GRANULE
 from .footprint import footprint
 
 _FIXED = (
-    *("split_k", "stream_k", "cube_sum", "pad_phases", "local_c", "region"),
+    *("split_k", "stream_k", "cube_sum", "local_c", "region"),
     *("resident", "prefetch", "transposed", "engine"),
 )
 """The fields for which these programs have no use."""
@@ -57,6 +57,8 @@ def layer_objections(problem: LayerProblem, s: Schedule, chip: Chip) -> Iterator
             yield f"a grouped, quantised or gated product has no use for {name}"
     if s.pad[1:] != NO_PADDING[1:] or s.pad[0] is Padding.BLOCK:
         yield "a grouped, quantised or gated product pads only A, to nd or nz"
+    if s.pad_phases and not problem.is_only_gated:
+        yield "pad_phases follows one pass over K, so it excludes groups and quantised weights"
     if s.has_l0_blocks:
         yield f"a grouped, quantised or gated product multiplies a whole block at once, so l0 starts like l1 {s.l1}"
     if s.l1[1] % (sides * width_granule(problem)) or s.l1[2] % depth_granule(problem):

@@ -110,3 +110,11 @@ def test_interleaved_weights_are_put_in_halves():
 def test_what_cannot_be_compiled_says_why(fields, error, message):
     with pytest.raises(error, match=message):
         compile(Matmul(**{"m": 8, "n": 64, "k": 64} | fields))
+
+
+def test_the_vector_cores_can_pad_a_beside_a_gated_multiply():
+    x, w = (X / 8).astype(np.float16), W.astype(np.float16)
+    pins = {"l1": (16, 64, 64), "cores": 2, "pad": ("nz", "none", "none"), "pad_phases": 2, "shuffle_k": False}
+    gate, up = np.split(x.astype(float) @ w.astype(float), 2, axis=1)
+    got = compile(Matmul(20, 140, 200, gate="silu"), policy="catlass", **pins).run(x, w)
+    assert relative_error(got, gate / (1 + np.exp(-gate)) * up) < 1e-3
