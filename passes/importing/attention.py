@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -103,6 +104,8 @@ class _Scores:
     depth: Sequence[Axis]
     scale: float
     masks: tuple[_Term, ...] = ()
+    needs_a_shown_key: bool = False
+    """Whether the masks stand for the program only in rows that show a key, so that no further one may follow."""
 
 
 def as_attention(node: Node, users: Sequence[Node | None]) -> Node | None:
@@ -172,26 +175,29 @@ def _scores(term: _Term, keys: Sequence[Axis], steps: int = _MAX_SCORE_STEPS) ->
             return None
         masks = (_Term(step("mul", F32, mask.node, scale), mask.index) for mask in scores.masks)
         return replace(scores, scale=scores.scale * scale, masks=tuple(masks))
-    for inner, mask in _maskings(term, node, keys):
-        if scores := _scores(inner, keys, steps - 1):
+    addends = term.operands("add")
+    for inner, mask in zip(addends, addends[::-1], strict=True):
+        if (scores := _scores(inner, keys, steps - 1)) and not scores.needs_a_shown_key:
             return replace(scores, masks=(*scores.masks, mask))
-    return None
+    return _chosen_scores(term, node, keys, steps - 1) if node.op.startswith("if_") else None
 
 
-def _maskings(term: _Term, node: Map, keys: Sequence[Axis]) -> list[tuple[_Term, _Term]]:
-    """Each way to see the step as scores plus a mask."""
+def _chosen_scores(term: _Term, node: Map, keys: Sequence[Axis], steps: int) -> _Scores | None:
+    """`where(shown, scores, low)`, as scores plus a mask."""
     operands = term.operands(node.op)
-    if node.op == "add":
-        return [(operands[0], operands[1]), (operands[1], operands[0])]
-    if not node.op.startswith("if_"):
-        return []
     for shown, hidden in ((2, 3), (3, 2)):
-        if (low := operands[hidden].scalar) is not None and low <= _HIDDEN:
-            choices = (0, low) if shown < hidden else (low, 0)
-            mask = _Term(step(node.op, F32, *node.args[:2], *choices), term.index)
-            if low <= _ABSORBING or _shows_a_key_in_each_row(mask, keys):
-                return [(operands[shown], mask)]
-    return []
+        low = operands[hidden].scalar
+        scores = _scores(operands[shown], keys, steps) if low is not None and low <= _HIDDEN else None
+        if low is None or scores is None or scores.needs_a_shown_key:
+            continue
+        # A finite `low` replaces the earlier masks. Added to them, it would hide some keys more than others.
+        kept, replaced = (scores.masks, ()) if low == -math.inf else ((), scores.masks)
+        earlier = reduce(arithmetic.add, [mask.arranged(*term.index) for mask in replaced]) if replaced else 0
+        choices = (earlier, low) if shown < hidden else (low, earlier)
+        mask = _Term(step(node.op, F32, *node.args[:2], *choices), term.index)
+        if low <= _ABSORBING or _shows_a_key_in_each_row(mask, keys):
+            return replace(scores, masks=(*kept, mask), needs_a_shown_key=low > _ABSORBING)
+    return None
 
 
 def _shows_a_key_in_each_row(mask: _Term, keys: Sequence[Axis]) -> bool:

@@ -318,7 +318,8 @@ def step(op: str, dtype: DType, *operands: Node | float) -> Node:
         require_shape(arg.shape, shape)
     arrays = [source.array for arg in args if isinstance(source := narrowed(arg), Constant)]
     is_weight = any(_is_quantised_weight(narrowed(arg)) for arg in args) and all(arg.dtype.bits <= 32 for arg in args)
-    if len(arrays) < len(args) or is_weight:
+    is_test = op.startswith("if_") and not any(_is_quantised_weight(narrowed(arg)) for arg in args[2:])
+    if len(arrays) < len(args) or (is_weight and not is_test):  # PyTorch stores a constant mask as i8, and tests it.
         require_on_chip(*(arg.dtype for arg in args))
         return Map(shape, dtype, tuple(args), op)
     require_foldable(np.broadcast_shapes(*(array.shape for array in arrays)))
