@@ -19,10 +19,19 @@ _SOURCES = ("arith.constant", "linalg.fill", "tensor.empty")
 
 def narrow_variances(block: Block) -> None:
     """Rewrites each variance in f64 to one in f32."""
-    for op in list(block.ops):
-        if chain := _variance_ending_in(op):
-            for link in reversed(chain):
-                _narrow(link)
+    chains = [chain for op in block.ops if (chain := _variance_ending_in(op))]
+    while True:  # Variances of one tensor share their first ops, so they are narrowed together or not at all.
+        links = {link for chain in chains for link in chain}
+        private = [chain for chain in chains if _is_used_only_by(chain[1:], links)]
+        if private == chains:
+            break
+        chains = private
+    for link in [op for op in block.ops if op in links]:
+        _narrow(link)
+
+
+def _is_used_only_by(ops: list[Operation], users: set[Operation]) -> bool:
+    return all(use.operation in users for op in ops for result in op.results for use in result.uses)
 
 
 def _variance_ending_in(last: Operation) -> list[Operation] | None:
@@ -37,10 +46,9 @@ def _variance_ending_in(last: Operation) -> list[Operation] | None:
         op = op.operands[-2].owner
     inner = [result for link in chain[1:] for result in link.results]
     is_wide = all(element_of(result.type) == f64 for result in inner)
-    is_private = all(use.operation in chain for result in inner for use in result.uses)
     used = {operand for link in chain for op in link.walk() for operand in op.operands} - set(inner)
     outside = [value for value in used if not any(link.is_ancestor(value.owner) for link in chain)]
-    return chain if is_wide and is_private and all(map(_can_narrow, outside)) else None
+    return chain if is_wide and all(map(_can_narrow, outside)) else None
 
 
 def _can_narrow(value: SSAValue) -> bool:
