@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from functools import partial
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -40,10 +41,33 @@ def exported(module: Module, example_inputs: Any, dynamic_shapes: object = None)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FutureWarning)  # About PyTorch's insides, which its user cannot act on.
             options = {"output_type": "linalg-on-tensors", "dynamic_shapes": dynamic_shapes}
-            return str(fx.export_and_import(module, *inputs, **options))
+            return str(fx.export_and_import(module, *inputs, decomposition_table=_decompositions(), **options))
     except Exception as error:  # Tracing runs the user's code, which may raise anything.
         cause = " ".join(str(error).split())[:400]
         raise UnsupportedError(f"torch-mlir cannot export {type(module).__name__}: {cause}") from error
+
+
+def _decompositions() -> dict[Any, Any]:
+    """PyTorch computes these ops in f32. torch-mlir would keep their sums in f16, where they soon overflow."""
+    aten = sys.modules["torch"].ops.aten
+    sums = aten.mean.default, aten.mean.dim, aten.linalg_vector_norm.default
+    table = import_module("torch_mlir.extras.fx_decomp_util").get_decomposition_table()
+    return {**table, **{op: partial(_in_f32, op) for op in sums}, aten.rms_norm.default: _rms_norm}
+
+
+def _rms_norm(x: Any, shape: list[int], weight: Any = None, eps: float | None = None) -> Any:
+    """torch-mlir would also drop the default `eps`."""
+    torch = sys.modules["torch"]
+    wide = x.to(torch.promote_types(x.dtype, torch.float32))
+    mean_square = (wide * wide).mean(list(range(-len(shape), 0)), keepdim=True)
+    normalised = wide * torch.rsqrt(mean_square + (torch.finfo(wide.dtype).eps if eps is None else eps))
+    return (normalised if weight is None else normalised * weight).to(x.dtype)
+
+
+def _in_f32(op: Any, x: Any, *args: Any, **options: Any) -> Any:
+    if not x.is_floating_point() or x.element_size() >= 4 or options.get("dtype"):
+        return NotImplemented
+    return op(x.float(), *args, **options).to(x.dtype)
 
 
 def to_array(tensor: Any) -> NDArray[Any]:

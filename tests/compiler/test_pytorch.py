@@ -45,3 +45,44 @@ def test_a_module_compiles_for_any_batch(torch):
         compile(norm, "950PR")
     with pytest.raises(UnsupportedError, match="torch-mlir cannot export LayerNorm"):
         compile(norm, x[:, :8])
+
+
+@pytest.fixture
+def check(torch):
+    """Holds a function's compiled result against PyTorch's own, and gives the program."""
+    pytest.importorskip("torch_mlir")
+    torch.manual_seed(0)
+
+    def check(function, *inputs):
+        module = type("Function", (torch.nn.Module,), {"forward": lambda self, *args: function(*args)})()
+        program = compile(module, inputs, policy="catlass")
+        torch.testing.assert_close(program.run(*inputs), function(*inputs))
+        return program
+
+    return check
+
+
+def test_sums_of_f16_do_not_overflow(torch, check):
+    x = (torch.randn(3, 512) * torch.tensor([[20], [0.003], [0]]) + torch.tensor([[200], [0], [0]])).half()
+    check(lambda x, w: (torch.rms_norm(x, [512], w), x.mean(-1), x.norm(dim=-1)), x, torch.randn(512).half())
+
+
+def test_variances_of_one_tensor_share_their_mean(torch, check):
+    check(lambda x: (x.var(-1), x.std(-1, correction=0)), torch.randn(5, 37) + 100)
+
+
+def test_a_causal_mask_over_left_padding_hides_all_keys_alike(torch, check):
+    """The first queries see only padding, so each takes the mean of all the values."""
+    later, lowest = torch.ones(9, 9).triu(1).bool(), torch.finfo(torch.float32).min
+
+    def attend(q, k, v, padding):
+        return (q @ k.T).masked_fill(padding, lowest).masked_fill(later, lowest).softmax(-1) @ v
+
+    (*_, kernel) = check(attend, *torch.randn(3, 9, 16), torch.arange(9) < 3).profile().kernels
+    assert "masked attention" in kernel.name
+
+
+def test_a_constant_mask_of_truth_values_is_causal(torch, check):
+    later = torch.ones(9, 9).triu(1).bool()
+    program = check(lambda q, k, v: (q @ k.T).masked_fill(later, -torch.inf).softmax(-1) @ v, *torch.randn(3, 9, 16))
+    assert "causal" in str(program.profile())
