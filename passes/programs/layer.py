@@ -6,7 +6,6 @@ A task has a block of C. Under a gate it multiplies by two blocks of weights sid
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import reduce
 
 from xdsl.dialects import arith
 from xdsl.ir import Block as IRBlock
@@ -176,7 +175,9 @@ class LayerProgram(MatmulProgram):
 
 def _add_scaled(elements: Sequence[SSAValue]) -> SSAValue:
     total, partial, *scales = elements
-    scaled = reduce(lambda x, y: arith.MulfOp(x, y).result, scales, converted(partial, type_of(total)))
+    scaled = converted(partial, type_of(total))
+    for scale in scales:
+        scaled = arith.MulfOp(scaled, scale).result
     return arith.AddfOp(total, scaled).result
 
 
