@@ -268,6 +268,8 @@ class LocatingParser(Parser):
         if self._current_token.kind is MLIRTokenKind.EOF or "." not in name:
             self.raise_error(f"expected an op, not {name[:40]!r}", self._text.rfind(name, 0, self.pos))
         advice = '; export with output_type="linalg-on-tensors"' if name.startswith(("torch.", "tosa.")) else ""
+        if name == "ml_program.global_load":  # torch-mlir keeps its random seed in a global.
+            advice = "; if it comes from dropout, call eval() before exporting"
         place = self._place(self._text.rfind(name, 0, self.pos))
         raise UnsupportedError(f"{place}: {name}: cubeline cannot compile this op{advice}")
 

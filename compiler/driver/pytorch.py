@@ -50,7 +50,7 @@ def exported(module: Module, example_inputs: Any, dynamic_shapes: object = None)
 def _decompositions() -> dict[Any, Any]:
     """PyTorch computes these ops in f32. torch-mlir would keep their sums in f16, where they soon overflow."""
     aten = sys.modules["torch"].ops.aten
-    sums = aten.mean.default, aten.mean.dim, aten.linalg_vector_norm.default
+    sums = aten.mean.default, aten.mean.dim, aten.linalg_vector_norm.default, aten.linalg_norm.default
     table = import_module("torch_mlir.extras.fx_decomp_util").get_decomposition_table()
     return {**table, **{op: partial(_in_f32, op) for op in sums}, aten.rms_norm.default: _rms_norm}
 

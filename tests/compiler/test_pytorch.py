@@ -45,6 +45,8 @@ def test_a_module_compiles_for_any_batch(torch):
         compile(norm, "950PR")
     with pytest.raises(UnsupportedError, match="torch-mlir cannot export LayerNorm"):
         compile(norm, x[:, :8])
+    with pytest.raises(UnsupportedError, match=r"dropout, call eval\(\)"):
+        compile(torch.nn.Dropout(), x.float())
 
 
 @pytest.fixture
@@ -65,6 +67,7 @@ def check(torch):
 def test_sums_of_f16_do_not_overflow(torch, check):
     x = (torch.randn(3, 512) * torch.tensor([[20], [0.003], [0]]) + torch.tensor([[200], [0], [0]])).half()
     check(lambda x, w: (torch.rms_norm(x, [512], w), x.mean(-1), x.norm(dim=-1)), x, torch.randn(512).half())
+    check(lambda x: torch.linalg.norm(x, dim=-1), x)
 
 
 def test_variances_of_one_tensor_share_their_mean(torch, check):
