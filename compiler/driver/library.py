@@ -14,7 +14,8 @@ from xdsl.traits import SymbolTable
 
 from ...dialects.errors import InputError, ScheduleError, TargetError
 from ...dialects.machine import DEFAULT_TARGET, Chip, chip_named
-from ...dialects.spec.problem import Problem, Signature
+from ...dialects.spec.operator import KernelSignature
+from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...dialects.support.attributes import ScheduleAttr, TargetAttr, convert, target_of
 from ...dialects.tile import host
@@ -153,7 +154,7 @@ class KernelLibrary:
                 file.close()
 
 
-def _kernel_id(problem: Problem, schedule: Schedule) -> tuple[Signature, Schedule]:
+def _kernel_id(problem: Problem, schedule: Schedule) -> tuple[KernelSignature, Schedule]:
     return bind(problem, schedule).signature, schedule.structure
 
 
