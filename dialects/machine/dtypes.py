@@ -89,7 +89,9 @@ class DType:
 
     @cached_property
     def largest(self) -> float:
-        """The largest finite value of a type of up to 16 bits."""
+        """The largest finite value."""
+        if self.bits > 16:  # Too many codes to try.
+            return float((np.finfo if self.is_float else np.iinfo)(self.numpy).max)
         with np.errstate(invalid="ignore"):
             values = self.decode(np.arange(2**self.bits, dtype=self.raw)).astype(np.float32)
         return float(values[np.isfinite(values)].max())
