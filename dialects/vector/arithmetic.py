@@ -142,7 +142,7 @@ class CastOp(UnaryOp):
     """
 
     name = "vector.cast"
-    takes_packed_source: ClassVar[bool] = True
+    TAKES_PACKED_SOURCE: ClassVar[bool] = True
 
     @property
     def elements_per_cycle(self) -> int:

@@ -22,7 +22,7 @@ class VectorOp(Instruction, ABC):
     """Reads every pointer but `dst`, and writes `dst`."""
 
     dst = operand_def(MemRefType)
-    takes_packed_source: ClassVar[bool] = False
+    TAKES_PACKED_SOURCE: ClassVar[bool] = False
 
     @property
     def pipe(self) -> Pipe:
@@ -40,7 +40,7 @@ class VectorOp(Instruction, ABC):
     def verify_(self) -> None:
         for pointer in self.reads + self.writes:
             require_memory("a vector operand", pointer, Memory.UB)
-            is_widened = self.takes_packed_source and pointer is not self.dst
+            is_widened = self.TAKES_PACKED_SOURCE and pointer is not self.dst
             require(dtype_of(pointer).bits >= 8 or is_widened, "a vector operand has a type of 8 bits or more")
         super().verify_()
 
