@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from ...dialects.errors import CubelineError
 from ...dialects.machine import FRACTAL_ROWS, Layout, round_up
+from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Storage
 from ...passes.programs.outline import bind
 from ...runtime.timing.memory import Cache
 from ...runtime.timing.steady_state import within_budget
-from ..driver.kernels import launch_of
+from ..driver.kernels import launch_of, launch_of_operator
 from ..driver.selection import Selector
+from ..policies import operators
 from .cycles import Advice, KernelReport, Suggestion
 
 _WORTHWHILE = 1.02
@@ -23,6 +25,7 @@ _ALIGNED_BYTES = 512
 _FEW_ROWS = 256
 """Up to here, reading the weights can take longer than multiplying by them."""
 _MORE_ROWS = 4
+_SEARCHED, _HOW_TO_SEARCH = "the search's schedule", "--policy search, with no pins"
 
 
 class _Change(NamedTuple):
@@ -33,9 +36,11 @@ class _Change(NamedTuple):
 
 def advice_for(kernel: KernelReport) -> Advice:
     problem, schedule = kernel.problem, kernel.schedule
+    if kernel.operator and schedule:
+        return _advice_for_operator(kernel, kernel.operator)
     if not (problem and schedule and problem.m and problem.n and problem.k):
         return Advice((), ())
-    searched = _Change("the search's schedule", "--policy search, with no pins", problem)
+    searched = _Change(_SEARCHED, _HOW_TO_SEARCH, problem)
     changes = [searched] if problem.convolution else [searched, *_changes(problem)]
     found: list[Suggestion] = []
     tried: list[str] = []
@@ -55,10 +60,22 @@ def advice_for(kernel: KernelReport) -> Advice:
     return Advice(tuple(sorted(found, key=lambda each: (each.is_per_row, -each.speedup))), tuple(tried))
 
 
+def _advice_for_operator(kernel: KernelReport, operator: Operator) -> Advice:
+    """Its operands have no layouts or strides to choose, so only the schedule can change."""
+    chip = kernel.launch.chip
+    schedule = operators.decide(operator, chip, {}).schedule
+    launch = replace(launch_of_operator(operator, schedule, chip), tables=kernel.launch.tables)
+    time_us = launch.profile(kernel.profile.memory.cache).time_us
+    if (speedup := kernel.time_us / time_us) < _WORTHWHILE:
+        return Advice((), (_SEARCHED,))
+    return Advice((Suggestion(_SEARCHED, _HOW_TO_SEARCH, time_us, speedup, is_per_row=False),), ())
+
+
 def _changes(problem: Problem) -> Iterator[_Change]:
     if not problem.b.layout.is_fractal:
         packed = replace(problem.b, layout=Layout.NZ, leading_stride=None)
-        yield from _changed("NZ weights", "--layout-b nz", problem, b=packed)
+        how = "--layout-b nz" + _strides_to_drop(problem, b=packed)
+        yield from _changed("NZ weights", how, problem, b=packed)
 
     matrices = {"a": problem.a, "b": problem.b, "c": problem.c}
     if aligned := {name: _aligned(matrix) for name, matrix in matrices.items() if _aligned(matrix) != matrix}:
@@ -68,8 +85,17 @@ def _changes(problem: Problem) -> Iterator[_Change]:
     if problem.m <= _FEW_ROWS and not problem.tables:
         m = max(_MORE_ROWS * problem.m, FRACTAL_ROWS)
         inputs = tuple(_with_rows(each, m) if each.rows > 1 else each for each in problem.inputs)
-        taller = {"a": _with_rows(problem.a, m), "c": _with_rows(problem.c, m), "inputs": inputs}
-        yield from _changed("a larger batch", f"M = {m}", problem, **taller)
+        taller = {"a": _with_rows(problem.a, m), "c": _with_rows(problem.c, m)}
+        how = f"M = {m}" + _strides_to_drop(problem, **taller)
+        yield from _changed("a larger batch", how, problem, inputs=inputs, **taller)
+
+
+def _strides_to_drop(problem: Problem, **changed: Storage) -> str:
+    def has_gaps(matrix: Storage) -> bool:
+        return matrix.stride != replace(matrix, leading_stride=None).stride
+
+    dropped = (name for name, matrix in changed.items() if has_gaps(getattr(problem, name)) and not has_gaps(matrix))
+    return "".join(f", with no --stride-{name}" for name in dropped)
 
 
 def _changed(name: str, how: str, problem: Problem, **fields: object) -> Iterator[_Change]:

@@ -130,7 +130,7 @@ def _advice(advice: Advice) -> RenderableType:
     table = _table("Try next", "", right=("time", "simulated gain"))
     for each in advice.suggestions:
         table.add_row(each.change, each.how, duration(each.time_us), Text(gain(each), "green"))
-    return Group(table, Text(conclusion(advice), "dim")) if advice.no_gain else table
+    return Group(table, Text(conclusion(advice), "dim"))
 
 
 def _stalls(kernel: KernelReport) -> Table:

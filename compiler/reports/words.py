@@ -69,11 +69,12 @@ def gain(suggestion: Suggestion) -> str:
 
 def conclusion(advice: Advice) -> str:
     """What is to be said beside the suggestions."""
-    if advice.suggestions and advice.no_gain:
-        return f"No further gain from: {', '.join(advice.no_gain)}."
+    if advice.suggestions:
+        others = f" No further gain from: {', '.join(advice.no_gain)}." * bool(advice.no_gain)
+        return f"Each time is for that change alone, with a searched schedule.{others}"
     if advice.no_gain:
         return f"Nothing is left to try. No gain from: {', '.join(advice.no_gain)}."
-    return "" if advice.suggestions else "Changes are simulated only for a matmul or a convolution with a schedule."
+    return "Changes are simulated only for a matmul, a convolution or attention with a schedule."
 
 
 def blocker(kernel: KernelReport, found: Blocker) -> str:

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from cubeline.compiler import Matmul, compile
+from cubeline.compiler import Attention, Matmul, compile
 from cubeline.compiler.cli import main
 
 
@@ -33,3 +33,23 @@ def test_a_terminal_gets_advice_and_a_script_does_not_wait_for_it(capsys, monkey
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     assert main(["profile", "16x16x16"]) == 0
     assert "a larger batch" in capsys.readouterr().out
+
+
+def test_attention_is_told_what_the_search_would_give():
+    attention = Attention(1, 8, 8, 256, 256, 64)
+    [suggestion] = compile(attention, cores=1).profile().advised().kernels[0].advice.suggestions
+    searched = compile(attention).profile()
+    assert suggestion.time_us == searched.time_us
+    assert "Nothing is left to try" in str(searched.advised())
+
+
+@pytest.mark.parametrize(
+    ("options", "how"),
+    [
+        ({"stride_b": 600}, "--layout-b nz, with no --stride-b"),
+        ({"layout_a": "col", "stride_a": 16}, "M = 32, with no --stride-a"),
+    ],
+)
+def test_a_suggestion_names_the_stride_that_it_cannot_keep(options, how):
+    report = compile(Matmul(8, 520, 1000, **options)).profile().advised()
+    assert how in {each.how for each in report.kernels[0].advice.suggestions}
