@@ -42,6 +42,11 @@ class Checkpoint:
             family = family._replace(defaults=defaults)
         return Config(family, entries, tp)
 
+    def ties_embeddings(self) -> bool:
+        key = "tie_word_embeddings"
+        is_given = any(key in level for level in self._levels)
+        return bool(self.get(key) if is_given else self._family().defaults.get(key))
+
     def left_out(self) -> list[str]:
         """The parts that have matmuls of their own, which are not expanded."""
         parts: dict[str, list[str]] = {}

@@ -8,6 +8,8 @@ from .linear import Linear
 
 _ALL_LAYERS_SLIDE = ("mistral", "mixtral", "phi3", "phimoe", "starcoder2")
 """The families in which `sliding_window` holds for every layer, with no `layer_types` to say so."""
+_LLAMA4_PERIOD = 4
+"""Layers from one with full attention to the next."""
 
 
 class Scores(NamedTuple):
@@ -39,11 +41,15 @@ Part = Linear | Scores
 
 
 def window_of(config: Config, layer: int) -> int | None:
-    entries = config.entries
+    entries = {**config.family.defaults, **config.entries}
     period = entries.get("sliding_window_pattern")
     if isinstance(entries.get("layer_types"), list) and len(entries["layer_types"]) > layer:
         keys = {"sliding_attention": "sliding_window", "chunked_attention": "attention_chunk_size"}
         key = keys.get(str(entries["layer_types"][layer]))
+    elif config.family.name == "llama4_text":  # Only the layers with rotary positions attend in chunks.
+        is_listed = isinstance(entries.get("no_rope_layers"), list) and len(entries["no_rope_layers"]) > layer
+        has_rope = entries["no_rope_layers"][layer] if is_listed else (layer + 1) % _LLAMA4_PERIOD
+        key = "attention_chunk_size" if has_rope else None
     elif type(period) is int and period > 0:
         key = "sliding_window" if (layer + 1) % period else None
     else:

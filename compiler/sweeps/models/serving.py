@@ -171,9 +171,11 @@ class ServedModel:
         return size * linear.matrices if linear.routing else size
 
     def _embedding_bytes(self, config: Config) -> int:
-        if self._checkpoint.get("tie_word_embeddings"):
-            return 0
-        return dtype_named(self._dtype).bytes(ceil_div(config.size("vocab_size"), config.tp) * config.hidden)
+        """A table that is tied to the head is counted with that. Gemma has a further one for each layer."""
+        elements = 0 if self._checkpoint.ties_embeddings() else config.size("vocab_size") * config.hidden
+        if width := config.count("hidden_size_per_layer_input"):
+            elements += config.size("vocab_size_per_layer_input") * config.layers * width
+        return dtype_named(self._dtype).bytes(ceil_div(elements, config.tp))
 
     def _notes(self, config: Config, found: Counter[Part]) -> Iterator[str]:
         linears = [part for part in found if isinstance(part, Linear)]

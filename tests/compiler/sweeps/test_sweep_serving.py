@@ -174,3 +174,30 @@ def test_the_fastest_that_fits_is_named_and_each_row_is_its_own_kernels_time(rea
     row = next(row for row in result.rows if row.layer.role == "expert")
     assert row.time_us == compile(row.problem, chip, "catlass").profile(group_sizes=row.layer.group_sizes).time_us
     assert len(read(result.to_csv()).layers) == sum(isinstance(row.problem, Matmul) for row in result.rows)
+
+
+@pytest.mark.parametrize(
+    ("family", "keys", "bytes_per_token", "kept"),
+    [
+        ("gemma2", {}, 4096, 13 * 4096 + 13 * 32768),
+        ("gemma3_text", {"sliding_window": 1024}, 4096, 22 * 1024 + 4 * 32768),
+        ("llama4_text", {"attention_chunk_size": 8192, "no_rope_layers": []}, 4096, 36 * 8192 + 12 * 32768),
+    ],
+)
+def test_a_file_without_layer_types_has_its_familys_windows(family, keys, bytes_per_token, kept):
+    config = {"text_config": {"model_type": family, **keys}}
+    assert deploy(config, batch=1, context=32768).kv_bytes[1] == bytes_per_token * kept
+
+
+@pytest.mark.parametrize(
+    ("keys", "elements"),
+    [
+        ({"model_type": "gemma2"}, 0),
+        ({"model_type": "gemma2", "tie_word_embeddings": False}, 256_000 * 2304),
+        ({"model_type": "llama"}, 32_000 * 4096),
+        ({"model_type": "gemma3n_text"}, 262_144 * 35 * 256),
+    ],
+)
+def test_embedding_tables_are_counted_once(keys, elements):
+    held = deploy({"text_config": keys})
+    assert held.weight_bytes == 2 * (held.weights + elements)
