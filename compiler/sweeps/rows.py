@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+from ...dialects.spec.layer import LayerProblem
 from ...dialects.spec.schedule import Schedule
+from ..problems.matmul import Matmul
 from ..reports.words import spelled
 from .workload import Deployment, Kernel, Layer, Workload
 
@@ -94,9 +96,19 @@ class Row:
         return None if self.time_us is None else self.layer.count * self.time_us
 
     @property
+    def has_vendor_kernel(self) -> bool:
+        """The vendor policy has no rules for the others, and stands in with an unsearched kernel of ours."""
+        return isinstance(self.layer.problem, Matmul) and not isinstance(self.layer.problem.problem, LayerProblem)
+
+    @property
     def gain_us(self) -> float | None:
         """What all the calls would save. Two simulations are compared, so the model's error is no gain."""
-        if self.time_us is None or self.layer.measured_us is None or not self.predicted_us:
+        if (
+            self.time_us is None
+            or self.layer.measured_us is None
+            or not self.predicted_us
+            or not self.has_vendor_kernel
+        ):
             return None
         return self.layer.count * self.layer.measured_us * (1 - self.time_us / self.predicted_us)
 

@@ -62,6 +62,11 @@ def remarks(sweep: Ranking) -> list[str]:
             "To gain is calls × measured × (1 − best found / predicted): what the simulated speed-up would save.",
             "Unexplained is calls × (measured − predicted): the model's error, or whatever else slowed the kernel.",
         ]
+        if unlike := [f"#{row.rank}" for row in sweep.groups[0].rows if not row.has_vendor_kernel]:
+            found.append(
+                f"{', '.join(unlike)}: the vendor policy has no rules for this kind of kernel, so predicted is an "
+                "unsearched kernel of ours, and what a schedule would gain over the measured one is not known."
+            )
     ranks: dict[str, list[str]] = {}
     for row in sweep.groups[0].rows:
         if row.layer.note:
@@ -145,7 +150,7 @@ def _compared(title: str, groups: dict[str, Group]) -> Section:
     ranked = sorted(totals, key=totals.__getitem__)
     verdict = f"{ranked[0]} is fastest, at {_duration(least)} in all (simulated){_without(len(failed))}"
     if groups[ranked[0]].fits:
-        verdict += ", and it fits"
+        verdict += ", and its weights fit" if groups[ranked[0]].kv_bytes is None else ", and it fits"
     elif groups[ranked[0]].fits is not None:
         fitting = next((label for label in ranked if groups[label].fits), None)
         verdict += f", but it does not fit. The fastest that fits is {fitting}" if fitting else ", but none fits"
@@ -182,7 +187,8 @@ def _limits(row: Row) -> Line:
 
 def _against_measurements(group: Group) -> Section:
     gain = group.total(lambda row: row.gain_us)
-    measured = group.total(lambda row: row.layer.count * (row.layer.measured_us or 0) * (row.time_us is not None))
+    measured = group.total(lambda row: _measured_us(row) * (row.time_us is not None))
+    unknown = group.total(lambda row: _measured_us(row) * (row.time_us is not None and not row.has_vendor_kernel))
     lines = [
         _what(row)
         | {
@@ -199,12 +205,20 @@ def _against_measurements(group: Group) -> Section:
     title = _title(group.tokens, group.variant.words)
     if not measured:
         return Section(title, "no measured layer has a time", lines)
-    verdict = f"{_duration(gain)} to gain (simulated), of {_duration(measured)} measured: {percent(gain / measured)}"
+    verdicts: list[str] = []
+    if known := measured - unknown:
+        verdicts += [f"{_duration(gain)} to gain (simulated), of {_duration(known)} measured: {percent(gain / known)}"]
+    if unknown:
+        verdicts += [f"{_duration(unknown)} measured in kernels whose gain is not known"]
     unexplained = group.total(lambda row: None if row.time_us is None else row.unexplained_us)
-    verdict += (
-        f". The chip took {_duration(abs(unexplained))} {'less' if unexplained < 0 else 'more'} than the model explains"
-    )
-    return Section(title, verdict + _without(group.missing), lines)
+    verdicts += [
+        f"The chip took {_duration(abs(unexplained))} {'less' if unexplained < 0 else 'more'} than the model explains"
+    ]
+    return Section(title, ". ".join(verdicts) + _without(group.missing), lines)
+
+
+def _measured_us(row: Row) -> float:
+    return row.layer.count * (row.layer.measured_us or 0)
 
 
 def _what(row: Row, variant: str = "") -> Line:

@@ -189,3 +189,11 @@ def test_another_type_or_chip_is_set_against_what_was_measured():
     same, narrow, slower, _ = sweep([layer], ["910B2", "910B4"], "vendor", dtype=["f16", "i8"], workers=1).rows
     assert same.predicted_us == narrow.predicted_us == slower.predicted_us == same.time_us
     assert narrow.gain_us > same.gain_us == 0 > slower.gain_us
+
+
+def test_beating_a_stand_in_of_our_own_is_no_gain():
+    plain, grouped = Matmul(64, 64, 64), Matmul(64, 64, 64, groups=2)
+    layers = [Layer("plain", plain, measured_us=100), Layer("experts", grouped, measured_us=300)]
+    result = sweep(layers, policy="vendor", workers=1)
+    assert {row.layer.name: row.gain_us for row in result.rows} == {"plain": 0, "experts": None}
+    assert "of 100.0 µs measured: 0.0%. 300.0 µs measured in kernels whose gain is not known" in repr(result)
