@@ -1,7 +1,7 @@
 """What a policy is given besides the problem, and what it answers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...dialects.machine import Chip
@@ -18,6 +18,8 @@ class Candidate:
     """Simulated."""
     passed_over: str = ""
     """Why it was not chosen, if it is faster than the one that was."""
+    critical_path: Mapping[str, float] | None = field(default=None, compare=False, repr=False)
+    """Cycles by cause, if the kernel is too long to simulate again."""
 
 
 @dataclass(frozen=True)

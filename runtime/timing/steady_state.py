@@ -23,6 +23,8 @@ from .profile import OpUse, PipeUse, Profile, TimedInstruction
 
 WHOLE_UP_TO = 2_500_000
 """Instructions, which take about a second."""
+EXTENSION_ERROR = 0.02
+"""How far from the whole simulation's an extended time is held to lie."""
 _BUDGET = 1_000_000
 """Instructions in the longer run, at least. With fewer it may end before L2 is full."""
 _SHORT, _LONG = 12, 160

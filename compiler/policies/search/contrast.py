@@ -1,13 +1,13 @@
 """Sets a search's best candidates beside CATLASS's choice, and says where the difference comes from."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from ....dialects.machine import Chip
 from ....dialects.spec.problem import Problem
-from ....dialects.spec.schedule import Schedule
-from ..decision import Decision
+from ..decision import Candidate, Decision
 from .doubts import Pace, at_extreme
-from .trials import MOST_TO_RETIME, profile_of
+from .trials import profile_of
 
 _ALWAYS_SHOWN = ("l1", "cores")
 _LABELS = ("template", "tiling_key")
@@ -35,10 +35,10 @@ def contrasts(problem: Problem, chip: Chip, decision: Decision, count: int) -> l
     """The first `count` candidates, and CATLASS's choice wherever it ranks."""
     baseline = next((x for x in decision.candidates if x.schedule == decision.baseline), None)
 
-    def examine(schedule: Schedule) -> _Examined:
-        return _examine(problem, schedule, chip, decision.is_warm)
+    def examine(candidate: Candidate) -> _Examined:
+        return _examine(problem, candidate, chip, decision.is_warm)
 
-    theirs, their_fields = (examine(baseline.schedule), asdict(baseline.schedule)) if baseline else (None, {})
+    theirs, their_fields = (examine(baseline), asdict(baseline.schedule)) if baseline else (None, {})
     found: list[Contrast] = []
     for rank, candidate in enumerate(decision.candidates, 1):
         fields = asdict(candidate.schedule)
@@ -49,7 +49,7 @@ def contrasts(problem: Problem, chip: Chip, decision: Decision, count: int) -> l
             )
         elif rank <= count:
             changes = {name: x for name, x in fields.items() if name not in _LABELS and x != their_fields.get(name)}
-            ours = examine(candidate.schedule)
+            ours = examine(candidate)
             why = _why(ours.expenses_us, theirs.expenses_us) if theirs else ""
             ratio = baseline and baseline.time_us / candidate.time_us
             found.append(
@@ -65,13 +65,16 @@ class _Examined:
     range_us: tuple[float, float] | None
 
 
-def _examine(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> _Examined:
+def _examine(problem: Problem, candidate: Candidate, chip: Chip, is_warm: bool) -> _Examined:
+    def in_us(path: Mapping[str, float]) -> dict[str, float]:
+        return {cause: cycles / chip.clock_mhz for cause, cycles in path.items()}
+
+    if candidate.critical_path is not None:
+        return _Examined(in_us(candidate.critical_path), None)
+    schedule = candidate.schedule
     profile = profile_of(problem, schedule, chip, is_warm)
-    expenses_us = {cause: cycles / chip.clock_mhz for cause, cycles in profile.critical_path.items()}
-    if profile.is_extended or profile.trace.size > MOST_TO_RETIME:
-        return _Examined(expenses_us, None)
     times = [profile.time_us, *(profile_of(problem, schedule, at_extreme(chip, x), is_warm).time_us for x in Pace)]
-    return _Examined(expenses_us, (min(times), max(times)))
+    return _Examined(in_us(profile.critical_path), (min(times), max(times)))
 
 
 def _why(ours: dict[str, float], theirs: dict[str, float]) -> str:

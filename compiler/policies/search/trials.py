@@ -15,7 +15,7 @@ from ....dialects.spec.schedule import Schedule
 from ....passes.analysis.legality import check_schedule
 from ....runtime.timing.memory import Cache
 from ....runtime.timing.profile import Profile
-from ....runtime.timing.steady_state import within_budget
+from ....runtime.timing.steady_state import EXTENSION_ERROR, within_budget
 from ...driver.kernels import held_in_l2, launch_of
 from ..decision import Candidate
 from ..reserves import takes_reserved_l1
@@ -25,7 +25,7 @@ from .doubts import CUBE_BARRIER_DOUBT_US, Launched, Pace, launch_setbacks_us, m
 _SET_UP, _PER_OP, _PER_CORE = 3_000, 200, 150
 _COMPILATION = 100_000
 """Charged whether or not the kernel is cached, so that the result does not depend on what ran before."""
-MOST_TO_RETIME = 1_500_000
+_MOST_TO_RETIME = 1_500_000
 """A larger kernel is not simulated again on other chips. Most unsure parameters are latencies, which it hides."""
 _TIE = 1.01
 """At the end of a range, a time within this of the baseline's has not lost."""
@@ -59,6 +59,8 @@ class Trial:
     cores: Launched
     work: int
     is_extended: bool
+    critical_path: dict[str, float] | None
+    """Only of a kernel that is too long to simulate again."""
 
 
 @dataclass
@@ -106,7 +108,7 @@ class Trials:
         self._last_work = trial.work
         self.budget -= self._price(schedule)
         self._structures.add(schedule.structure)
-        if objection := self._launch_objection(schedule, trial):
+        if objection := self._objection_without_retiming(schedule, trial):
             self.objections[schedule] = objection
         return True
 
@@ -116,7 +118,9 @@ class Trials:
         trace = profile.trace
         cores = Launched(trace.launched(CoreKind.CUBE), trace.launched(CoreKind.VECTOR))
         set_up = _SET_UP + _PER_OP * len(trace.sites) + _PER_CORE * sum(map(trace.launched, CoreKind))
-        return Trial(profile.time_us, cores, profile.simulated_instructions + set_up, profile.is_extended)
+        work = profile.simulated_instructions + set_up
+        is_long = profile.is_extended or work > _MOST_TO_RETIME
+        return Trial(profile.time_us, cores, work, profile.is_extended, profile.critical_path if is_long else None)
 
     @property
     def best(self) -> Schedule:
@@ -135,7 +139,7 @@ class Trials:
             self.objections[best] = objection
         return best
 
-    def _launch_objection(self, schedule: Schedule, trial: Trial) -> str | None:
+    def _objection_without_retiming(self, schedule: Schedule, trial: Trial) -> str | None:
         if self.baseline is None:
             return None
         theirs = self.results[self.baseline]
@@ -143,6 +147,9 @@ class Trials:
         if (schedule.cube_sum or schedule.cube_pad) and not theirs.cores.vectors:
             condition = f"cube cores that wait for each other take {CUBE_BARRIER_DOUBT_US} µs more to launch"
             setbacks_us[condition] = np.array(CUBE_BARRIER_DOUBT_US, float)
+        if trial.is_extended or theirs.is_extended:
+            condition = f"its time, which is extended from part of it, is {EXTENSION_ERROR:.0%} too short"
+            setbacks_us[condition] = np.array(EXTENSION_ERROR * trial.time_us)
         for condition, setback_us in setbacks_us.items():
             if trial.time_us + setback_us > theirs.time_us * _TIE:
                 return f"it loses to CATLASS's choice if {condition}"
@@ -161,8 +168,7 @@ class Trials:
         return None
 
     def can_retime(self, schedule: Schedule) -> bool:
-        trial = self.results[schedule]
-        return trial.work <= MOST_TO_RETIME and not trial.is_extended
+        return self.results[schedule].critical_path is None
 
     @_collector_paused()
     def time_at(self, pace: Pace, schedule: Schedule) -> float:
@@ -174,12 +180,11 @@ class Trials:
 
     def ranking(self, chosen: Schedule) -> tuple[Candidate, ...]:
         """The chosen one, and then the rest by time. Those that are faster say why they were passed over."""
-        chosen_us = self.results[chosen].time_us
-        others = (
-            Candidate(
-                schedule, trial.time_us, self.objections.get(schedule, _MIXED) if trial.time_us < chosen_us else ""
-            )
-            for schedule, trial in self.results.items()
-            if schedule != chosen
-        )
-        return Candidate(chosen, chosen_us), *sorted(others, key=lambda candidate: candidate.time_us)
+
+        def candidate(schedule: Schedule) -> Candidate:
+            trial = self.results[schedule]
+            why = self.objections.get(schedule, _MIXED) if trial.time_us < self.results[chosen].time_us else ""
+            return Candidate(schedule, trial.time_us, why, trial.critical_path)
+
+        others = (candidate(schedule) for schedule in self.results if schedule != chosen)
+        return candidate(chosen), *sorted(others, key=lambda other: other.time_us)

@@ -109,7 +109,7 @@ def test_a_search_within_catlass_gives_a_key():
 
 
 def test_a_warm_search_judges_with_the_operands_in_l2():
-    problem = Matmul(16, 6144, 4096, layout_b="col")
+    problem = Matmul(16, 4096, 2048, layout_b="col")
     warm, cold = (compile(problem, policy=policy).profile("warm").time_us for policy in ("search-warm", "search"))
     assert warm < cold
 
