@@ -15,7 +15,7 @@ from xdsl.rewriter import InsertPoint, Rewriter
 from xdsl.traits import Pure
 
 from ...dialects.errors import CubelineError
-from ...dialects.machine import F32, Layout
+from ...dialects.machine import F32, I8, DType, Layout
 from ...dialects.spec.epilogue import ACC, Argument, Epilogue, Step
 from ...dialects.spec.form import SCALE_GROUP_MULTIPLE, Form, Scales
 from ...dialects.spec.overflow import deepest_sum
@@ -38,13 +38,14 @@ def join_layer_products(function: func.FuncOp) -> None:
 
 
 def _dequantize_in(op: MatmulOp) -> None:
-    """B is `weights`, `weights * scales` or `(weights + offsets) * scales`, rounded once to A's type."""
+    """B is `weights`, `weights * scales` or `(weights ± offsets) * scales`, rounded once to A's type."""
     source = _sole_source(op.b)
     if op.form or not _is_open(op) or not isinstance(source, ElementwiseOp) or not source.is_static:
         return
     if not is_static([op.b]) or len((b := storage_of(op.b.type)).shape) != 2 or not b.is_dense:
         return
-    if not (parts := _dequantized_from(source)):
+    parts, offset_sign = _dequantized_from(source)
+    if not parts:
         return
     (weights, *rows), whole = parts, storage_of(source.result.type)
     stored = storage_of(weights.type)
@@ -54,6 +55,10 @@ def _dequantize_in(op: MatmulOp) -> None:
         return
     group = next(iter(groups), None) or b.rows
     scales = Storage((b.rows // group, b.cols), b.dtype, b.layout)
+    prepared: list[ElementwiseOp] = []
+    if len(rows) > 1 and (offset_sign < 0 or storage_of(rows[1].type).dtype != b.dtype):
+        prepared = [_as_offsets(rows[1], offset_sign, b.dtype)]
+        rows[1] = prepared[0].result
     views = [_viewed(weights, replace(b, dtype=stored.dtype)), *(_viewed(row, scales) for row in rows)]
     form = Form(widens=True, scales=Scales.WEIGHTS if rows else Scales.NONE, offsets=len(rows) > 1)
     form = replace(form, scale_group=group if group < b.rows else 0)
@@ -66,35 +71,52 @@ def _dequantize_in(op: MatmulOp) -> None:
         op.steps,
         form,
         None,
-        views,
+        [*prepared, *views],
     )
 
 
-def _dequantized_from(op: ElementwiseOp) -> list[SSAValue]:
-    """The weights, the scales and the offsets, as far as there are any; or none if it computes something else."""
+def _as_offsets(zero_points: SSAValue, sign: float, dtype: DType) -> ElementwiseOp:
+    """The product adds offsets of A's type. Making them is a far smaller kernel than dequantising the weights."""
+    steps = Epilogue((Step(F32.name, ("in0",)),)).then("mul", sign)
+    kind = tensor_type(replace(storage_of(zero_points.type), dtype=dtype))
+    return ElementwiseOp.of(kind, inputs=[zero_points], epilogue=EpilogueAttr(steps))
+
+
+def _dequantized_from(op: ElementwiseOp) -> tuple[list[SSAValue], float]:
+    """The weights and any scales and offsets, or none if it computes something else; and the offsets' sign."""
     inputs = {f"in{number}": value for number, value in enumerate(op.inputs)}
     types = {name: storage_of(value.type).dtype for name, value in inputs.items()}
     result = storage_of(op.result.type).dtype
     trees: dict[Argument, _Tree] = {}
+
+    def is_small_integer(tree: _Tree) -> bool:
+        """An i8, or the sum or difference of two, which f16 and bf16 hold exactly."""
+        terms = tree[1:] if isinstance(tree, tuple) and tree[0] in ("add", "sub") else (tree,)
+        return all(isinstance(term, str) and types.get(term) == I8 for term in terms)
+
     for number, step in enumerate(op.steps.steps):
         arguments = [trees.get(argument, argument) for argument in step.args]
         is_last = number + 1 == len(op.steps.steps)
-        is_exact = step.op == F32.name or (step.op == result.name and (is_last or arguments[0] in types))
+        is_held = arguments[0] in types or is_small_integer(arguments[0])
+        is_exact = step.op == F32.name or (step.op == result.name and (is_last or is_held))
         trees[f"t{number}"] = arguments[0] if is_exact else (step.op, *arguments)
 
     def is_weight(tree: _Tree) -> bool:
         return isinstance(tree, str) and tree in types and types[tree].bits <= 8
 
-    def split(tree: _Tree, name: str) -> tuple[_Tree, _Tree | None]:
-        """What a row of A's type is added to or multiplies, and that row."""
-        for rest, row in (tree[1:], tree[:0:-1]) if isinstance(tree, tuple) and tree[0] == name else ():
-            if isinstance(row, str) and types.get(row) == result:
+    def split(tree: _Tree, names: Sequence[str], dtypes: Sequence[DType]) -> tuple[_Tree, _Tree | None]:
+        """What a row of one of `dtypes` is added to, taken from or multiplies, and that row."""
+        if not isinstance(tree, tuple) or tree[0] not in names:
+            return tree, None
+        for rest, row in (tree[1:],) if tree[0] == "sub" else (tree[1:], tree[:0:-1]):
+            if isinstance(row, str) and types.get(row) in dtypes and (tree[0] == "mul" or is_weight(rest)):
                 return rest, row
         return tree, None
 
-    shifted, scales = split(trees.get(op.steps.result, ACC), "mul")
-    weights, offsets = split(shifted, "add") if scales else (shifted, None)
-    return [inputs[cast(str, x)] for x in (weights, scales, offsets) if x] if is_weight(weights) else []
+    shifted, scales = split(trees.get(op.steps.result, ACC), ["mul"], [result])
+    weights, offsets = split(shifted, ["add", "sub"], [result, I8]) if scales else (shifted, None)
+    parts = [inputs[cast(str, x)] for x in (weights, scales, offsets) if x] if is_weight(weights) else []
+    return parts, -1.0 if isinstance(shifted, tuple) and shifted[0] == "sub" else 1.0
 
 
 def _scale_group(scales: Storage, whole: Storage, b: Storage) -> int | None:
@@ -165,18 +187,18 @@ def _replace(
     epilogue: Epilogue,
     form: Form,
     gate: Epilogue | None,
-    views: Sequence[Operation] = (),
+    sources: Sequence[Operation] = (),
 ) -> None:
-    """With the joined product, if that can be compiled. `views` are new ops that it reads."""
+    """With the joined product, if that can be compiled. `sources` are new ops that it reads, in order."""
     steps = {"epilogue": EpilogueAttr(epilogue) if epilogue else None, "gate": gate and EpilogueAttr(gate)}
     new = MatmulOp.of(result, a=a, b=b, inputs=list(inputs), form=FormAttr(form), **steps)
     if not _can_compile(new):
-        for op in (new, *views):
+        for op in (new, *reversed(sources)):
             op.erase()
         return
-    for op in (*views, new):
+    for op in (*sources, new):
         op.location = old.location
-    Rewriter.insert_op([*views, new], InsertPoint.before(old))
+    Rewriter.insert_op([*sources, new], InsertPoint.before(old))
     old.results[0].replace_all_uses_with(new.result)
     _erase_unused(old)
 

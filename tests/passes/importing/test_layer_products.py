@@ -54,3 +54,31 @@ def test_groups_of_weights(body, returned, kernels, weights):
     expected = weights(b, scales.repeat(32, 0), offsets.repeat(32, 0)).astype(np.float16)[30:34]
     assert np.array_equal(result[0] if returned else result, expected)
     assert len(compiled.plan().steps) == kernels
+
+
+def shifted(difference, zero_type):
+    """A program whose weights are `difference` of %q_f16 and %o_f16, which it leaves in %d, times the scales."""
+    to_f16 = converted("q", "i8", "f16") + converted("o", zero_type, "f16")
+    text = program(f"{to_f16} {difference}\n %w = stablehlo.multiply %d, %s : {G.format('f16')}")
+    lines = [line.replace("xf16", f"x{zero_type}") if "_dim %o1" in line else line for line in text.splitlines()]
+    return "\n".join(lines).replace("%o1: tensor<2x32xf16>", f"%o1: tensor<2x32x{zero_type}>")
+
+
+@pytest.mark.parametrize(
+    ("step", "zero_type", "is_joined", "weights"),
+    [
+        ("subtract %q_f16, %o_f16", "i8", True, lambda q, o: q - o),
+        ("add %q_f16, %o_f16", "i8", True, lambda q, o: q + o),
+        ("subtract %o_f16, %q_f16", "i8", False, lambda q, o: o - q),
+        ("subtract %q_f16, %o_f16", "f16", False, lambda q, o: q - o),
+    ],
+    ids=["subtracted", "added", "reversed", "rounded twice"],
+)
+def test_zero_points(step, zero_type, is_joined, weights):
+    x, b = np.eye(4, 64, 30, np.float16), RANDOM.integers(-128, 128, (64, 32), np.int8)
+    scales = RANDOM.standard_normal((2, 32)).astype(np.float16)
+    zeros = RANDOM.uniform(-128, 127, (2, 32)).astype(np.int8 if zero_type == "i8" else np.float16)
+    compiled = compile(shifted(f"%d = stablehlo.{step} : {G.format('f16')}", zero_type), policy="catlass")
+    expected = weights(b.astype(np.float16), zeros.astype(np.float16).repeat(32, 0)) * scales.repeat(32, 0)
+    assert np.array_equal(compiled.run(x, b, scales, zeros), expected[30:34])
+    assert ("widens" in str(compiled.module)) == is_joined
