@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...dialects.errors import InputError
-from ...dialects.machine import ARCHITECTURES, E8M0, F32, I8, MX_BLOCK, SPARSE_GROUP, DType, Mode, dtype_named
+from ...dialects.machine import ARCHITECTURES, E8M0, F16, F32, I8, MX_BLOCK, SPARSE_GROUP, DType, Mode, dtype_named
 from ...dialects.spec.form import SCALE_BLOCK
 from ...dialects.support.attributes import as_flag, convert
 
@@ -111,6 +111,10 @@ def _matrices(name: str, values: ArrayLike) -> Array:
 def _scales(exact: Array, dtype: DType) -> Array:
     """As `dtype` holds them, so that the weights make up for their rounding. A group of zeros gets 1."""
     rounded = quantize(exact, dtype.name).astype(np.float64)
+    if dtype == F16:  # Its subnormals are coarse, so rounding one down would clip the group, or lose all of it.
+        limits = np.finfo(np.float16)
+        step = float(limits.smallest_subnormal)
+        rounded = np.where(exact < limits.smallest_normal, np.ceil(exact / step) * step, rounded)
     return np.where(rounded > 0, rounded, 1)
 
 
