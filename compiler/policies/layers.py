@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...dialects.errors import CubelineError, ScheduleError
-from ...dialects.machine import F32, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Memory, ceil_div, round_up
+from ...dialects.machine import F32, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Layout, Memory, ceil_div, round_up
 from ...dialects.machine.transfers import TransferCost, TransferKind, transfer_cost
 from ...dialects.spec.form import SCALE_BLOCK, Scales
 from ...dialects.spec.layer import LayerProblem
@@ -33,6 +33,8 @@ Policy = Callable[[Problem, Chip, Pins], Decision | Schedule]
 _TEMPLATE = "Layer"
 _HEIGHTS = (16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256)
 _USUAL_HEIGHT = 128
+_SPARE_COLUMNS = 512
+"""Of all groups together, for each core: enough to keep it busy however tall the blocks are."""
 _DEPTH_BYTES = (128, 256, 512, 1024)
 _WIDEST = 1024
 _FINALISTS = 4
@@ -175,7 +177,7 @@ def _ranked_tiles(problem: LayerProblem, chip: Chip, pins: Pins) -> list[tuple[i
     granule = math.lcm(k_granule(product), depth_granule(problem))
     deepest = round_up((form.scale_depth if form.scales.follow_multiply else 0) or problem.k, granule)
     depths = sorted({min(round_up(problem.a.dtype.elements(size), granule), deepest) for size in _DEPTH_BYTES})
-    axes = ([pins["l0"][0]], [pins["l0"][1]]) if "l0" in pins else (_heights(problem), widths * sides)
+    axes = ([pins["l0"][0]], [pins["l0"][1]]) if "l0" in pins else (_heights(problem, chip), widths * sides)
     m1, n1, k1 = (axis.ravel() for axis in np.meshgrid(*axes, depths, indexing="ij"))
 
     structure = Schedule(l1=(1, 1, 1), l0=(1, 1, 1), cores=1, stages=pins.get("stages", (2, 2, 1)))
@@ -191,14 +193,18 @@ def _ranked_tiles(problem: LayerProblem, chip: Chip, pins: Pins) -> list[tuple[i
     return list(best.values())
 
 
-def _heights(problem: LayerProblem) -> list[int]:
+def _heights(problem: LayerProblem, chip: Chip) -> list[int]:
     """A grouped kernel serves every routing, so it is ready for a group several times as large as the mean."""
     granule = problem.product.factors[0].side_granule
     tallest = round_up(max(problem.m, 1), granule)
     heights = [height for height in _HEIGHTS if height <= tallest and height % granule == 0]
     if not problem.is_grouped:
         return heights
-    lowest = min(tallest, _USUAL_HEIGHT, round_up(4 * ceil_div(problem.m, problem.b.batch) + 8, FRACTAL_ROWS))
+    # Each block down a group waits for the same weights from HBM. Taller ones are narrower, which costs nz nothing.
+    is_cube_only = not (problem.form.widens or problem.form.scales.follow_multiply)
+    has_tasks_to_spare = problem.b.batch * problem.n >= _SPARE_COLUMNS * chip.cube_cores
+    enough = _HEIGHTS[-1] if is_cube_only and has_tasks_to_spare and problem.b.layout is Layout.NZ else _USUAL_HEIGHT
+    lowest = min(tallest, enough, round_up(4 * ceil_div(problem.m, problem.b.batch) + 8, FRACTAL_ROWS))
     return [height for height in heights if height >= lowest]
 
 

@@ -118,3 +118,17 @@ def test_the_vector_cores_can_pad_a_beside_a_gated_multiply():
     gate, up = np.split(x.astype(float) @ w.astype(float), 2, axis=1)
     got = compile(Matmul(20, 140, 200, gate="silu"), policy="catlass", **pins).run(x, w)
     assert relative_error(got, gate / (1 + np.exp(-gate)) * up) < 1e-3
+
+
+@pytest.mark.parametrize("offsets", [False, True])
+@pytest.mark.parametrize("size", [1e-5, 1e-6])
+def test_tiny_weights_are_neither_clipped_nor_lost(size, offsets):
+    b, scales, *shifts = (x.astype(float) for x in quantize_weights(W * size, "i8", offsets=offsets))
+    assert np.abs((b + sum(shifts)) * scales - W * size).max() < 0.03 * size
+
+
+def test_tall_blocks_serve_a_skewed_routing_of_large_experts():
+    layer, random = Matmul(4000, 1536, 2048, dtype="bf16", layout_b="nz", groups=32), np.random.default_rng(4000)
+    sizes = random.multinomial(layer.m, random.dirichlet(np.full(layer.groups, 1.5)))
+    chosen, usual = compile(layer), compile(layer, l1=(128, 256, 256))
+    assert chosen.profile(group_sizes=sizes).time_us < 0.9 * usual.profile(group_sizes=sizes).time_us
