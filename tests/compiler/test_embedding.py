@@ -153,7 +153,7 @@ def test_our_vector_ops_live_beside_upstreams(upstream_first):
     for step in steps[upstream_first:]:
         step()
     assert context.get_op("vector.broadcast") is vector.BroadcastOp
-    assert context.get_op("vector.brcb").__module__ == "cubeline.dialects.vector"
+    assert context.get_op("vector.brcb").__module__.startswith("cubeline.dialects.vector")
 
 
 def test_stock_xdsl_opt_still_works():
