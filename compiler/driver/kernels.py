@@ -16,6 +16,7 @@ from ...passes.analysis.footprint import as_computed
 from ...passes.pipeline import KERNEL_PASSES
 from ...passes.programs.outline import bind, bind_operator, build_kernel
 from ...runtime.launch import Launch
+from ...runtime.trace.lanes import Array
 
 _MAX_KERNELS = 256
 _KERNELS: dict[tuple[KernelSignature, Schedule, Architecture, int], func.FuncOp] = {}
@@ -40,14 +41,18 @@ def launch_of(problem: Problem, schedule: Schedule, chip: Chip, kernel: func.Fun
     """Binds a kernel to a problem, with the tables that it assumes. The schedule must have passed `check_schedule`."""
     binding = bind(problem, schedule)
     buffers = tuple(as_computed(problem, schedule).buffers.values())
-    tables = {position: np.array(table.assumed) for position, table in problem.tables.items()}
     kernel = kernel or kernel_for(binding.signature, schedule.structure, chip)
-    return Launch(kernel, binding.parameters, chip, buffers, tables=tables)
+    return Launch(kernel, binding.parameters, chip, buffers, tables=_assumed_tables(problem))
 
 
 def launch_of_operator(operator: Operator, schedule: Schedule, chip: Chip) -> Launch:
     binding, buffers = bind_operator(operator, schedule, chip), (*operator.operands, operator.result)
-    return Launch(kernel_for(binding.signature, schedule.structure, chip), binding.parameters, chip, buffers)
+    kernel = kernel_for(binding.signature, schedule.structure, chip)
+    return Launch(kernel, binding.parameters, chip, buffers, tables=_assumed_tables(operator))
+
+
+def _assumed_tables(computed: Problem | Operator) -> dict[int, Array]:
+    return {position: np.array(table.assumed) for position, table in computed.tables.items()}
 
 
 def held_in_l2(recent: list[int], sizes: list[int], chip: Chip) -> list[int]:

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-import numpy as np
-
 from ...dialects.errors import ScheduleError
 from ...dialects.machine import FRACTAL_ROWS, Chip, ceil_div, round_up
 from ...dialects.spec.attention import AttentionProblem
@@ -35,9 +33,7 @@ def decide(problem: AttentionProblem, chip: Chip, pins: Pins) -> Decision:
     if len(schedules) == 1 or sample is None:
         why = "its rules leave one schedule" if len(schedules) == 1 else "no fair sample of it is quick to simulate"
         return Decision(schedules[0], reason=f"chosen without a trial, as {why}")
-    tables = {position: np.array(table.assumed) for position, table in sample.tables.items()}
-    launches = (replace(launch_of_operator(sample, schedule, chip), tables=tables) for schedule in schedules)
-    timed = [Candidate(x, launch.profile().time_us) for x, launch in zip(schedules, launches, strict=True)]
+    timed = [Candidate(x, launch_of_operator(sample, x, chip).profile().time_us) for x in schedules]
     timed.sort(key=lambda candidate: candidate.time_us)
     reason = f"the fastest of {len(timed)} schedules that were simulated"
     if sample is problem:
