@@ -1,6 +1,5 @@
 """`Program.export`: checks a program, simulates it, and writes it out as a project."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +8,11 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...dialects.errors import LimitError
 from ...dialects.machine import Chip
-from ...dialects.spec.attention import AttentionProblem
-from ...dialects.spec.schedule import Engine
 from ...dialects.spec.storage import Bytes
 from ...dialects.support.attributes import as_flag
 from ...runtime.checks import CheckError, Finding
-from ..driver.plan import Plan, Step
+from ..driver.plan import Plan, Shapes
 from ..driver.reference import tolerance
 from ..driver.tables import Tables, random_arguments
 from ..reports.report import Report
@@ -29,8 +25,6 @@ MAX_SAMPLE_BYTES = 32 * 2**20
 """Of all a program's buffers. Past this, an export makes no inputs of its own."""
 _SIMULATOR_TOLERANCE = 2**-6
 """For a hand-written kernel, whose roundings are unknown: that of bf16."""
-
-Shapes = Sequence[Sequence[int]]
 
 
 class Exportable(Protocol):
@@ -114,23 +108,12 @@ def _is_quick_to_simulate(plan: Plan) -> bool:
     """A hand-written kernel is worth any wait, since nothing else vouches for it."""
     if any(step.schedule is None for step in plan.steps):
         return True
-    if sum(map(_fewest_instructions, plan.steps)) > MAX_SIMULATED_INSTRUCTIONS:
-        return False  # Even to count them would take seconds.
-    try:
-        return sum(step.launch.trace.size for step in plan.steps) <= MAX_SIMULATED_INSTRUCTIONS
-    except LimitError:
-        return False
-
-
-def _fewest_instructions(step: Step) -> int:
-    """Each Mmad comes with a load, and with two flags that are each set and waited for."""
-    problem, schedule, attention = step.problem, step.schedule, step.operator
-    if isinstance(attention, AttentionProblem) and schedule and not attention.scoring.has_lengths:
-        scores = math.prod(attention.result.shape[:3]) * attention.kv_len // (2 if attention.scoring.causal else 1)
-        return 6 * scores * (attention.head_dim + attention.value_dim) // math.prod(schedule.l0)
-    if problem is None or schedule is None or schedule.engine is not Engine.CUBE:
-        return 0
-    return 6 * problem.batch * problem.m * problem.n * problem.k // math.prod(schedule.l0)
+    left = MAX_SIMULATED_INSTRUCTIONS
+    for step in plan.steps:
+        if not step.launch.runs_at_most(left):
+            return False
+        left -= step.launch.trace.size
+    return True
 
 
 def _sample(program: Exportable, plan: Plan, arrays: Sequence[ArrayLike], is_sound: bool) -> Sample | None:

@@ -13,8 +13,8 @@ from ...dialects.errors import InputError
 from ...dialects.tile import host
 from ..api import compile
 from ..driver.parsing import parse, read_source
-from ..driver.plan import entry_of
-from ..driver.program import Program, Shapes
+from ..driver.plan import Shapes, entry_of
+from ..driver.program import Program
 from ..driver.selection import POLICIES, suited_to
 from ..driver.tables import Tables
 from ..problems.attention import Attention

@@ -25,6 +25,8 @@ from ..policies.decision import Decision
 from .kernels import launch_of, launch_of_operator
 from .selection import Selector
 
+Shapes = Sequence[Sequence[int]]
+
 _INDEX_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "arith.addi": operator.add,
     "arith.subi": operator.sub,

@@ -36,13 +36,11 @@ from .kernels import held_in_l2
 from .lowering import lower
 from .memory import check_memory
 from .parsing import new_context, parse
-from .plan import Plan, entry_of, plan_for
+from .plan import Plan, Shapes, entry_of, plan_for
 from .pytorch import is_tensor, to_array
 from .reference import reference_results
 from .selection import Selector
 from .tables import among_arrays, described, table_arguments, with_tables
-
-Shapes = Sequence[Sequence[int]]
 
 
 class Program:
