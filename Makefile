@@ -21,7 +21,10 @@ lint: $(BIN)/cubeline
 docs: $(BIN)/cubeline
 	$(BIN)/python docs/generate.py
 
-$(BIN)/cubeline: pyproject.toml
+# The simulator's inner loop is compiled, so a change to it needs a new install.
+COMPILED := $(foreach types,$(wildcard runtime/timing/*.pxd),$(types) $(types:.pxd=.py))
+
+$(BIN)/cubeline: pyproject.toml setup.py $(COMPILED)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q compiler dialects passes runtime

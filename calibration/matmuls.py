@@ -50,7 +50,7 @@ class Kernel:
             busy = (use.busy for use in profile.pipes if use.pipe is pipe and use.core.kind is CoreKind.CUBE)
             times[pipe.value] = fmean(busy) * us_per_cycle
         if self.has_pipes:
-            times[Pipe.S.value] = fmean(run.graph.issue_cycles[-1] for run in profile.runs) * us_per_cycle
+            times[Pipe.S.value] = fmean(run.issue_cycles for run in profile.runs) * us_per_cycle
         return times
 
     @property

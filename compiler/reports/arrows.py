@@ -11,7 +11,7 @@ from ...dialects.machine import Pipe
 from ...runtime.timing.timeline import Cause
 from ...runtime.trace import Core
 from ...runtime.trace.lanes import Array
-from ...runtime.trace.ordering import Signal
+from ...runtime.trace.signals import Signal
 from ...runtime.trace.wiring import NOTHING, PIPES, Role
 from .tracks import CoreTracks
 

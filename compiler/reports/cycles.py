@@ -15,7 +15,7 @@ from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...runtime.launch import Launch
-from ...runtime.timing.critical import Stalls, bottleneck_sentence
+from ...runtime.timing.critical import bottleneck_sentence
 from ...runtime.timing.profile import OpUse, PipeUse, Profile, TimedInstruction
 from .listing import Listing
 from .stalls import Blocker, Stall, blockers_of, longest_stalls
@@ -163,18 +163,14 @@ class KernelReport:
     def instructions(self) -> Iterator[TimedInstruction]:
         return self.profile.instructions()
 
-    @cached_property
-    def stalls(self) -> Stalls:
-        return Stalls(self.profile.whole.runs)
-
     def blockers(self) -> Iterator[Blocker | None]:
         """For each of `instructions`, the work that it waited for if it stalled."""
-        return blockers_of(self.profile.whole, self.stalls)
+        return blockers_of(self.profile.whole)
 
     @cached_property
     def longest_stalls(self) -> list[Stall]:
         """On the first core of each kind, added up by the op that was waited for. An extended kernel has none."""
-        return [] if self.is_extended else longest_stalls(self.profile, self.stalls)
+        return [] if self.is_extended else longest_stalls(self.profile)
 
     @cached_property
     def listing(self) -> Listing:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...dialects.machine import Pipe
 from ...dialects.support.instruction import Instruction
-from ...runtime.timing.critical import Awaited, Stalls
+from ...runtime.timing.critical import Awaited, awaited_on
 from ...runtime.timing.profile import Profile
 from ...runtime.trace import Core
 from ...runtime.trace.lanes import Array
@@ -46,18 +46,18 @@ def awaited_sites(profile: Profile, awaited: Awaited) -> Array:
     return sites
 
 
-def blockers_of(profile: Profile, stalls: Stalls) -> Iterator[Blocker | None]:
+def blockers_of(profile: Profile) -> Iterator[Blocker | None]:
     for run in range(len(profile.runs)):
-        awaited = stalls.awaited(run)
+        awaited = awaited_on(profile.runs, run)
         for other, site in zip(awaited.run.tolist(), awaited_sites(profile, awaited).tolist(), strict=True):
             yield blocker_at(profile, other, site)
 
 
-def longest_stalls(profile: Profile, stalls: Stalls) -> list[Stall]:
+def longest_stalls(profile: Profile) -> list[Stall]:
     firsts = {run.stream.core.kind: number for number, run in reversed(list(enumerate(profile.runs)))}
     totals = Counter[tuple[Core, Pipe, Blocker]]()
     for run in firsts.values():
-        stream, times, awaited = profile.runs[run].stream, stalls.timeline(run), stalls.awaited(run)
+        stream, times, awaited = profile.runs[run].stream, profile.runs[run].times, awaited_on(profile.runs, run)
         sources = awaited.run * len(profile.trace.sites) + awaited_sites(profile, awaited)
         for number, pipe in enumerate(PIPES):
             work = np.flatnonzero((stream.wiring.pipe == number) & (stream.wiring.role == Role.WORK))

@@ -8,6 +8,7 @@ import numpy as np
 from ...dialects import dma
 from ...dialects.machine import Pipe, ceil_div
 from ...dialects.support.instruction import Instruction, Move, memory_of
+from ...runtime.timing.critical import awaited_on
 from ...runtime.timing.timeline import Timeline
 from ...runtime.trace.lanes import Array
 from ...runtime.trace.ordering import Stream
@@ -62,7 +63,7 @@ def core_tracks(kernel: KernelReport, detail: float) -> Iterator[CoreTracks]:
     """The first `detail` of each track is instructions, and the rest is groups. A flag has no slice."""
     moved = kernel.launch.trace.column(lambda site: site.effect.moved_bytes if site.effect else 0, np.int64)
     for number, run in enumerate(kernel.profile.runs):
-        stream, times, awaited = run.stream, kernel.stalls.timeline(number), _awaited(kernel, number)
+        stream, times, awaited = run.stream, run.times, _awaited(kernel, number)
         is_work, sizes = stream.wiring.role == Role.WORK, moved[stream.rows]
         places = {pipe: np.flatnonzero(is_work & (stream.wiring.pipe == PIPES.index(pipe))) for pipe in PIPE_ORDER}
         tracks = [_track(pipe, at, stream, times, sizes, awaited, detail) for pipe, at in places.items() if len(at)]
@@ -70,11 +71,11 @@ def core_tracks(kernel: KernelReport, detail: float) -> Iterator[CoreTracks]:
 
 
 def _awaited(kernel: KernelReport, run: int) -> tuple[Array, Array, Array]:
-    awaited = kernel.stalls.awaited(run)
+    awaited = awaited_on(kernel.profile.runs, run)
     starts = np.zeros(len(awaited.run))
     for other in np.unique(awaited.run[awaited.run != NOTHING]).tolist():
         here = awaited.run == other
-        starts[here] = kernel.stalls.timeline(other).start[awaited.position[here]]
+        starts[here] = kernel.profile.runs[int(other)].times.start[awaited.position[here]]
     return awaited.run, awaited_sites(kernel.profile, awaited), starts
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from ...dialects.machine import Pipe
 from ..trace.lanes import Array
-from ..trace.ordering import Ordering, Signal, Stream
+from ..trace.ordering import Ordering, Stream
+from ..trace.signals import Signal
 from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring
 
 L0C_READS = len(PIPES)

@@ -11,7 +11,8 @@ from ...dialects import cube, dma, sync
 from ...dialects.machine import FRACTAL_BYTES, Memory, Pipe
 from ..trace import Core
 from ..trace.lanes import Array, first_lane
-from ..trace.ordering import Channel, Stream
+from ..trace.ordering import Stream
+from ..trace.signals import Channel
 from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring, unit_flag_fields
 from .clocks import Clocks
 from .finding import Fault, Finding, Place, Span, name_of

@@ -9,7 +9,8 @@ import numpy as np
 from ...dialects import sync
 from ...dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind
 from ..trace import Trace
-from ..trace.ordering import Crossing, Signal, Stream
+from ..trace.ordering import Crossing, Stream
+from ..trace.signals import Signal
 from ..trace.wiring import SCALAR_PIPE
 from .clocks import Clocks
 from .finding import Fault, Finding, Place

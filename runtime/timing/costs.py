@@ -2,13 +2,13 @@
 
 from ...dialects.machine import Memory, Pipe
 from ..trace import Site, Trace
-from ..trace.lanes import Array, Lanes, total
+from ..trace.lanes import Lanes, collapsed, total
 from ..trace.scalar import scalar_work
 from .memory import MemorySystem
 
 
-def busy_cycles(trace: Trace, memory: MemorySystem) -> Array:
-    """For each row. The memory system may stretch a GM transfer."""
+def busy_cycles(trace: Trace, memory: MemorySystem) -> list[Lanes]:
+    """For each site. The memory system may stretch a GM transfer."""
     timing = trace.chip.timing
     written, read = (_l1_bytes(trace, side) for side in (0, 1))
     conflict_cycles_per_byte = min(written / max(read, 1), 1) / timing.l1_fill_bytes_per_cycle
@@ -23,11 +23,11 @@ def busy_cycles(trace: Trace, memory: MemorySystem) -> Array:
         stalls = max(site.effect.expansion.barriers - 1, 0) * site.effect.latency
         return site.effect.cycles + stalls + timing.mmad_gap_cycles * (site.pipe is Pipe.M)
 
-    return trace.column(cycles, "f4")
+    return [collapsed(cycles(site)) for site in trace.sites]
 
 
-def issue_cycles(trace: Trace) -> Array:
-    """The scalar unit's time for each row. Like a flag, a register write or a barrier needs no address arithmetic."""
+def issue_cycles(trace: Trace) -> list[Lanes]:
+    """The scalar unit's time for each site. Like a flag, a register write or a barrier needs no address arithmetic."""
     timing = trace.chip.timing
 
     def cycles(site: Site) -> Lanes | float:
@@ -39,7 +39,7 @@ def issue_cycles(trace: Trace) -> Array:
         )
 
     indexing = index_cycles(trace)
-    return trace.column(lambda site: indexing[site] + cycles(site), float)
+    return [indexing[site] + cycles(site) for site in trace.sites]
 
 
 def index_cycles(trace: Trace) -> dict[Site, float]:

@@ -2,18 +2,17 @@
 
 from collections import defaultdict
 from enum import StrEnum
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...dialects.machine import Pipe
 from ..trace.lanes import Array
-from ..trace.ordering import Signal
-from ..trace.wiring import NOTHING, PIPES, Role
-from .memory import Limit, MemorySystem
-from .scheduler import CoreRun
-from .timeline import ROUNDING, STALLS, Cause, Timeline, timeline_of
+from ..trace.wiring import NOTHING, Role
+from .memory import Limit, MemorySystem, View
+from .scheduler import CoreRun, Moment
+from .timeline import STALLS, Cause
+from .traffic import WRITES
 
 
 class Expense(StrEnum):
@@ -73,94 +72,61 @@ def bottleneck_sentence(cycles: dict[str, float]) -> str:
     return f"{sentence}, then {others[0]} at {units[others[0]] / whole:.0%}." if others else f"{sentence}."
 
 
-class _Core:
-    def __init__(self, number: int, run: CoreRun) -> None:
-        self.number, self.run, self.role = number, run, run.graph.wiring.role
-        self.meetings = {crossing.position: crossing.signal for crossing in run.stream.crossings}
-
-    @cached_property
-    def times(self) -> Timeline:
-        return timeline_of(self.run)
-
-    @cached_property
-    def _by_end(self) -> tuple[Array, Array]:
-        """What can hold others back, after one entry for NOTHING, and when each ends."""
-        times = self.times
-        can_hold = (self.role == Role.WORK) | (self.role == Role.CROSS_WAIT)
-        positions = np.flatnonzero(can_hold & (times.end > times.start + 2 * ROUNDING))
-        # Where flags take no time, a core's wait can end with the work that it reports. The work is then the cause.
-        positions = positions[np.lexsort((self.role[positions] == Role.WORK, times.end[positions]))]
-        return np.append(NOTHING, positions), times.end[positions]
-
-    def last_done_by(self, time: float) -> int:
-        """What a flag or barrier that passes at this time has waited for."""
-        return int(self.each_last_done_by(time))
-
-    def each_last_done_by(self, times: Array | float) -> Array:
-        positions, ends = self._by_end
-        return positions[ends.searchsorted(times + ROUNDING)]
-
-
-def _senders(cores: list[_Core]) -> dict[Signal, tuple[float, _Core]]:
-    """For each signal, the last core to set its flag, and when."""
-    senders: dict[Signal, tuple[float, _Core]] = {}
-    for core in cores:
-        for position, meeting in core.meetings.items():
-            sent = core.run.done[int(core.run.graph.number[position])]
-            if core.role[position] == Role.CROSS_SET and sent >= senders.get(meeting, (0.0, core))[0]:
-                senders[meeting] = sent, core
-    return senders
+def _sender(run: CoreRun, wait: int) -> Moment:
+    """The cross-core set that released this wait."""
+    crossing = run.stream.wiring.crossings.searchsorted(wait)
+    return run.sender(run.stream.signals.item(crossing))
 
 
 class _Walk:
     """Goes back in time from the kernel's end, always to what was waited for last."""
 
-    def __init__(self, cores: list[_Core], memory: MemorySystem, end: float) -> None:
-        self.memory, self.time = memory, end
-        self.cycles = defaultdict[str, float](float)
-        self.senders = _senders(cores)
+    def __init__(self, runs: list[CoreRun], memory: MemorySystem, end: float) -> None:
+        self.runs, self.memory, self.time = runs, memory, end
+        self.cycles = defaultdict[Expense, float](float)
+        self._sites = [(site, _BY_PIPE.get(site.pipe, Expense.ON_CHIP)) for site in memory.trace.sites]
 
     def spend(self, expense: Expense, since: float) -> None:
         if since < self.time:
-            self.cycles[expense.value] += self.time - float(since)
-            self.time = float(since)
+            self.cycles[expense] += self.time - since
+            self.time = since
 
-    def follow(self, core: _Core) -> None:
-        position = core.last_done_by(self.time)
+    def follow(self, moment: Moment) -> Moment | None:
+        """As far as it stays on one core. Gives the flag that led there from another."""
+        run, cause, position = self.runs[moment.core], moment.cause, moment.blocker
+        times, wiring, queue, work = run.times, run.stream.wiring, Cause.QUEUE.value, Role.WORK.value
+        views: list[View] = [x.data for x in (times.start, times.end, times.cause, times.blocker, wiring.role)]
+        starts, ends, causes, blockers, roles = views
         while position != NOTHING:
-            times, role = core.times, core.role[position]
-            self.spend(Expense.ISSUE, times.end[position])
-            if role == Role.WORK:
-                self.spend_on_work(core, position)
-                cause, position = times.cause[position], int(times.blocker[position])
-                if cause == Cause.QUEUE:
-                    self.spend(Expense.ISSUE, times.start[position])
-                continue
-            if role == Role.CROSS_WAIT:
-                sent, core = self.senders[core.meetings[position]]
-                self.spend(Expense.CROSS_CORE, sent)
-            position = core.last_done_by(self.time)
+            self.spend(Expense.ISSUE, starts[position] if cause == queue else ends[position])
+            if roles[position] != work:
+                return _sender(run, position)
+            self.spend(self._expense_of(run, position), starts[position])
+            cause, position = causes[position], blockers[position]
         self.spend(Expense.ISSUE, 0)
+        return None
 
-    def spend_on_work(self, core: _Core, position: int) -> None:
-        graph, traffic = core.run.graph, self.memory.traffic
-        expense = _BY_PIPE.get(PIPES[int(graph.wiring.pipe[position])], Expense.ON_CHIP)
-        if graph.is_transfer[position]:
-            entry = int(traffic.entry_of_row[core.run.stream.rows[position]])
-            limit = Limit(self.memory.limits[entry])
-            expense = Expense.WRITES if traffic.is_write[entry] and limit is Limit.PORT else _BY_LIMIT[limit]
-            self.spend(Expense.LATENCY, core.times.free[position])
-        self.spend(expense, core.times.start[position])
+    def _expense_of(self, run: CoreRun, position: int) -> Expense:
+        """A transfer's latency comes last, and is spent here."""
+        site, expense = self._sites[int(run.stream.wiring.site[position])]
+        traffic = self.memory.traffic
+        if site not in traffic.spans:
+            return expense
+        self.spend(Expense.LATENCY, run.times.free.item(position))
+        entry = traffic.spans[site].start + run.stream.rows.item(position) - site.first
+        limit = Limit(self.memory.limits.item(entry))
+        is_plain_write = limit is Limit.PORT and traffic.shapes.kind.item(traffic.shape.item(entry)) in WRITES
+        return Expense.WRITES if is_plain_write else _BY_LIMIT[limit]
 
 
 def critical_path(runs: list[CoreRun], memory: MemorySystem, end: float) -> dict[str, float]:
     """Cycles by `Expense`. They add up to `end`."""
-    cores = [_Core(*each) for each in enumerate(runs)]
-    walk = _Walk(cores, memory, end)
-    if last := max(cores, key=lambda core: core.run.end, default=None):
-        walk.spend(_BY_LIMIT[memory.drained_last], last.run.end)
-        walk.follow(last)
-    return dict(walk.cycles)
+    walk = _Walk(runs, memory, end)
+    if moment := max((run.end for run in runs), key=lambda end: end.time, default=None):
+        walk.spend(_BY_LIMIT[memory.drained_last], moment.time)
+        while moment := walk.follow(moment):
+            walk.spend(Expense.CROSS_CORE, moment.time)
+    return {expense.value: cycles for expense, cycles in walk.cycles.items()}
 
 
 class Awaited(NamedTuple):
@@ -171,33 +137,20 @@ class Awaited(NamedTuple):
     position: Array
 
 
-class Stalls:
-    """Follows each stall through the flags and barriers between, to the work that was waited for."""
+def awaited_on(runs: list[CoreRun], number: int) -> Awaited:
+    """Follows each stall of one core through the flags between cores, to the work that was waited for."""
+    run = runs[number]
+    position = np.where(np.isin(run.times.cause, STALLS), run.times.blocker, NOTHING)
+    cores = np.where(position == NOTHING, NOTHING, number)
+    crossing = np.flatnonzero((position != NOTHING) & (run.stream.wiring.role[position] == Role.CROSS_WAIT))
+    waits, which = np.unique(position[crossing], return_inverse=True)
+    found = np.array([_behind(runs, number, wait) for wait in waits.tolist()], np.int64).reshape(-1, 2)
+    cores[crossing], position[crossing] = found[which].T
+    return Awaited(cores, position)
 
-    def __init__(self, runs: list[CoreRun]) -> None:
-        self._cores = [_Core(*each) for each in enumerate(runs)]
-        self._senders = _senders(self._cores)
 
-    def timeline(self, run: int) -> Timeline:
-        return self._cores[run].times
-
-    def awaited(self, run: int) -> Awaited:
-        core = self._cores[run]
-        times, role = core.times, np.append(core.role, Role.WORK)
-        position = np.where(np.isin(times.cause, STALLS), times.blocker, NOTHING)
-        is_hold = (role[position] != Role.WORK) & (role[position] != Role.CROSS_WAIT)
-        position[is_hold] = core.each_last_done_by(times.end[position[is_hold]])
-
-        runs = np.where(position == NOTHING, NOTHING, run)
-        crossing = np.flatnonzero(role[position] == Role.CROSS_WAIT)
-        waits, which = np.unique(position[crossing], return_inverse=True)
-        found = np.array([self._behind(core, wait) for wait in waits.tolist()], np.int64).reshape(-1, 2)
-        runs[crossing], position[crossing] = found[which].T
-        return Awaited(runs, position)
-
-    def _behind(self, core: _Core, position: int) -> tuple[int, int]:
-        """The sender may itself have only waited for a third core."""
-        while position != NOTHING and core.role[position] == Role.CROSS_WAIT:
-            sent, core = self._senders[core.meetings[position]]
-            position = core.last_done_by(sent)
-        return NOTHING if position == NOTHING else core.number, position
+def _behind(runs: list[CoreRun], core: int, position: int) -> tuple[int, int]:
+    """The sender may itself have only waited for a third core."""
+    while position != NOTHING and runs[core].stream.wiring.role[position] == Role.CROSS_WAIT:
+        _, core, _, position = _sender(runs[core], position)
+    return NOTHING if position == NOTHING else core, position

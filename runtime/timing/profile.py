@@ -12,11 +12,11 @@ from ...dialects.support.instruction import Instruction, Move, memory_of
 from ..trace import Core
 from ..trace.lanes import total
 from ..trace.ordering import Ordering
-from ..trace.wiring import PIPES
+from ..trace.wiring import PIPES, Role
 from .critical import Expense, bottleneck_sentence, critical_path
 from .memory import Cache, MemorySystem
 from .scheduler import schedule
-from .timeline import ROUNDING, Cause, Timeline, timeline_of
+from .timeline import Cause
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Profile:
         self.trace, self.chip = ordering.trace, ordering.trace.chip
         self.memory = MemorySystem(self.trace, cache)
         self.runs = schedule(ordering, self.memory)
-        self.cycles: float = max([self.memory.drained, *(run.end for run in self.runs)])
+        self.cycles: float = max([self.memory.drained, *(run.end.time for run in self.runs)])
         """From the first instruction to the last core's end."""
         assert self.cycles >= self.bound_cycles * (1 - 1e-6), "the model gave a time below the physical bound"
 
@@ -107,8 +107,7 @@ class Profile:
 
     @property
     def read_and_fetched_bytes(self) -> tuple[float, float]:
-        traffic = self.memory.traffic
-        return int(traffic.size[~traffic.is_write].sum()), self.memory.fetched_bytes
+        return self.memory.traffic.read_bytes, self.memory.fetched_bytes
 
     @cached_property
     def l2_hit_rate(self) -> float | None:
@@ -133,21 +132,16 @@ class Profile:
         return bottleneck_sentence(self.critical_path)
 
     @cached_property
-    def timelines(self) -> list[Timeline]:
-        """One for each of `runs`."""
-        return [timeline_of(run) for run in self.runs]
-
-    @cached_property
     def pipes(self) -> list[PipeUse]:
         uses: list[PipeUse] = []
         for run in self.runs:
-            graph, work = run.graph, np.flatnonzero(run.graph.is_work)
-            pipes, starts, ends = graph.wiring.pipe[work], np.asarray(run.start), np.asarray(run.done)
+            times, work = run.times, np.flatnonzero(run.stream.wiring.role == Role.WORK)
+            pipes = run.stream.wiring.pipe[work]
             for number in np.flatnonzero(np.bincount(pipes)).tolist():
                 here = work[pipes == number]
-                start, end = starts[graph.number[here]], ends[graph.number[here]]
-                gaps = start - np.concatenate(([0], end[:-1]))
-                stalled = gaps[(gaps > 0) & (start > graph.issue_cycles[here] + ROUNDING)].sum()
+                end = times.end[here]
+                gaps = times.start[here] - np.concatenate(([0], end[:-1]))
+                stalled = gaps[(gaps > 0) & (times.cause[here] != Cause.ISSUE)].sum()
                 busy = end[-1] - gaps[gaps > 0].sum()
                 uses.append(PipeUse(run.stream.core, PIPES[number], float(busy), float(stalled)))
         return uses
@@ -158,9 +152,8 @@ class Profile:
         sites = self.trace.sites
         cycles = np.zeros(len(sites))
         for run in self.runs:
-            graph, held = run.graph, run.graph.busy.astype(float)
-            held[graph.is_transfer] = run.transfer_free - np.asarray(run.start)[graph.number[:-1][graph.is_transfer]]
-            cycles += np.bincount(graph.wiring.site, held, len(sites))
+            held = np.where(run.stream.wiring.role == Role.WORK, run.times.free - run.times.start, 0)
+            cycles += np.bincount(run.stream.wiring.site, held, len(sites))
         return [
             OpUse(site.op, site.scope.size, held, total(site.effect.moved_bytes, site.scope.size) if site.effect else 0)
             for site, held in zip(sites, cycles.tolist(), strict=True)
@@ -180,7 +173,7 @@ class Profile:
         sites = self.trace.sites
         moved = self.trace.column(lambda site: site.effect.moved_bytes if site.effect else 0, np.int64)
         for run in self.runs:
-            times, stream = timeline_of(run), run.stream
+            times, stream = run.times, run.stream
             columns = stream.wiring.site, times.start, times.end, moved[stream.rows], times.cause
             for number, start, end, size, cause in zip(*(column.tolist() for column in columns), strict=True):
                 site = sites[int(number)]

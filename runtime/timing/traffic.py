@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from xdsl.ir import BlockArgument, SSAValue
@@ -12,8 +13,11 @@ from ...dialects.machine import Memory
 from ...dialects.machine.transfers import CACHE_LINE_BYTES, TransferCost, TransferKind, transfer_cost
 from ...dialects.support.instruction import Transfer
 from ..trace import Site, Trace
-from ..trace.lanes import Array
+from ..trace.distinct import distinct
+from ..trace.lanes import Array, collapsed, in_lanes
 from ..trace.wiring import NOTHING
+
+WRITES = (TransferKind.UB_WRITE, TransferKind.FIXPIPE)
 
 
 def kind_of(site: Site) -> TransferKind:
@@ -56,6 +60,23 @@ class Tiles:
         return sum(int(min(self.size[x].sum(), self.end[x].max() - self.address[x].min())) for x in groups)
 
 
+class Shapes(NamedTuple):
+    """Columns for the few kinds of transfer that a kernel has. Transfers of one shape cost the same."""
+
+    buffer: Array
+    kind: Array
+    lines: Array
+    length: Array
+    stride: Array
+    misalignment: Array
+    """The address within its cache line."""
+    bypasses_l2: Array
+
+    @property
+    def is_write(self) -> Array:
+        return np.isin(self.kind, WRITES)
+
+
 class Traffic:
     """Columns with an entry for each run of each op that touches GM."""
 
@@ -69,32 +90,45 @@ class Traffic:
             if site.gm_access:
                 self.spans[site] = slice(count, count := count + site.scope.size)
                 self.buffers.setdefault(site.gm_access.buffer, len(self.buffers))
-        table = np.empty((7, count), np.int64)
-        self.entry_of_row = np.empty(trace.size, np.int32)
+        address, self.shape = np.empty(count, np.int64), np.empty(count, np.int32)
+        self.shapes = shapes = self._describe(address)
+        self.cost: TransferCost = transfer_cost(trace.chip.timing, *shapes[1:])
+        """For each of `shapes`."""
+
+        size = shapes.lines * shapes.length
+        is_dense = (shapes.stride == shapes.length) | (shapes.lines == 1)
+        _, outline = distinct((size, np.where(is_dense, 0, shapes.length)), len(size))
+        first, self.tile = distinct((shapes.buffer[self.shape], address, outline[self.shape]), count)
+        is_written = np.zeros(len(first), bool)
+        is_written[self.tile[shapes.is_write[self.shape]]] = True
+        address, shape = address[first], self.shape[first]
+        end = address + ((shapes.lines - 1) * shapes.stride + shapes.length)[shape]
+        self.tiles = Tiles(shapes.buffer[shape], address, size[shape], end, is_written)
+
+    def _describe(self, addresses: Array) -> Shapes:
+        """Fills in each entry's address and `shape`."""
+        tables, known = [np.empty((len(Shapes._fields), 0), np.int64)], 0
         for site, span in self.spans.items():
             access = site.gm_access
             assert access is not None
+            addresses[span] = address = site.scope[access.pointer]
             *outer, length = access.shape
-            place = self.buffers[access.buffer], site.scope[access.pointer]
-            shape = math.prod(outer), access.dtype.bytes(length), access.dtype.bytes(access.strides[0])
-            for column, value in zip(table, (*place, *shape, kind_of(site), _bypasses_l2(site)), strict=True):
-                column[span] = value
-            self.entry_of_row[site.rows] = np.arange(span.start, span.stop)
-        buffer, address, lines, length, stride, kind, bypasses_l2 = table
-        self.size: Array = lines * length
-        self.is_write: Array = kind >= TransferKind.UB_WRITE
-        self.bypasses_l2: Array = bypasses_l2 > 0
+            extents = math.prod(outer), access.dtype.bytes(length), access.dtype.bytes(access.strides[0])
+            varying = [*extents, collapsed(address & CACHE_LINE_BYTES - 1)]
+            lanes, places = distinct(varying, site.scope.size)
+            tables.append(np.empty((len(Shapes._fields), len(lanes)), np.int64))
+            fields = self.buffers[access.buffer], kind_of(site), *varying, _bypasses_l2(site)
+            for column, value in zip(tables[-1], fields, strict=True):
+                column[:] = in_lanes(value, lanes)
+            self.shape[span] = places + known
+            known += len(lanes)
+        return Shapes(*np.concatenate(tables, axis=1))
 
-        is_dense = (stride == length) | (lines == 1)
-        first, self.tile = _distinct(buffer, address, self.size, np.where(is_dense, 0, length))
-        is_written = np.bincount(self.tile, self.is_write, len(first)) > 0
-        end = address + (lines - 1) * stride + length
-        self.tiles = Tiles(buffer[first], address[first], self.size[first], end[first], is_written)
-
-        shapes = kind, lines, length, stride, address % CACHE_LINE_BYTES, self.bypasses_l2
-        first, self.shape = _distinct(*shapes)
-        self.cost: TransferCost = transfer_cost(trace.chip.timing, *(column[first] for column in shapes))
-        """For each distinct `shape`."""
+    @cached_property
+    def read_bytes(self) -> int:
+        shapes = self.shapes
+        counts = np.bincount(self.shape, minlength=len(shapes.kind))
+        return int((counts * shapes.lines * shapes.length)[~shapes.is_write].sum())
 
     def in_arguments(self, positions: frozenset[int]) -> Array:
         """Whether each tile lies in one of these arguments of the kernel."""
@@ -112,15 +146,3 @@ class Traffic:
         is_output = tiles.is_written & ~self.in_workspace
         kept = max(self.trace.chip.l2_bytes, int(tiles.size.max(initial=0)))
         return tiles.footprint(is_input) + max(tiles.footprint(is_output) - kept, 0)
-
-
-def _distinct(*columns: Array) -> tuple[Array, Array]:
-    """An entry for each distinct row, in sorted order, and each row's place among those."""
-    order = np.lexsort(columns[::-1])
-    is_new = np.arange(len(order)) == 0
-    for column in columns:
-        ordered = column[order]
-        is_new[1:] |= ordered[1:] != ordered[:-1]
-    places = np.empty(len(order), np.int64)
-    places[order] = is_new.cumsum() - 1
-    return order[is_new], places

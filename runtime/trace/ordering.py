@@ -1,40 +1,19 @@
 """An order in which a launch's instructions can run, or the deadlock that rules one out."""
 
-from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from ...dialects import sync
 from ...dialects.errors import KernelError, LimitError
-from ...dialects.machine import VECTOR_CORES_PER_CUBE, CoreKind
 from ...dialects.support.location import located
 from . import Core, Trace
 from .lanes import Array, in_lane
 from .limits import MAX_CROSSINGS
+from .signals import Signal, Signals
 from .wiring import Role, Wiring, tag_of
-
-
-class Channel(NamedTuple):
-    """A cross-core flag, and the cores whose counters it raises."""
-
-    group: sync.Group
-    flag: int
-    kind: CoreKind
-    numbers: range
-
-    @property
-    def audience(self) -> list[Core]:
-        return [Core(self.kind, number) for number in self.numbers]
-
-
-class Signal(NamedTuple):
-    """The `nth` increment of a channel's counters. It happens once `sets_needed` cores have set the flag."""
-
-    channel: Channel
-    nth: int
-    sets_needed: int
 
 
 class Crossing(NamedTuple):
@@ -52,7 +31,19 @@ class Stream:
     core: Core
     rows: Array
     wiring: Wiring
-    crossings: list[Crossing]
+    all_signals: Signals
+
+    @property
+    def signals(self) -> Array:
+        """The number of the signal that each of `wiring.crossings` sets or waits for."""
+        return self.all_signals.numbers[self.core]
+
+    @cached_property
+    def crossings(self) -> list[Crossing]:
+        positions, by_number = self.wiring.crossings, self.all_signals.by_number
+        is_wait = self.wiring.role[positions] == Role.CROSS_WAIT
+        signals = map(by_number.__getitem__, self.signals.tolist())
+        return list(map(Crossing, positions.tolist(), is_wait.tolist(), signals))
 
 
 def awaited(trace: Trace, row: int) -> str:
@@ -87,20 +78,23 @@ class Ordering:
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self.streams: list[Stream] = []
         if sum(site.scope.size for site in trace.sites if isinstance(site.op, sync.CrossCoreOp)) > MAX_CROSSINGS:
             raise LimitError(
                 f"the kernel sets or waits for cross-core flags more than {MAX_CROSSINGS:,} times, which is the limit"
             )
         tags = trace.column(tag_of, np.int64)
         shared: dict[tuple[bytes, bytes], tuple[Wiring, Array | slice]] = {}
+        wirings: dict[Core, Wiring] = {}
+        ordered: dict[Core, Array] = {}
         for core, rows in trace.programs.items():
             site, tag = trace.site_numbers.take(rows), tags.take(rows)
             key = site.tobytes(), tag.tobytes()
             if key not in shared:
                 shared[key] = self._wire(core, rows, Wiring.of(trace, site, tag))
-            wiring, order = shared[key]
-            self.streams.append(Stream(core, rows[order], wiring, self._crossings(core, wiring)))
+            wirings[core], order = shared[key]
+            ordered[core] = rows[order]
+        self.signals = Signals(trace, wirings)
+        self.streams = [Stream(core, ordered[core], wiring, self.signals) for core, wiring in wirings.items()]
         self.segments = self._interleave()
         """Runs of one stream's positions. Executing them in this order keeps every flag."""
 
@@ -113,47 +107,25 @@ class Ordering:
             raise DeadlockError(self.trace, [(core, rows[position]) for position in hopeless or stuck])
         return wiring.reordered(order), order
 
-    def _crossings(self, core: Core, wiring: Wiring) -> list[Crossing]:
-        crossings: list[Crossing] = []
-        seen = Counter[tuple[Channel, bool]]()
-        for position in np.flatnonzero(wiring.role >= Role.CROSS_SET).tolist():
-            op = cast(sync.CrossCoreOp, self.trace.sites[int(wiring.site[position])].op)
-            group, is_wait = op.group.data, isinstance(op, sync.CrossWaitOp)
-            kind, numbers, needed = self._parties(core, group, is_wait)
-            channel = Channel(group, int(wiring.tag[position]), kind, numbers)
-            crossings.append(Crossing(position, is_wait, Signal(channel, seen[channel, is_wait], needed)))
-            seen[channel, is_wait] += 1
-        return crossings
-
-    def _parties(self, core: Core, group: sync.Group, is_wait: bool) -> tuple[CoreKind, range, int]:
-        """The kind and the numbers of the cores that wait, and how many cores must set."""
-        if group is sync.Group.ALL:
-            return core.kind, range(self.trace.launched(core.kind)), self.trace.launched(core.kind)
-        is_cube = core.kind is CoreKind.CUBE
-        family = core.number if is_cube else core.number // VECTOR_CORES_PER_CUBE
-        if group is sync.Group.PARTNERS and is_cube == is_wait:
-            return CoreKind.CUBE, range(family, family + 1), VECTOR_CORES_PER_CUBE
-        vectors = range(family * VECTOR_CORES_PER_CUBE, (family + 1) * VECTOR_CORES_PER_CUBE)
-        return CoreKind.VECTOR, vectors, 1 if group is sync.Group.PARTNERS else VECTOR_CORES_PER_CUBE
-
     def _interleave(self) -> list[tuple[Stream, int, int]]:
         segments: list[tuple[Stream, int, int]] = []
-        arrived = Counter[Signal]()
-        parked: dict[Signal, list[tuple[Stream, int, int]]] = {}
+        missing: list[int] = self.signals.sets_needed.tolist()
+        signals = {stream: stream.signals.tolist() for stream in self.streams}
+        is_wait = {x: (x.wiring.role[x.wiring.crossings] == Role.CROSS_WAIT).tolist() for x in self.streams}
+        parked: dict[int, list[tuple[Stream, int, int]]] = {}
         runnable = [(stream, 0, 0) for stream in reversed(self.streams)]
         while runnable:
             stream, start, passed = runnable.pop()
-            stop = len(stream.rows)
-            for number in range(passed, len(stream.crossings)):
-                crossing = stream.crossings[number]
-                signal = crossing.signal
-                if not crossing.is_wait:
-                    arrived[signal] += 1
-                    if arrived[signal] == signal.sets_needed:
+            stop, numbers, waits = len(stream.rows), signals[stream], is_wait[stream]
+            for crossing in range(passed, len(numbers)):
+                signal = numbers[crossing]
+                if not waits[crossing]:
+                    missing[signal] -= 1
+                    if missing[signal] == 0:
                         runnable += parked.pop(signal, ())
-                elif arrived[signal] < signal.sets_needed:
-                    stop = crossing.position
-                    parked.setdefault(signal, []).append((stream, stop, number))
+                elif missing[signal] > 0:
+                    stop = stream.wiring.crossings.item(crossing)
+                    parked.setdefault(signal, []).append((stream, stop, crossing))
                     break
             if start < stop:
                 segments.append((stream, start, stop))

@@ -81,7 +81,7 @@ class Wiring:
     def of(trace: Trace, site: Array, tag: Array) -> "Wiring":
         roles = np.array([role_of(each) for each in trace.sites], np.int8)
         pipes = np.array([PIPES.index(each.pipe) for each in trace.sites], np.int8)
-        return Wiring(site, roles[site], pipes[site], tag)
+        return Wiring(site.astype(np.int32), roles[site], pipes[site], tag)
 
     def __len__(self) -> int:
         return len(self.site)
@@ -95,10 +95,15 @@ class Wiring:
 
         It is past the end where that never comes.
         """
-        source = np.full(len(self), NOTHING)
+        source = np.full(len(self), NOTHING, np.int32)
         self._pair_flags(source)
         self._pair_unit_flags(source)
         return source
+
+    @cached_property
+    def crossings(self) -> Array:
+        """The positions of the cross-core sets and waits."""
+        return np.flatnonzero(self.role >= Role.CROSS_SET)
 
     def _pair_flags(self, source: Array) -> None:
         """The n-th wait on a flag takes its n-th set."""

@@ -1,6 +1,6 @@
 """The timing rules, one instruction at a time from one heap. Every flag is an instruction, paired here by a queue.
 
-It shares the costs and the memory system with the runtime, but none of its wiring, folding or sharing between cores.
+It shares the costs and the memory system with the runtime, but none of its wiring, or of its sharing between cores.
 """
 
 import heapq
@@ -20,7 +20,8 @@ AT_ONCE = -1.0
 class PlainScheduler:
     def __init__(self, trace, cache):
         self.trace, self.timing, self.memory = trace, trace.chip.timing, MemorySystem(trace, cache)
-        self.busy, self.indexing = busy_cycles(trace, self.memory), index_cycles(trace)
+        busy = dict(zip(trace.sites, busy_cycles(trace, self.memory), strict=True))
+        self.busy, self.indexing = trace.column(busy.get, np.float32), index_cycles(trace)
         self.signals = defaultdict(list)
         """When each core set each cross-core flag."""
         self.starts = {}
@@ -81,11 +82,10 @@ class PlainScheduler:
                     _, finished, their_busy, in_flight = max(givers)
                     start = max(start, finished - (min(busy, their_busy) + in_flight))
                 yield start + COARSEN if site.gm_access else AT_ONCE
+                held, late = busy, latency
                 if site.gm_access:
-                    request = next(self.memory.requests(np.array([row])))
-                    free[pipe], end = self.memory.serve(request, start, busy, latency)
-                else:
-                    free[pipe], end = start + busy, start + busy + latency
+                    held, late = self.memory.serve(self.memory.traffic.spans[site].start + lane, start, busy, latency)
+                free[pipe], end = start + held, start + held + late
                 self.starts[row] = start
                 if mode == cube.UNIT_FLAG_FLIP:
                     taker, in_flight = (Pipe.M, latency) if pipe is Pipe.FIX else (Pipe.FIX, 0)

@@ -8,6 +8,7 @@ from cubeline.compiler import Matmul, Schedule, compile
 from cubeline.compiler.driver.lowering import STAGES
 from cubeline.compiler.driver.parsing import parse
 from cubeline.runtime.timing.memory import Cache
+from cubeline.runtime.trace.wiring import Role
 from hypothesis import HealthCheck, Phase, given, note, settings
 
 from .cases import SHAPES_PER_KERNEL, Case, families
@@ -39,9 +40,10 @@ def assert_all_properties(case):
     profile, plain = launch.profile(), PlainScheduler(launch.trace, Cache())
     assert profile.cycles >= profile.bound_cycles
     assert profile.cycles == pytest.approx(plain.cycles, rel=1e-9)
-    for run, timeline in zip(profile.runs, profile.timelines, strict=True):
-        rows = run.stream.rows[run.graph.is_work].tolist()
-        np.testing.assert_allclose(timeline.start[run.graph.is_work], [plain.starts[row] for row in rows], rtol=1e-9)
+    for run in profile.runs:
+        is_work = run.stream.wiring.role == Role.WORK
+        rows = run.stream.rows[is_work].tolist()
+        np.testing.assert_allclose(run.times.start[is_work], [plain.starts[row] for row in rows], rtol=1e-9)
 
 
 @settings(SEEDED, max_examples=max(CASES // 200, 2))

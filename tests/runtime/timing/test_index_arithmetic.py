@@ -16,7 +16,7 @@ def scalar_cycles(profile_of, arithmetic):
       }}
     }}"""
     (run,) = profile_of(body, **FREE).runs
-    return (run.graph.issue_cycles[-1] - 5 * LOOP) / TURNS - LOOP
+    return (run.issue_cycles - 5 * LOOP) / TURNS - LOOP
 
 
 @pytest.mark.parametrize(
