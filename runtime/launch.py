@@ -1,7 +1,7 @@
 """A lowered kernel with its launch parameters: the one thing that the runtime is given."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
@@ -20,9 +20,12 @@ from .timing.memory import Cache
 from .timing.profile import Profile
 from .trace import Trace
 from .trace.lanes import Array, Scope, Shortened, any_lane, in_lane
-from .trace.limits import MAX_INDEX
+from .trace.limits import MAX_INDEX, MAX_STREAMED_INSTRUCTIONS, too_many_instructions
 from .trace.ordering import Ordering
 from .values import Memories, execute
+
+PART_INSTRUCTIONS = 2**21
+"""The most that a part of a launch has, unless its cores of one number have more."""
 
 
 @dataclass(frozen=True)
@@ -78,27 +81,57 @@ class Launch:
 
     @cached_property
     def trace(self) -> Trace:
-        return self._trace()
+        return self.traced()
 
-    def _trace(self, **options: Any) -> Trace:
+    def traced(self, **options: Any) -> Trace:
+        """A trace that is not kept, with some of `Trace`'s options."""
         return Trace(self.kernel, self.parameters, self.chip, tables=self.tables, shortened=self.shortened, **options)
 
     def runs_at_most(self, instructions: int) -> bool:
         """It stops counting there, so it is quick for any size."""
         if "trace" not in vars(self):
             try:
-                vars(self)["trace"] = self._trace(most_instructions=instructions)
+                vars(self)["trace"] = self.traced(most_instructions=instructions)
             except LimitError:
                 return False
         return self.trace.size <= instructions
 
+    @property
+    def instructions(self) -> int:
+        """How many it issues. They are counted without a trace of them all."""
+        return self.trace.size if self.runs_at_most(PART_INSTRUCTIONS) else sum(self._sizes)
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        """The instructions of the cube core and the vector core of each number."""
+        sizes: list[int] = []
+        for number in range(max(self.chip.cube_cores, self.chip.vector_cores)):
+            trace = self.traced(cores=range(number, number + 1))
+            trace.scope.release()
+            sizes.append(trace.size)
+            if sum(sizes) > MAX_STREAMED_INSTRUCTIONS:
+                raise too_many_instructions(self.kernel, MAX_STREAMED_INSTRUCTIONS)
+        return sizes
+
+    def parts(self) -> Iterator[Trace]:
+        """Traces of a few cores each, in order, which together hold every instruction. Use each before the next."""
+        if self.runs_at_most(PART_INSTRUCTIONS):
+            yield self.trace
+            return
+        sizes, first = self._sizes, 0
+        for stop in range(1, len(sizes) + 1):
+            if stop == len(sizes) or sum(sizes[first : stop + 1]) > PART_INSTRUCTIONS:
+                yield (trace := self.traced(cores=range(first, stop)))
+                trace.scope.release()
+                first = stop
+
     def outermost_scope(self) -> Scope:
-        return self._trace(only_buffers=True).scope
+        return self.traced(only=dma.AllocOp).scope
 
     @cached_property
     def allocations(self) -> list[Allocation]:
         found: list[Allocation] = []
-        for op, scope in self._trace(only_buffers=True).allocations:
+        for op, scope in self.traced(only=dma.AllocOp).allocations:
             memory = memory_of(op.result)
             size = dma.slot_bytes(dtype_of(op.result), memory, scope[op.size]) * op.slots.data
             address = in_lane(scope[op.result], 0)

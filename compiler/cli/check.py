@@ -17,7 +17,7 @@ def run(arguments: argparse.Namespace) -> int:
     program = program_of(arguments)
     findings = program.check(shapes=arguments.shapes, **tables_of(arguments))
     plan = program.plan(arguments.shapes, **tables_of(arguments))
-    instructions = sum(step.launch.trace.size for step in plan.steps)
+    instructions = sum(step.launch.instructions for step in plan.steps)
     if arguments.json:
         tables = {"tables": {name: values.tolist() for name, values in plan.tables.items()}} if plan.tables else {}
         print_json({"instructions": instructions, "findings": [finding.as_dict() for finding in findings], **tables})

@@ -12,12 +12,12 @@ from xdsl.ir import Operation
 
 from ...dialects import dma
 from ...dialects.errors import InputError, KernelError, UnsupportedError
-from ...dialects.machine import Chip, CoreKind, Memory, Pipe
+from ...dialects.machine import VECTOR_CORES_PER_CUBE, Chip, CoreKind, Memory, Pipe
 from ...dialects.support.instruction import CoresOp, Instruction
 from ...dialects.support.location import located
 from ..isa import EFFECTS, Effect
 from ..isa.access import Access
-from .lanes import SCALAR_OPS, Array, Lanes, Scope, Shortened, spread, total
+from .lanes import EVERY_CORE, SCALAR_OPS, Array, Lanes, Scope, Shortened, spread, total
 from .limits import MAX_INSTRUCTIONS, too_many_instructions
 
 _INERT = SCALAR_OPS | {scf.YieldOp, func.ReturnOp}
@@ -30,6 +30,16 @@ class Core:
 
     def __str__(self) -> str:
         return f"{self.kind} {self.number}"
+
+    @property
+    def family(self) -> int:
+        """A cube core and its vector cores are a family, which has that cube core's number."""
+        return self.number if self.kind is CoreKind.CUBE else self.number // VECTOR_CORES_PER_CUBE
+
+    @property
+    def seat(self) -> int:
+        """Its place in its family, where the cube core is first."""
+        return 0 if self.kind is CoreKind.CUBE else 1 + self.number % VECTOR_CORES_PER_CUBE
 
 
 @dataclass(eq=False)
@@ -80,7 +90,8 @@ class _Body:
 class Trace:
     """Every instruction that a launch issues. It is a table with a row for each lane of each site.
 
-    With `only_buffers` it skips the loops and branches that allocate nothing, and so is quick for any size.
+    It can hold a part of them: those of the `cores` with some numbers, or `only` one type of op. It skips the loops and
+    branches that have no such op, and so finds the allocations quickly at any size.
     """
 
     def __init__(
@@ -91,19 +102,21 @@ class Trace:
         *,
         tables: Mapping[int, Array] | None = None,
         shortened: Mapping[scf.ForOp, Shortened] | None = None,
-        only_buffers: bool = False,
+        cores: range = EVERY_CORE,
+        only: type[Operation] = Operation,
         most_instructions: int = MAX_INSTRUCTIONS,
     ) -> None:
-        self.kernel, self.chip, self._only_buffers = kernel, chip, only_buffers
+        self.kernel, self.chip, self._only = kernel, chip, only
         if len(kernel.body.blocks) != 1:
             raise UnsupportedError(located(kernel, "a kernel is one block; write its branches with scf.if"))
         self.scope = Scope(kernel.body.block, None, 1, parameters)
-        self.scope.tables, self.scope.shortened = tables or {}, shortened or {}
+        self.scope.tables, self.scope.shortened, self.scope.cores = tables or {}, shortened or {}, cores
         self._most_instructions = most_instructions
         self.sites: list[Site] = []
         self.allocations: list[tuple[dma.AllocOp, Scope]] = []
         self.size = self._promised = 0
         self._sections: dict[CoreKind, list[_Body]] = {kind: [] for kind in CoreKind}
+        self._launched = dict.fromkeys(CoreKind, 0)
         for op in kernel.body.block.ops:
             if isinstance(op, CoresOp):
                 self._sections[op.kind].append(self._visit(self._enter_section(op), op.kind))
@@ -115,6 +128,7 @@ class Trace:
         if (count := self.scope[section.count]) > available:
             message = f"the kernel asks for {count} {section.kind} cores, and {self.chip.name} has {available}"
             raise KernelError(located(section, message))
+        self._launched[section.kind] = max(self._launched[section.kind], count)
         return self.scope.enter(section.block)
 
     def _visit_scalar(self, op: Operation, scope: Scope) -> None:
@@ -127,23 +141,20 @@ class Trace:
 
     def _visit(self, scope: Scope, kind: CoreKind) -> _Body:
         body = _Body(scope)
-        self._promised += scope.size * sum(isinstance(op, Instruction) for op in scope.block.ops)
-        if self._promised > self._most_instructions:  # Before inner loops take memory to count.
-            raise too_many_instructions(self.kernel)
         ops = scope.block.ops if scope.size else ()  # A block that never runs has no sites.
+        self._promised += scope.size * sum(isinstance(op, Instruction) and isinstance(op, self._only) for op in ops)
+        if max(self._promised, scope.size) > self._most_instructions:  # Before inner loops take memory to count.
+            raise too_many_instructions(self.kernel)
         for op in ops:
             if type(op) in _INERT:
                 self._visit_scalar(op, scope)
             elif isinstance(op, Instruction):
                 _require_plain_pointers(op, self.kernel)
-                effect = EFFECTS.get(type(op))
-                site = Site(op, scope, kind, op.pipe, effect and effect(op, scope, self.chip), self.size)
-                self.sites.append(site)
-                self.size += scope.size
-                body.items.append(site)
-                body.count = body.count + 1
+                if isinstance(op, self._only):
+                    body.items.append(self.add_site(op, scope, kind))
+                    body.count = body.count + 1
             elif isinstance(op, scf.ForOp | scf.IfOp):
-                if self._only_buffers and not any(type(inner) is dma.AllocOp for inner in op.walk()):
+                if not any(isinstance(inner, self._only) for inner in op.walk()):
                     continue
                 for block in (block for region in op.regions for block in region.blocks):
                     if (inner := self._visit(scope.enter(block), kind)).items:
@@ -152,6 +163,12 @@ class Trace:
             else:
                 self._visit_scalar(op, scope)
         return body
+
+    def add_site(self, op: Instruction, scope: Scope, kind: CoreKind) -> Site:
+        effect = EFFECTS.get(type(op))
+        self.sites.append(Site(op, scope, kind, op.pipe, effect and effect(op, scope, self.chip), self.size))
+        self.size += scope.size
+        return self.sites[-1]
 
     def column(self, value: Callable[[Site], Lanes | float], dtype: DTypeLike) -> Array:
         """A value for each row."""
@@ -171,14 +188,16 @@ class Trace:
         return site, int(row) - site.first
 
     def launched(self, kind: CoreKind) -> int:
-        return max((section.scope.size for section in self._sections[kind]), default=0)
+        """How many cores of this kind the launch has, whether or not they are in this trace."""
+        return self._launched[kind]
 
     @cached_property
     def programs(self) -> dict[Core, Array]:
-        """The rows of each launched core, in program order."""
+        """The rows of each of its cores, in program order."""
         programs: dict[Core, Array] = {}
         for kind, sections in self._sections.items():
-            lengths = np.zeros(self.launched(kind), np.int64)
+            numbers = self.scope.cores_below(self.launched(kind))
+            lengths = np.zeros(len(numbers), np.int64)
             for section in sections:
                 lengths[: section.scope.size] += section.count
             rows, ends = np.empty(total(lengths, 0), np.int32), lengths.cumsum()
@@ -186,7 +205,7 @@ class Trace:
             for section in sections:
                 _place(section, position[: section.scope.size].copy(), rows)
                 position[: section.scope.size] += section.count
-            for number, (end, length) in enumerate(zip(ends.tolist(), lengths.tolist(), strict=True)):
+            for number, end, length in zip(numbers, ends.tolist(), lengths.tolist(), strict=True):
                 programs[Core(kind, number)] = rows[end - length : end]
         return programs
 

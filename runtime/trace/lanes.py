@@ -4,6 +4,7 @@ Each run of a block is a *lane*. A value is an array with one entry for each lan
 """
 
 import operator
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ from .limits import MAX_INDEX, MAX_INSTRUCTIONS, MAX_ITERATIONS, Budget, too_man
 Array = NDArray[Any]
 Lanes = Any
 """An int or an Array. Type checkers cannot follow arithmetic on that union."""
+EVERY_CORE = range(sys.maxsize)
 
 
 def spread(value: Lanes, size: int) -> Array:
@@ -189,6 +191,8 @@ class Scope:
         self.tables: Mapping[int, Array] = parent.tables if parent else {}
         """What `dma.read` finds, by the position of the kernel's argument."""
         self.shortened: Mapping[scf.ForOp, Shortened] = parent.shortened if parent else {}
+        self.cores: range = parent.cores if parent else EVERY_CORE
+        """The numbers of the cores, of either kind, that have lanes."""
         self.is_one_iteration: bool = parent.is_one_iteration if parent else False
         """Whether this is, or lies in, a single step of a loop that carries values."""
         self.values: dict[SSAValue, Lanes] = {} if parent else dict.fromkeys(block.args, 0)
@@ -215,8 +219,15 @@ class Scope:
     def core(self) -> Array:
         """The core of each lane. Lanes are in order of core, and then of time."""
         if isinstance(self.block.parent_op(), CoresOp) or self.parent is None:
-            return np.arange(self.size)
+            return np.arange(self.size) + self.cores.start
         return self.lift(self.parent.core)
+
+    def cores_below(self, count: int) -> range:
+        return range(self.cores.start, min(self.cores.stop, count))
+
+    def occurrence(self, lanes: Lanes) -> Lanes:
+        """How many times the core of each of these lanes has run the block before."""
+        return lanes - np.searchsorted(self.core, self.core[lanes])
 
     def trips_of(self, loop: scf.ForOp) -> Lanes:
         step = self[loop.step]
@@ -236,9 +247,14 @@ class Scope:
                 is_taken = self[op.cond] != 0 if block.parent is op.true_region else self[op.cond] == 0
                 trips = where(is_taken, 1, 0)
             else:
-                trips = max(self[cast(CoresOp, op).count], 0)
+                trips = len(self.cores_below(self[cast(CoresOp, op).count]))
             self._children[block] = Scope(block, self, collapsed(trips), self.parameters)
         return self._children[block]
+
+    def release(self) -> None:
+        """Scopes and their parents refer to each other, so their arrays would otherwise wait for Python's collector."""
+        while self._children:
+            self._children.popitem()[1].release()
 
     def __getitem__(self, wanted: SSAValue) -> Lanes:
         values = self.values
@@ -335,7 +351,8 @@ class Scope:
             case dma.AllocOp() if op.address is not None:
                 return operands[1]
             case dma.TurnOp() if not self.is_one_iteration:
-                return np.arange(self.size) - np.searchsorted(self.core, self.core)
+                firsts = np.searchsorted(self.core, range(self.core.max(initial=0) + 2))
+                return np.arange(self.size) - firsts[:-1].repeat(np.diff(firsts))
             case _:
                 raise UnsupportedError(located(op, f"the runtime cannot evaluate {op.name} here"))
 

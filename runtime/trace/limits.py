@@ -8,9 +8,11 @@ from ...dialects.errors import LimitError
 from ...dialects.support.location import located
 
 MAX_INSTRUCTIONS = 2**26
-"""Of one launch, over all its cores, with flags and barriers."""
+"""Of one trace, with flags and barriers. A run and a full profile trace all cores at once, and a check need not."""
+MAX_STREAMED_INSTRUCTIONS = 2**29
+"""Of one launch that is traced a few cores at a time, as for a check."""
 MAX_ITERATIONS = 2**24
-"""Of one loop, over all its runs on all cores. Its arithmetic is evaluated for all of them at once, in 64 bits."""
+"""Of one loop, over all its runs in one trace. Its arithmetic is evaluated for all of them at once, in 64 bits."""
 MAX_CROSSINGS = 2**20
 """Cross-core sets and waits, each of which takes a hundred times the memory of another instruction."""
 MAX_INDEX = 2**56
@@ -25,8 +27,8 @@ MAX_DATA_BYTES = 8 * 2**30
 """Of GM, in a run with values. A profile and a check hold no data, and have no such limit."""
 
 
-def too_many_instructions(op: Operation) -> LimitError:
-    return LimitError(located(op, f"the kernel runs more than {MAX_INSTRUCTIONS:,} instructions, which is the limit"))
+def too_many_instructions(op: Operation, limit: int = MAX_INSTRUCTIONS) -> LimitError:
+    return LimitError(located(op, f"the kernel runs more than {limit:,} instructions, which is the limit"))
 
 
 def too_many_iterations(op: Operation) -> LimitError:
