@@ -12,7 +12,7 @@ from typing import Any, cast
 
 from xdsl.builder import Builder, ImplicitBuilder
 from xdsl.dialects import arith, scf
-from xdsl.dialects.builtin import IntegerAttr, UnitAttr, UnknownLoc, i1
+from xdsl.dialects.builtin import UNKNOWN_LOC, IntegerAttr, UnitAttr, UnknownLoc, i1, i64
 from xdsl.ir import Attribute, Block, Operation, Region, SSAValue
 from xdsl.rewriter import InsertPoint
 
@@ -46,10 +46,10 @@ class Index:
 
     @property
     def ssa(self) -> SSAValue:
-        if isinstance(self.value, SSAValue):
+        if not isinstance(self.value, int):
             return self.value
         constant = _constant(self.value)
-        return arith.ConstantOp.create(result_types=[constant.type], properties={"value": constant}).result
+        return _result_of(arith.ConstantOp, (), constant.type, value=constant)
 
     def named(self, name: str) -> "Index":
         if isinstance(self.value, SSAValue) and self.value.name_hint is None:
@@ -110,6 +110,18 @@ def _constant(value: int) -> IntegerAttr:
     return IntegerAttr(int(value), i1 if isinstance(value, bool) else INDEX)
 
 
+_PREDICATES = {name: IntegerAttr(number, i64) for number, name in enumerate(arith.CMPI_COMPARISON_OPERATIONS)}
+
+
+def _result_of(
+    kind: type[Operation], operands: Sequence[SSAValue], result: Attribute, **properties: Attribute
+) -> SSAValue:
+    """Most of a kernel is index arithmetic, and an op's own constructor takes twice as long as this."""
+    return kind.create(operands=operands, result_types=(result,), properties=properties, location=UNKNOWN_LOC).results[
+        0
+    ]
+
+
 def _remainder(left: int, right: int) -> int:
     return abs(left) % abs(right) * (-1 if left < 0 else 1)
 
@@ -160,8 +172,10 @@ def folded(kind: type[Operation], left: Index, right: Index) -> Index | None:
 
 def binary(kind: type[arith.SignlessIntegerBinaryOperation], left: IndexLike, right: IndexLike) -> Index:
     left, right = Index.of(left), Index.of(right)
-    result = folded(kind, left, right)
-    return Index(kind(left.ssa, right.ssa).result) if result is None else result
+    if (result := folded(kind, left, right)) is not None:
+        return result
+    operands = left.ssa, right.ssa
+    return Index(_result_of(kind, operands, operands[0].type))
 
 
 def predicate_of(op: arith.CmpiOp) -> str:
@@ -179,8 +193,9 @@ def compared(predicate: str, left: Index, right: Index) -> Index | None:
 
 def compare(predicate: str, left: IndexLike, right: IndexLike) -> Index:
     left, right = Index.of(left), Index.of(right)
-    result = compared(predicate, left, right)
-    return Index(arith.CmpiOp(left.ssa, right.ssa, predicate).result) if result is None else result
+    if (result := compared(predicate, left, right)) is not None:
+        return result
+    return Index(_result_of(arith.CmpiOp, (left.ssa, right.ssa), i1, predicate=_PREDICATES[predicate]))
 
 
 def surely_exceeds(value: SSAValue, limit: int) -> bool:
@@ -200,7 +215,8 @@ def maximum(left: IndexLike, right: IndexLike) -> Index:
 def select(condition: Index, if_true: IndexLike, if_false: IndexLike) -> Index:
     if isinstance(condition.value, int):
         return Index.of(if_true if condition.value else if_false)
-    return Index(arith.SelectOp(condition.ssa, Index.of(if_true).ssa, Index.of(if_false).ssa).result)
+    operands = condition.ssa, Index.of(if_true).ssa, Index.of(if_false).ssa
+    return Index(_result_of(arith.SelectOp, operands, operands[1].type))
 
 
 def all_of(conditions: Iterable[Index]) -> Index:
@@ -289,7 +305,7 @@ def clone_ops(
 def _body(*arg_types: Attribute) -> Region:
     block = Block(arg_types=arg_types)
     with ImplicitBuilder(block):
-        scf.YieldOp()
+        scf.YieldOp.create()
     return Region(block)
 
 

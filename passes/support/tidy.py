@@ -4,6 +4,7 @@ It does in one walk what xDSL's canonicalize, licm, cse and dce do in many. `ben
 Ops are told apart by `type`, since `isinstance` is slow for abstract classes, which they are.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from types import NoneType
 from typing import cast
@@ -58,13 +59,12 @@ def evaluated(value: SSAValue, parameters: Mapping[str, int]) -> int | None:
 
 class _Tidier:
     def __init__(self) -> None:
-        self.known: dict[Block, dict[Hashable, Operation]] = {}
-        """The values in each open block, outermost first."""
+        self.kept: defaultdict[Hashable, list[Operation]] = defaultdict(list)
+        """The ops that stay, by their class and operands; or by their properties, slow to hash, if they have none."""
         self.position: dict[Block, Operation] = {}
-        """The op being visited in each open block."""
+        """The op being visited in each open block, outermost first."""
 
     def visit(self, block: Block) -> None:
-        self.known[block] = {}
         op = block.first_op
         while op is not None:
             self.position[block], following = op, op.next_op
@@ -77,36 +77,43 @@ class _Tidier:
                     for inner in region.blocks:
                         self.visit(inner)
             op = following
-        del self.known[block]
+        self.position.pop(block, None)
 
     def simplify(self, op: Operation) -> None:
-        if (result := _fold(op)) is not None:
+        operands = [*op.operands]
+        if (result := _fold(op, operands)) is not None:
             with before(op):
                 value = result.ssa
             Rewriter.replace_op(op, (), [value])
             if isinstance(result.value, int) and isinstance(value.owner, Operation):
                 self.simplify(value.owner)
             return
-        key = (type(op), *op.operands, *op.properties.values())
-        for known in self.known.values():
-            if twin := known.get(key):
-                Rewriter.replace_op(op, (), twin.results)
+        alike = self.kept[type(op), *(operands or op.properties.values())]
+        for twin in alike:
+            if twin.parent in self.position and twin.properties == op.properties:
+                op.results[0].replace_all_uses_with(twin.results[0])
+                Rewriter.erase_op(op)
                 return
-        home = self.home_of(op)
+        home = self.home_of(op, operands)
         if home is not op.parent:
             op.detach()
             home.insert_op_before(op, self.position[home])
         if type(op) is arith.ConstantOp and op.result.type == INDEX:
             op.result.name_hint = f"c{Index.of(op.result).value}"
-        self.known[home][key] = op
+        alike.append(op)
 
-    def home_of(self, op: Operation) -> Block:
+    def home_of(self, op: Operation, operands: list[SSAValue]) -> Block:
         """The outermost block that has its operands, and in which it is safe."""
-        sources = [_block_of(operand) for operand in op.operands]
-        may_fail = type(op) in DIVISIONS and not surely_exceeds(op.operands[1], 0)
-        outermost, *inner = self.known
+        home = cast(Block, op.parent)
+        if type(op) not in _HOISTED or len(self.position) == 1:
+            return home
+        sources = {id(_block_of(operand)) for operand in operands}
+        if id(home) in sources:
+            return home
+        may_fail = type(op) in DIVISIONS and not surely_exceeds(operands[1], 0)
+        outermost, *inner = self.position
         for block in reversed(inner):
-            if type(op) not in _HOISTED or block in sources or (may_fail and _may_guard(block, op.operands[1])):
+            if id(block) in sources or (may_fail and _may_guard(block, operands[1])):
                 return block
         return outermost
 
@@ -125,8 +132,7 @@ def _block_of(value: SSAValue) -> Block:
     return owner if type(owner) is Block else cast(Block, owner.parent)
 
 
-def _fold(op: Operation) -> Index | None:
-    operands = tuple(op.operands)
+def _fold(op: Operation, operands: list[SSAValue]) -> Index | None:
     if not operands or not (operands[0] is operands[-1] or arith.ConstantOp in [type(x.owner) for x in operands]):
         return None
     if type(op) is dma.AtOp:

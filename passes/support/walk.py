@@ -43,7 +43,9 @@ def _collect_within(root: Operation, found: list[Operation]) -> None:
 
 
 def find(root: Operation, kind: type[OpT]) -> list[OpT]:
-    return cast(list[OpT], [op for op in ops_in(root) if _is_subclass(type(op), kind)])
+    ops = ops_in(root)
+    classes = {found for found in set(map(type, ops)) if _is_subclass(found, kind)}
+    return cast(list[OpT], [op for op in ops if type(op) in classes] if classes else [])
 
 
 _is_subclass = cache(issubclass)
