@@ -14,7 +14,7 @@ from ..dialects import dma
 from ..dialects.errors import CapacityError, KernelError, LimitError
 from ..dialects.machine import Chip, Memory
 from ..dialects.spec.storage import Bytes, Storage
-from ..dialects.support.instruction import CoresOp, dtype_of, memory_of, section_of
+from ..dialects.support.instruction import CoresOp, Instruction, dtype_of, memory_of, section_of
 from ..dialects.support.location import located
 from .timing.memory import Cache
 from .timing.profile import Profile
@@ -78,6 +78,19 @@ class Launch:
     def table_positions(self) -> list[int]:
         readers = (use.operation for argument in self.kernel.args for use in argument.uses)
         return sorted({op.position for op in readers if isinstance(op, dma.ReadOp)})
+
+    @cached_property
+    def plain_inputs(self) -> set[int]:
+        """The positions of the inputs that have no filler between their elements, and that the kernel only reads."""
+        ops = (op for op in self.kernel.walk() if isinstance(op, Instruction))
+        written = {dma.buffer_of(pointer) for op in ops for pointer in op.writes}
+        inputs = zip(self.kernel.args, self.buffers[: len(self.buffers) - self.outputs], strict=False)
+        return {
+            argument.index
+            for argument, storage in inputs
+            if argument not in written
+            and storage.dtype.bytes(storage.batch * storage.rows * storage.cols) >= storage.nbytes
+        }
 
     @cached_property
     def trace(self) -> Trace:

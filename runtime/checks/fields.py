@@ -1,6 +1,6 @@
 """Ops that break the rules of their Ascend C calls. Each op states its own, in `limits` and `objections`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ...dialects.support.limits import Limit
 from ..trace import Site, Trace
@@ -8,9 +8,9 @@ from ..trace.lanes import first_lane, in_lane
 from .finding import COMPILE_AGAIN, Fault, Finding, Place
 
 
-def check_fields(trace: Trace) -> Iterator[Finding]:
+def check_fields(sites: Iterable[Site]) -> Iterator[Finding]:
     """Values that an instruction cannot hold."""
-    for site in trace.sites:
+    for site in sites:
         for limit in _limits(site):
             if not limit.because:
                 yield from _finding(site, limit, Fault.FIELD)

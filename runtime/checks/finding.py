@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
 from xdsl.ir import BlockArgument, Operation, SSAValue
 
 from ...dialects.errors import KernelError
@@ -43,8 +42,7 @@ class Place:
 
     @staticmethod
     def of(site: Site, lane: int) -> "Place":
-        core = int(site.scope.core[lane])
-        return Place(site.op, Core(site.kind, core), site.pipe, int(lane - np.searchsorted(site.scope.core, core)))
+        return Place(site.op, Core(site.kind, int(site.scope.core[lane])), site.pipe, int(site.scope.occurrence(lane)))
 
     @staticmethod
     def at(trace: Trace, row: int) -> "Place":

@@ -13,29 +13,24 @@ from ..trace import Core
 from ..trace.lanes import Array, first_lane
 from ..trace.ordering import Stream
 from ..trace.signals import Channel
-from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, Wiring, unit_flag_fields
-from .clocks import Clocks
-from .finding import Fault, Finding, Place, Span, name_of
+from ..trace.wiring import NOTHING, PIPES, SCALAR_PIPE, Role, unit_flag_fields
+from .crossings import Crossings
+from .finding import Fault, Finding, Span, name_of
+from .runner import Runner
 
 _COUNTER_LIMIT = sync.CROSS_CORE_COUNTER_LIMIT
 
 
-def check_flags(clocks: Clocks) -> Iterator[Finding]:
-    seen: set[Wiring] = set()
-    for stream in clocks.ordering.streams:
-        if stream.crossings or stream.wiring not in seen:
-            yield from _events(clocks, stream)
-            yield from _unit_flags(clocks, stream)
-        seen.add(stream.wiring)
-    yield from _counters(clocks)
+def check_events(runner: Runner) -> Iterator[Finding]:
+    """The flags within one core."""
+    yield from _events(runner)
+    yield from _unit_flags(runner)
 
 
-def _place(clocks: Clocks, stream: Stream, position: int) -> Place:
-    return Place.at(clocks.ordering.trace, stream.rows[position])
-
-
-def _events(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
-    wiring, issued = stream.wiring, _program_places(clocks, stream)
+def _events(runner: Runner) -> Iterator[Finding]:
+    wiring, issued = runner.reading.wiring, runner.reading.script.issued
+    if issued is None:
+        issued = np.arange(len(wiring))
     all_sets, all_waits = (np.flatnonzero(wiring.role == role) for role in (Role.SET, Role.WAIT))
     set_tags, wait_tags = wiring.tag[all_sets], wiring.tag[all_waits]
     for tag in map(int, np.unique(set_tags)):
@@ -44,25 +39,19 @@ def _events(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
         source, target = (PIPES[pipe] for pipe in divmod(pair, len(PIPES)))
         flag = f"event {event} from {source} to {target}"
         paired = min(len(sets) - 1, len(waits))
-        is_lowered = _is_lowered(clocks, stream, sets[:paired], waits[:paired], sets[1 : paired + 1])
+        is_lowered = _is_lowered(runner, sets[:paired], waits[:paired], sets[1 : paired + 1])
         is_lowered &= issued[waits[:paired]] < issued[sets[1 : paired + 1]]  # Two sets in a row are undefined.
         if (nth := int(np.append(is_lowered, False).argmin())) < len(sets) - 1:
-            first = _place(clocks, stream, sets[nth])
+            first = runner.place(sets[nth])
             message = f"sets {flag}, which may still be raised by {first}"
             advice = f"Use another event, or make {source} wait for {target} in between."
-            yield Finding(Fault.FLAG, _place(clocks, stream, sets[nth + 1]), message, other=first, advice=advice)
+            yield Finding(Fault.FLAG, runner.place(sets[nth + 1]), message, other=first, advice=advice)
         elif len(sets) > len(waits):
             advice = f"Add `sync.wait {source} to {target}` before the kernel ends."
-            yield Finding(Fault.FLAG, _place(clocks, stream, sets[-1]), f"leaves {flag} raised", advice=advice)
+            yield Finding(Fault.FLAG, runner.place(sets[-1]), f"leaves {flag} raised", advice=advice)
 
 
-def _program_places(clocks: Clocks, stream: Stream) -> Array:
-    """For each position of a stream, where the instruction stands in its core's program."""
-    program = clocks.ordering.trace.programs[stream.core]
-    return np.argsort(clocks.position[program], kind="stable")
-
-
-def _is_lowered(clocks: Clocks, stream: Stream, sets: Array, waits: Array, next_sets: Array) -> Array:
+def _is_lowered(runner: Runner, sets: Array, waits: Array, next_sets: Array) -> Array:
     """Whether each wait has lowered its flag by the next set.
 
     It has if that set knows so. It also has if nothing else holds the wait up and work lies between the two sets,
@@ -70,11 +59,11 @@ def _is_lowered(clocks: Clocks, stream: Stream, sets: Array, waits: Array, next_
     """
     if not len(waits):
         return np.zeros(0, bool)
-    wiring, core = stream.wiring, clocks.number_of(stream)
+    wiring = runner.reading.wiring
     source, target = int(wiring.pipe[sets[0]]), int(wiring.pipe[waits[0]])
     if target == SCALAR_PIPE:
         return waits < next_sets
-    known = clocks.known(stream, next_sets, core, target)
+    known = runner.known(next_sets, target)
     if (is_known := known >= waits).all():
         return is_known
     holds = np.append(NOTHING, np.flatnonzero((wiring.pipe == target) & (wiring.role != Role.SET)))
@@ -83,8 +72,8 @@ def _is_lowered(clocks: Clocks, stream: Stream, sets: Array, waits: Array, next_
     return is_known | is_next & (np.searchsorted(work, sets) < np.searchsorted(work, next_sets))
 
 
-def _unit_flags(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
-    wiring = stream.wiring
+def _unit_flags(runner: Runner) -> Iterator[Finding]:
+    wiring = runner.reading.wiring
     flagged = np.flatnonzero((wiring.role == Role.WORK) & (wiring.tag != 0))
     mode, first, stop = unit_flag_fields(wiring.tag[flagged])
     flips = mode == cube.UNIT_FLAG_FLIP
@@ -93,15 +82,16 @@ def _unit_flags(clocks: Clocks, stream: Stream) -> Iterator[Finding]:
     for block, end in pairwise(np.unique([first, stop]).tolist()):
         here = (first <= block) & (block < stop)
         if (here & fills).sum() > (here & ~fills).sum():
-            place = _place(clocks, stream, flagged[here & fills][-1])
+            place = runner.place(flagged[here & fills][-1])
             name = name_of(dma.buffer_of(cast(cube.MmadOp, place.op).c))
             span = Span(name, Memory.L0C, block * FRACTAL_BYTES, end * FRACTAL_BYTES)
             advice = "A Fixpipe with unit_flag 3 must drain all that the Mmad wrote."
             yield Finding(Fault.UNIT_FLAG, place, f"leaves {span} marked full", span, advice=advice)
 
 
-def _counters(clocks: Clocks) -> Iterator[Finding]:
-    streams = {stream.core: stream for stream in clocks.ordering.streams}
+def check_counters(crossings: Crossings) -> Iterator[Finding]:
+    """The flags between cores."""
+    streams = {stream.core: stream for stream in crossings.streams}
     positions = defaultdict[tuple[Channel, Core, bool], list[int]](list)
     for core, stream in streams.items():
         for crossing in stream.crossings:
@@ -113,27 +103,27 @@ def _counters(clocks: Clocks) -> Iterator[Finding]:
             flag, waits = f"cross-core flag {channel.flag}", positions.get((channel, listener, True), [])
             if len(waits) < len(sets):
                 message = f"leaves {flag} raised: it is set {len(sets)} times, and {listener} waits {len(waits)} times"
-                yield Finding(Fault.FLAG, _place(clocks, streams[core], sets[-1]), message)
+                yield Finding(Fault.FLAG, crossings.place(streams[core], sets[-1]), message)
             elif len(sets) > 1:
                 yield from _running_ahead(
-                    clocks, flag, streams[core], np.array(sets), streams[listener], np.array(waits)
+                    crossings, flag, streams[core], np.array(sets), streams[listener], np.array(waits)
                 )
 
 
 def _running_ahead(
-    clocks: Clocks, flag: str, setter: Stream, sets: Array, listener: Stream, waits: Array
+    crossings: Crossings, flag: str, setter: Stream, sets: Array, listener: Stream, waits: Array
 ) -> Iterator[Finding]:
-    passed = sets if listener is setter else clocks.known(setter, sets, clocks.number_of(listener), SCALAR_PIPE)
+    passed = sets if listener is setter else crossings.last_known(setter, sets, listener.core, SCALAR_PIPE)
     pending = np.arange(len(sets)) - np.searchsorted(waits, passed, "right")
     if (nth := first_lane(pending >= _COUNTER_LIMIT)) is not None:
         message = f"can count {flag} of {listener.core} past {_COUNTER_LIMIT}"
         advice = f"Hold {setter.core} back with a flag in the other direction."
-        yield Finding(Fault.FLAG, _place(clocks, setter, int(sets[nth])), message, advice=advice)
+        yield Finding(Fault.FLAG, crossings.place(setter, int(sets[nth])), message, advice=advice)
     pipes = setter.wiring.pipe[sets]
     is_behind = (pipes[1:] == pipes[:-1]) | (
-        clocks.known(setter, sets[1:], clocks.number_of(setter), pipes[:-1]) >= sets[:-1]
+        crossings.last_known(setter, sets[1:], setter.core, pipes[:-1]) >= sets[:-1]
     )
     if (nth := first_lane((pending[1:] > 0) & ~is_behind)) is not None:
-        first, second = (_place(clocks, setter, int(position)) for position in sets[nth : nth + 2])
+        first, second = (crossings.place(setter, int(position)) for position in sets[nth : nth + 2])
         message = f"may set {flag} before {first} does, and so release the wait that is meant for that"
         yield Finding(Fault.FLAG, second, message, other=first, advice="Give each pipe a flag of its own.")

@@ -1,10 +1,11 @@
 """Exact set arithmetic on strided arrays, many at a time."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -21,7 +22,20 @@ def ranges(starts: Array, counts: Array) -> Array:
     return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + counts).repeat(counts)
 
 
-def _weights(count: int) -> Array:
+def pieces(counts: Array) -> tuple[Array, Array]:
+    """Cuts each of some things into that many pieces. For each piece: whose it is, and its place among those."""
+    if counts.sum() > MAX_RUNS:
+        raise LimitError(f"a buffer is touched in more than {MAX_RUNS:,} pieces, which is the checks' limit")
+    return np.arange(len(counts)).repeat(counts), ranges(np.zeros_like(counts), counts)
+
+
+def sorted_set(values: Array) -> Array:
+    """`np.unique`, which hashes, takes ten times as long where most values differ."""
+    values = np.sort(values)
+    return np.append(values[:1], values[1:][values[1:] != values[:-1]])
+
+
+def weights(count: int) -> Array:
     """Random odd numbers for hashing: two sets or tuples have one weighted sum with a chance of about 2**-64."""
     return np.random.default_rng(0).integers(2**63, size=count) * 2 + 1
 
@@ -31,12 +45,29 @@ def distinct(columns: Iterable[Lanes], size: int) -> tuple[Array, Array]:
     varying: list[Array] = [column for column in columns if isinstance(column, np.ndarray)]
     if not varying:
         return np.zeros(1, np.int64), np.zeros(size, np.int32)
-    digest: Lanes = sum(column * weight for column, weight in zip(varying, _weights(len(varying)), strict=True))
-    digests = np.unique(digest)
+    digest: Lanes = sum(column * weight for column, weight in zip(varying, weights(len(varying)), strict=True))
+    digests = sorted_set(digest)
     numbers = cast(Array, np.searchsorted(digests, digest)).astype(np.int32)
     lanes = np.empty(len(digests), np.int64)
     lanes[numbers] = np.arange(size)
     return lanes, numbers
+
+
+def distinct_in_order(columns: Iterable[Lanes], size: int) -> tuple[Array, Array]:
+    """As `distinct`, but tuples are numbered as they first appear, and their lanes are those first ones."""
+    firsts, numbers = distinct(columns, size)
+    np.minimum.at(firsts, numbers, np.arange(size))
+    order = firsts.argsort()
+    return firsts[order], order.argsort().astype(np.int32).take(numbers)
+
+
+class Strips(NamedTuple):
+    """Columns. A strip is the bytes from `start` to `stop`, and the same in the lines that follow at some pitch."""
+
+    owner: Array
+    start: Array
+    stop: Array
+    lines: Array
 
 
 @dataclass(frozen=True)
@@ -74,22 +105,42 @@ class Footprints:
         order = np.argsort(self.strides, axis=1, kind="stable")
         return list(zip(*(np.take_along_axis(table, order, 1).T for table in (self.shape, self.strides)), strict=True))
 
-    def runs(self) -> tuple[Array, Array, Array]:
-        """The contiguous pieces: whose each is, and its first byte and the one past its last."""
-        length = np.ones(len(self), np.int64)
-        owner = np.flatnonzero((self.shape > 0).all(1))
-        offset = np.zeros(len(owner), np.int64)
+    @cached_property
+    def _lines(self) -> tuple[Array, list[tuple[Array, Array]]]:
+        """The elements in each one's contiguous lines, and the counts and strides of the axes that step over those."""
+        length, axes = np.ones(len(self), np.int64), list[tuple[Array, Array]]()
         for count, stride in self._axes:
             joins = stride <= length
             length += np.where(joins, (count - 1) * stride, 0)
-            pieces = np.where(joins, 1, count)[owner]
-            if pieces.sum() > MAX_RUNS:
-                raise LimitError(f"a buffer is touched in more than {MAX_RUNS:,} pieces, which is the checks' limit")
-            if (pieces > 1).any():
-                owner = owner.repeat(pieces)
-                offset = offset.repeat(pieces) + ranges(np.zeros_like(pieces), pieces) * stride[owner]
+            axes.append((np.where(joins, 1, count), stride))
+        return length, axes
+
+    def lines_by_pitch(self) -> Counter[int]:
+        """For each stride in bytes, how many times it is stepped from one line to the next."""
+        steps = Counter[int]()
+        for count, stride in self._lines[1]:
+            for each in sorted_set(stride[count > 1]).tolist():
+                steps[self.dtype.bytes(each)] += int((count[stride == each] - 1).sum())
+        return steps
+
+    def strips(self, pitch: int, first_number: int) -> Strips:
+        """The same bytes. Lines that are `pitch` bytes apart stay together, and each other line is a strip."""
+        (length, axes), lines = self._lines, np.ones(len(self), np.int64)
+        owner = np.flatnonzero((self.shape > 0).all(1))
+        offset = np.zeros(len(owner), np.int64)
+        for count, stride in axes:
+            stays = (lines == 1) & (stride * self.dtype.bits == pitch * 8)
+            lines = np.where(stays, count, lines)
+            strip, nth = pieces(np.where(stays, 1, count)[owner])
+            owner, offset = owner[strip], offset[strip] + nth * stride[owner[strip]]
         address = self.address[owner]
-        return owner, address + offset * self.dtype.bits // 8, address + self.dtype.bytes(offset + length[owner])
+        start, stop = address + offset * self.dtype.bits // 8, address + self.dtype.bytes(offset + length[owner])
+        return Strips(owner + first_number, start, stop, lines[owner])
+
+    def view(self, number: int, marks: Array, start: int = 0) -> Array:
+        """One footprint's part of an array that has a byte for each element of the memory from byte `start` on."""
+        offset = self.dtype.elements(self.address.item(number) - start)
+        return np.ndarray(self.shape[number].tolist(), np.uint8, marks, offset, self.strides[number].tolist())
 
     def first_to_overlap_itself(self) -> int | None:
         extent, is_suspect = np.ones(len(self), np.int64), np.zeros(len(self), bool)
@@ -104,57 +155,3 @@ class Footprints:
             if len(np.unique(offsets)) < len(offsets):
                 return number
         return None
-
-
-class Atoms:
-    """Cuts a memory into the fewest sets of bytes such that every footprint is a union of some.
-
-    Those sets are the *atoms*. All the bytes of one are touched by the same instructions, so a check that looks at each
-    atom once has looked at every byte. Footprints are numbered through all the groups.
-    """
-
-    def __init__(self, groups: Sequence[Footprints]) -> None:
-        self.first_of_group = np.cumsum([0, *map(len, groups)])
-        owners, starts, stops = zip(*(group.runs() for group in groups), strict=True)
-        owner = np.concatenate([numbers + first for numbers, first in zip(owners, self.first_of_group, strict=False)])
-        start, stop = np.concatenate(starts), np.concatenate(stops)
-        del owners, starts, stops
-        self._cuts = np.unique(np.concatenate(([0], start, stop)))
-        start, stop = np.searchsorted(self._cuts, start), np.searchsorted(self._cuts, stop)
-        weights, change = _weights(self.first_of_group[-1])[owner], np.zeros(len(self._cuts), np.int64)
-        np.add.at(change, start, weights)
-        np.subtract.at(change, stop, weights)
-        # The bytes between two cuts are an interval. One interval of each atom stands for it.
-        samples, self._atom_of_interval = distinct([change.cumsum()], len(change))
-        self.count = len(samples)
-        is_sample = np.zeros(len(change) + 1, np.int32)
-        is_sample[samples + 1] = 1
-        earlier = is_sample.cumsum()
-        counts = earlier[stop] - earlier[start]
-        members = np.argsort(samples)[ranges(earlier[start], counts)]
-        pairs = np.unique(members * self.first_of_group[-1] + owner.repeat(counts))
-        self.atom, self.footprint = np.divmod(pairs, self.first_of_group[-1])
-        """Each atom with each footprint that holds it, in order of atom."""
-
-    @property
-    def end(self) -> int:
-        """The byte past the last that any footprint holds."""
-        return int(self._cuts[-1])
-
-    @property
-    def is_held(self) -> Array:
-        """For each atom, whether any footprint holds it."""
-        return np.bincount(self.atom, minlength=self.count) > 0
-
-    def within(self, footprints: Array | int) -> Array:
-        """For each atom, whether any of these footprints holds it."""
-        return np.bincount(self.atom[np.isin(self.footprint, footprints)], minlength=self.count) > 0
-
-    def intervals(self, is_chosen: Array) -> tuple[Array, Array]:
-        """The starts and stops of the runs of bytes that these atoms make up."""
-        edges = self._cuts[np.diff(is_chosen[self._atom_of_interval], prepend=False)]
-        return edges[::2], edges[1::2]
-
-    def hull(self, is_chosen: Array) -> tuple[int, int]:
-        starts, stops = self.intervals(is_chosen)
-        return int(starts[0]), int(stops[-1])

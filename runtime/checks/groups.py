@@ -12,7 +12,7 @@ from ..trace import Trace
 from ..trace.ordering import Crossing, Stream
 from ..trace.signals import Signal
 from ..trace.wiring import SCALAR_PIPE
-from .clocks import Clocks
+from .crossings import Crossings
 from .finding import Fault, Finding, Place
 
 _End = tuple[Stream, int]
@@ -32,37 +32,37 @@ def check_launched_groups(trace: Trace) -> Iterator[Finding]:
             yield Finding(Fault.RULE, Place.of(site, 0), message, advice=advice)
 
 
-def check_modes(clocks: Clocks) -> Iterator[Finding]:
+def check_modes(crossings: Crossings) -> Iterator[Finding]:
     """A core has one counter for each id, so it must be done with an id in one mode before it uses it in another."""
     ends = defaultdict[tuple[Signal, bool], list[_End]](list)
-    for stream in clocks.ordering.streams:
+    for stream in crossings.streams:
         for crossing in stream.crossings:
             ends[crossing.signal, crossing.is_wait].append((stream, crossing.position))
-    for stream in clocks.ordering.streams:
+    for stream in crossings.streams:
         by_flag = defaultdict[int, list[Crossing]](list)
         for crossing in stream.crossings:
             by_flag[crossing.signal.channel.flag].append(crossing)
-        for crossings in by_flag.values():
-            spells = [list(spell) for _, spell in groupby(crossings, lambda x: x.signal.channel.group)]
-            for old, (new, *_) in pairwise(spells):
+        for same_flag in by_flag.values():
+            stretches = [list(stretch) for _, stretch in groupby(same_flag, lambda x: x.signal.channel.group)]
+            for old, (new, *_) in pairwise(stretches):
                 # A wait's counter rises when the last set arrives, so any one of its sets may vouch for it.
                 starts = ends[new.signal, False] if new.is_wait else [(stream, new.position)]
                 for crossing in old:
                     waits = ends[crossing.signal, True]
                     waits = [wait for wait in waits if wait[0] is stream] or waits
-                    if not all(any(_precedes(clocks, wait, start) for start in starts) for wait in waits):
-                        yield _finding(clocks, starts[0], new, (stream, crossing.position), crossing)
+                    if not all(any(_precedes(crossings, wait, start) for start in starts) for wait in waits):
+                        yield _finding(crossings, starts[0], new, (stream, crossing.position), crossing)
                         break
 
 
-def _precedes(clocks: Clocks, wait: _End, start: _End) -> bool:
+def _precedes(crossings: Crossings, wait: _End, start: _End) -> bool:
     if wait[0] is start[0]:
         return wait[1] < start[1]
-    return bool(clocks.known(start[0], np.array([start[1]]), clocks.number_of(wait[0]), SCALAR_PIPE)[0] >= wait[1])
+    return bool(crossings.last_known(start[0], np.array([start[1]]), wait[0].core, SCALAR_PIPE)[0] >= wait[1])
 
 
-def _finding(clocks: Clocks, start: _End, new: Crossing, end: _End, old: Crossing) -> Finding:
-    place, other = (Place.at(clocks.ordering.trace, stream.rows[position]) for stream, position in (start, end))
+def _finding(crossings: Crossings, start: _End, new: Crossing, end: _End, old: Crossing) -> Finding:
+    place, other = (crossings.place(stream, position) for stream, position in (start, end))
     now, before = new.signal.channel, old.signal.channel
     pending = f"it may be pending for `{before.group}` at {other}"
     message = f"sets cross-core flag {now.flag} for `{now.group}` while {pending}"

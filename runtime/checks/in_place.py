@@ -13,7 +13,7 @@ from ...dialects.machine import BLOCK_BYTES, Pipe
 from ..trace import Site
 from ..trace.lanes import Array, in_lane, in_lanes, spread
 from .finding import Fault, Finding, Place
-from .footprints import distinct
+from .footprints import distinct_in_order
 from .uses import Use
 
 
@@ -39,7 +39,7 @@ def _suspects(dst: Use, src: Use) -> list[int]:
     if not len(lanes):
         return []
     columns = shift, *dst.access.shape, *dst.access.strides, *src.access.shape, *src.access.strides
-    return lanes[distinct((in_lanes(column, lanes) for column in columns), len(lanes))[0]].tolist()
+    return lanes[distinct_in_order((in_lanes(column, lanes) for column in columns), len(lanes))[0]].tolist()
 
 
 def _conflict(dst: Use, src: Use, lane: int) -> str | None:

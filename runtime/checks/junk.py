@@ -1,19 +1,24 @@
 """Where a kernel reads bytes that were not meant for it. `unwritten.py` follows them from there."""
 
+import sys
 from collections import defaultdict
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 from xdsl.ir import SSAValue
 
 from ...dialects.machine import Memory
 from ..isa.dma import Copy
+from ..trace import Core
 from ..trace.lanes import Array
-from ..trace.ordering import Ordering
+from .crossings import Crossings
 from .finding import Place
 from .flow import BOTH_NIBBLES, LABELS
-from .spaces import History, Space, Touches
+from .history import History
+from .spaces import Space
 from .stale import OPERAND_MEMORIES, Replacements
+from .touches import Touches
 from .uses import Use
 
 
@@ -25,58 +30,78 @@ class Junk(StrEnum):
     STALE = "what an earlier tile left in"
 
 
+Origin = tuple[SSAValue, Junk]
+"""A buffer, and a kind of junk in it."""
+Replaced = dict[int, list[tuple[Use, int]]]
+"""By position in a script, the earlier writes that go stale there, each as a use and the number of its footprint."""
+
+
+class Finds:
+    """What the reads of one memory find there."""
+
+    def __init__(self, space: Space, touches: Touches) -> None:
+        self.space, self.touches = space, touches
+        buffers = [use.access.buffer for use in space.uses]
+        self.buffer = np.array([buffers.index(each) for each in buffers], np.int32).take(touches.use)
+        """For each touch, the first use of its buffer."""
+        self.is_unwritten = np.zeros(len(touches.use), bool)
+        """For each touch, whether it reads bytes that nothing has written to its buffer."""
+        self.atoms = np.zeros(space.atoms.count, bool)
+        """Whether any touch does so in each atom."""
+        self.replacements = Replacements(touches) if space.memory in OPERAND_MEMORIES else None
+
+    def note(self, history: History) -> None:
+        buffer = self.buffer.take(history.touch)
+        is_written = (history.last_write >= 0) & (buffer[history.last_write] == buffer)
+        unwritten = np.flatnonzero(self.touches.reads.take(history.touch) & ~is_written)
+        if self.space.is_input:
+            unwritten = unwritten[~self.space.is_content[history.atom[unwritten]]]
+        self.is_unwritten[history.touch[unwritten]] = self.atoms[history.atom[unwritten]] = True
+        if self.replacements:
+            self.replacements.note(history)
+
+
 class JunkReads:
     """The reads that find nothing written to their buffer before them, or nothing that was meant for them."""
 
-    def __init__(self, ordering: Ordering) -> None:
-        self.ordering = ordering
-        self.first: dict[tuple[SSAValue, Junk], Place] = {}
-        """For each buffer and kind that has any, an instruction to name. A key's place here gives its label."""
+    def __init__(self, crossings: Crossings) -> None:
+        self.crossings = crossings
         self.atoms: dict[Space, Array] = {}
         """In GM, which atoms they read."""
-        self.replaced = defaultdict[int, list[tuple[Use, int]]](list)
-        """By row, the earlier writes that go stale there, each as a use and a lane."""
-        self._replacements: dict[Touches, tuple[Space, Replacements]] = {}
+        self.replaced = defaultdict[Core, Replaced](dict)
+        self._found: dict[Origin, tuple[tuple[int, ...], Place]] = {}
+        """The instruction to name, after a rank that does not depend on the order in which cores are added."""
 
-    def note(self, space: Space, history: History) -> None:
-        touches, buffers = history.touches, [use.access.buffer for use in space.uses]
-        buffer = np.array([buffers.index(each) for each in buffers])[touches.use][history.touch]
-        is_written = (history.last_write >= 0) & (buffer[history.last_write] == buffer)
-        is_unwritten = touches.reads[history.touch] & ~is_written
-        if space.is_input:
-            is_unwritten &= ~space.is_content[history.atom]
-        for number in map(int, np.unique(buffer[is_unwritten])):
-            row = int(touches.row[history.touch[is_unwritten & (buffer == number)].min()])
-            self._add(buffers[number], Junk.UNWRITTEN, row)
-        if (memory := space.uses[0].access.memory) is Memory.GM:
-            self.atoms.setdefault(space, np.zeros(space.atoms.count, bool))[history.atom[is_unwritten]] = True
-        elif memory in OPERAND_MEMORIES:
-            if touches not in self._replacements:
-                self._note_stale()
-                self._replacements[touches] = space, Replacements(touches)
-            self._replacements[touches][1].note(history)
+    def add(self, finds: Finds, owner: int) -> None:
+        space, touches = finds.space, finds.touches
+        if space.memory is Memory.GM:
+            self.atoms[space] = finds.atoms
+        unwritten = np.flatnonzero(finds.is_unwritten)
+        for number, first in zip(*np.unique(finds.buffer[unwritten], return_index=True), strict=True):
+            origin = space.uses[int(number)].access.buffer, Junk.UNWRITTEN
+            self._add(origin, (space.number, owner, int(number)), touches, int(unwritten[first]))
+        for write, replacement, read in finds.replacements.read_when_stale() if finds.replacements else ():
+            number, core = int(touches.use[write]), self.crossings.cores[touches.core.item(replacement)]
+            use, footprint = space.uses[number], int(touches.footprint[write] - space.atoms.first_of_group[number])
+            self.replaced[core].setdefault(touches.position.item(replacement), []).append((use, footprint))
+            self._add((use.access.buffer, Junk.STALE), (space.number, owner, len(space.uses), write), touches, read)
 
-    def finish(self, uses: list[Use]) -> None:
-        """After the last history."""
-        self._note_stale()
+    def _add(self, origin: Origin, rank: tuple[int, ...], touches: Touches, touch: int) -> None:
+        if origin not in self._found or rank < self._found[origin][0]:
+            self._found[origin] = rank, touches.place(touch, self.crossings)
+
+    def add_filler(self, uses: list[Use]) -> None:
         read = {use.access.buffer for use in uses if not use.writes}
         for use in uses:
             if leaves_filler(use) and use.access.buffer in read:
-                self._add(use.access.buffer, Junk.FILLER, use.site.first)
+                self._found.setdefault((use.access.buffer, Junk.FILLER), ((sys.maxsize,), Place.of(use.site, 0)))
 
-    def _note_stale(self) -> None:
-        for space, replacements in self._replacements.values():
-            for number, written, replaced, read in replacements.read_when_stale():
-                use = space.uses[number]
-                self.replaced[replaced].append((use, written - use.site.first))
-                self._add(use.access.buffer, Junk.STALE, read)
-        self._replacements.clear()
+    @cached_property
+    def first(self) -> dict[Origin, Place]:
+        """Once all is added: an instruction to name for each origin. A key's place here gives its label."""
+        return {origin: place for origin, (_, place) in sorted(self._found.items(), key=lambda item: item[1][0])}
 
-    def _add(self, buffer: SSAValue, junk: Junk, row: int) -> None:
-        if (buffer, junk) not in self.first:
-            self.first[buffer, junk] = Place.at(self.ordering.trace, row)
-
-    def origin(self, mark: int) -> tuple[tuple[SSAValue, Junk], Place]:
+    def origin(self, mark: int) -> tuple[Origin, Place]:
         """Past the fifteenth, origins share a label, and this is the first of them."""
         return list(self.first.items())[(mark >> 4 or mark) - 1]
 

@@ -7,9 +7,9 @@ import numpy as np
 from ...dialects import cube
 from ...dialects.spec.overflow import deepest_sum
 from ...dialects.support.instruction import dtype_of
-from ..trace import Site, Trace
-from ..trace.lanes import Array, spread
-from .finding import Fault, Finding, Place
+from ..trace.lanes import Array, first_lane
+from .finding import Fault, Finding
+from .summary import Script, Summary
 
 _ADVICE = (
     "Split K, and add the parts on the vector cores. "
@@ -17,32 +17,39 @@ _ADVICE = (
 )
 
 
-def check_saturation(trace: Trace) -> Iterator[Finding]:
+def check_saturation(summary: Summary) -> Iterator[Finding]:
+    variants = summary.variants
     products = {
-        site: site.op for site in trace.sites if isinstance(site.op, cube.MmadOp) and not dtype_of(site.op.c).is_float
+        site: site.op
+        for site in variants.sites
+        if isinstance(site.op, cube.MmadOp) and not dtype_of(site.op.c).is_float
     }
     if not products:
         return
-    deepest = min(deepest_sum(dtype_of(op.a), dtype_of(op.b)) for op in products.values())
-    rows, depths = _depths(trace, products)
-    if (too_deep := depths > deepest).any():
-        message = f"adds to a sum of {depths.max():,} integer products, and past {deepest:,} the sum could saturate"
-        yield Finding(Fault.RULE, Place.at(trace, rows[too_deep.argmax()]), message, advice=_ADVICE)
-
-
-def _depths(trace: Trace, products: dict[Site, cube.MmadOp]) -> tuple[Array, Array]:
-    """The row of each Mmad that runs, and how much of K its accumulator has summed after it."""
-    position = np.empty(trace.size, np.int32)
-    for program in trace.programs.values():
-        position[program] = np.arange(len(program))
 
     def column(operand: str) -> Array:
-        return np.concatenate([spread(x.scope[getattr(op, operand)], x.scope.size) for x, op in products.items()])
+        return variants.column(lambda x: x.scope[getattr(products[x], operand)] if x in products else 0, np.int64)
 
-    rows = np.flatnonzero(trace.column(lambda site: site in products, bool))
-    cores = np.concatenate([site.scope.core for site in products])
-    order = np.lexsort((position[rows], column("c"), cores))  # Each accumulator's Mmads, in program order.
-    k, starts_sum = column("k")[order], column("accumulate")[order] == 0
+    deepest = min(deepest_sum(dtype_of(op.a), dtype_of(op.b)) for op in products.values())
+    is_product = variants.column(lambda site: site in products, bool)
+    accumulator, k, accumulates = column("c"), column("k"), column("accumulate")
+    first, most, seen = None, 0, set[Script]()
+    for core, script in summary.scripts.items():
+        if script in seen:
+            continue
+        seen.add(script)
+        positions = np.flatnonzero(is_product.take(script.rows))
+        positions = positions[np.argsort(accumulator[script.rows[positions]], kind="stable")]
+        depths = _depths(k[script.rows[positions]], accumulates[script.rows[positions]] == 0)
+        most = max(most, int(depths.max(initial=0)))
+        if first is None and (nth := first_lane(depths > deepest)) is not None:
+            first = script.place(core, positions[nth])
+    if first:
+        message = f"adds to a sum of {most:,} integer products, and past {deepest:,} the sum could saturate"
+        yield Finding(Fault.RULE, first, message, advice=_ADVICE)
+
+
+def _depths(k: Array, starts_sum: Array) -> Array:
+    """For each accumulator's Mmads in order, how much of K it has summed after each."""
     total = k.cumsum()
-    before_start = np.maximum.accumulate(np.where(starts_sum, total - k, 0))
-    return rows[order], total - before_start
+    return total - np.maximum.accumulate(np.where(starts_sum, total - k, 0))

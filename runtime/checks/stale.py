@@ -11,7 +11,8 @@ import numpy as np
 
 from ...dialects.machine import Memory
 from ..trace.lanes import Array
-from .spaces import History, Touches
+from .history import History
+from .touches import Touches
 
 OPERAND_MEMORIES = (Memory.L1, Memory.L0A, Memory.L0B)
 
@@ -20,7 +21,7 @@ class Replacements:
     """For one core's memory. Its columns have an entry for each fill, and name touches, which are in order of time."""
 
     def __init__(self, touches: Touches) -> None:
-        self.touches, count = touches, len(touches.row)
+        count = len(touches.use)
         self._fill: Array = (np.diff(touches.use, prepend=touches.use[:1]) != 0).cumsum()
         """For each touch that writes, its fill."""
         self._overwritten = np.full(count, count)
@@ -37,10 +38,9 @@ class Replacements:
         np.maximum.at(self._all_read, fill[is_first_read], touch[is_first_read])
         np.maximum.at(self._last_read, fill[~writes], touch[~writes])
 
-    def read_when_stale(self) -> Iterator[tuple[int, int, int, int]]:
-        """Each write of a fill that is read once replaced: its use, and the rows of it, the later write and a read."""
+    def read_when_stale(self) -> Iterator[tuple[int, int, int]]:
+        """Each write of a fill that is read once replaced, with the later write and a read."""
         is_stale = (self._all_read < self._overwritten) & (self._overwritten < self._last_read)
         writes = np.flatnonzero(is_stale[self._fill])
-        fills, row = self._fill[writes], self.touches.row
-        columns = self.touches.use[writes], row[writes], row[self._overwritten[fills]], row[self._last_read[fills]]
-        return zip(*(column.tolist() for column in columns), strict=True)
+        fills = self._fill[writes]
+        return zip(writes.tolist(), self._overwritten[fills].tolist(), self._last_read[fills].tolist(), strict=True)

@@ -1,19 +1,18 @@
 """Every way in which a kernel's instructions touch memory."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 from xdsl.ir import BlockArgument
 
 from ...dialects import cube
-from ...dialects.machine import Memory
 from ..isa.access import Access
-from ..trace import Core, Site, Trace
+from ..trace import Core, Site
 from ..trace.lanes import Array, Lanes, in_lane, in_lanes, spread, where
-from ..values import owner_of
 from .finding import Span, name_of
-from .footprints import Footprints, distinct
+from .footprints import Footprints, distinct_in_order
 
 
 @dataclass(eq=False)
@@ -38,16 +37,9 @@ class Use:
         """Which of the kernel's arguments it points into."""
         return self.access.buffer.index if isinstance(self.access.buffer, BlockArgument) else None
 
-    @cached_property
-    def owners(self) -> Array:
-        """For each core that runs the op, the number of the core whose memory it touches. GM counts as core 0's."""
-        cores = (Core(self.site.kind, number) for number in range(int(self.site.scope.core[-1]) + 1))
-        return np.array([0 if self.access.memory is Memory.GM else owner_of(x, self.access).number for x in cores])
-
-    def lanes_at(self, owner: int) -> slice:
-        """The lanes that touch this core's memory."""
-        cores = np.searchsorted(self.owners, (owner, owner + 1))
-        return slice(*np.searchsorted(self.site.scope.core, cores).tolist())
+    def lanes_of(self, core: Core) -> slice:
+        cores = self.site.scope.core
+        return slice(bisect_left(cores, core.number), bisect_right(cores, core.number))
 
     @cached_property
     def is_empty(self) -> Lanes:
@@ -61,11 +53,12 @@ class Use:
 
     @cached_property
     def _distinct(self) -> tuple[Array, Array]:
-        return distinct((self.address, self.is_empty, *self.access.shape, *self.access.strides), self.site.scope.size)
+        columns = self.address, self.is_empty, *self.access.shape, *self.access.strides
+        return distinct_in_order(columns, self.site.scope.size)
 
     @property
     def samples(self) -> Array:
-        """A lane for each of `footprints`."""
+        """The first lane of each of `footprints`."""
         return self._distinct[0]
 
     @property
@@ -92,11 +85,15 @@ class Use:
         return "writes" if self.writes else "reads"
 
 
-def uses_of(trace: Trace) -> dict[Site, list[Use]]:
+def uses_of(sites: Iterable[Site]) -> dict[Site, list[Use]]:
     return {
         site: [
             Use(site, access, writes=number < site.effect.written) for number, access in enumerate(site.effect.accesses)
         ]
-        for site in trace.sites
+        for site in sites
         if site.effect
     }
+
+
+def each_use(uses: dict[Site, list[Use]]) -> list[Use]:
+    return [use for group in uses.values() for use in group]

@@ -76,6 +76,11 @@ def collapsed(value: Lanes) -> Lanes:
     return cast(Lanes, value)
 
 
+def narrowed(lanes: Array) -> Array:
+    """In the narrowest signed type that holds them."""
+    return lanes.astype(np.min_scalar_type(-max(-int(lanes.min()), int(lanes.max()) + 1, 1)))
+
+
 def _widened(value: Lanes) -> Lanes:
     return value.astype(np.int64, copy=False) if type(value) is np.ndarray else value
 
@@ -284,9 +289,8 @@ class Scope:
         if type(lanes) is np.ndarray and not self.is_one_iteration:
             array: Array = lanes
             if self.size > _LONG:
-                lowest, highest = int(array.min()), int(array.max())
-                array = array.astype(np.min_scalar_type(-max(-lowest, highest + 1)))
-                lanes = lowest if lowest == highest else array
+                array = narrowed(array)
+                lanes = collapsed(array)
             self.budget.hold(array.nbytes)
         self.values[value] = lanes
 

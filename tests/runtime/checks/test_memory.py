@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from cubeline.compiler import Fault
 from cubeline.dialects.machine import I8
-from cubeline.runtime.checks.footprints import Atoms, Footprints
+from cubeline.runtime.checks.atoms import Atoms
+from cubeline.runtime.checks.footprints import Footprints
 
 
 @pytest.mark.parametrize(
