@@ -15,7 +15,7 @@ from ..trace.lanes import Array
 from .crossings import Crossings
 from .finding import Place
 from .flow import BOTH_NIBBLES, LABELS
-from .history import History
+from .history import NOBODY, History
 from .spaces import Space
 from .stale import OPERAND_MEMORIES, Replacements
 from .touches import Touches
@@ -51,12 +51,15 @@ class Finds:
         self.replacements = Replacements(touches) if space.memory in OPERAND_MEMORIES else None
 
     def note(self, history: History) -> None:
-        buffer = self.buffer.take(history.touch)
-        is_written = (history.last_write >= 0) & (buffer[history.last_write] == buffer)
-        unwritten = np.flatnonzero(self.touches.reads.take(history.touch) & ~is_written)
+        written = np.where(history.writer == NOBODY, NOBODY, self.buffer.take(history.writer))
+        reads = np.flatnonzero(written.repeat(history.read_count) != self.buffer.take(history.reader))
         if self.space.is_input:
-            unwritten = unwritten[~self.space.is_content[history.atom[unwritten]]]
-        self.is_unwritten[history.touch[unwritten]] = self.atoms[history.atom[unwritten]] = True
+            reads = reads[~self.space.is_content[history.atom_of_reads(reads)]]
+        self.is_unwritten[history.reader[reads]] = self.atoms[history.atom_of_reads(reads)] = True
+        if self.space.memory is Memory.L0C:  # An Mmad may add to what it finds.
+            adders = history.next_writer[written != self.buffer.take(history.next_writer)]
+            adders = adders[adders != NOBODY]
+            self.is_unwritten[adders] |= self.touches.reads[adders]
         if self.replacements:
             self.replacements.note(history)
 

@@ -11,7 +11,7 @@ from ..trace.wiring import PIPES
 from .clocks import ENTRIES, L0C_READS
 from .crossings import Crossings
 from .finding import Fault, Finding, Place
-from .history import History
+from .history import NOBODY, History
 from .spaces import Space
 from .touches import Touches
 from .uses import Use
@@ -27,37 +27,45 @@ class Pairs:
         self._entry = np.array([_clock_entry(use) for use in space.uses], np.int8).take(touches.use)
         self._pipe = np.array([PIPES.index(use.site.pipe) for use in space.uses], np.int8).take(touches.use)
         self._holds_its_pipe = races.holds_its_pipe.take(touches.variant)
+        self._has_many_cores = (touches.core != touches.core[0]).any()
 
     def note(self, history: History) -> None:
-        """Order is transitive, so each touch need only follow the last write, and each read precede the next."""
-        # A write after reads need only follow those reads, which themselves follow the write before them.
-        is_shielded = history.writes & ~np.roll(history.writes, 1)
-        follows = np.flatnonzero((history.last_write >= 0) & ~is_shielded)
-        leads = np.flatnonzero((history.next_write >= 0) & ~history.writes)
-        earlier, later = np.append(history.last_write[follows], leads), np.append(follows, history.next_write[leads])
-        first, second = history.touch.take(earlier), history.touch.take(later)
-        racing = np.flatnonzero(~self._precedes(first, second))
-        racing = racing[np.lexsort((first[racing], second[racing]))]
-        first, second, earlier, use = first[racing], second[racing], earlier[racing], self.touches.use
+        """Order is transitive, so the touches of a version need only follow its write, and precede the next."""
+        writer, next_writer, count, reader = history.writer, history.next_writer, history.read_count, history.reader
+        unread = np.flatnonzero(count == 0)
+        for first, second in (writer.repeat(count), reader), (writer.take(unread), next_writer.take(unread)):
+            racing = self._racing(first, second)
+            self._keep_earliest(first[racing], second[racing], np.zeros(len(racing), bool))
+        racing = self._racing(reader, second := next_writer.repeat(count))
         # A read with nothing else to read is meant to come second.
-        is_reversed = ~history.writes[earlier] & (history.last_write[earlier] < 0) & (not self.space.is_input)
-        for pair in np.unique(use[first] * len(self.space.uses) + use[second], return_index=True)[1].tolist():
+        is_reversed = (writer[history.version_of_reads(racing)] == NOBODY) & (not self.space.is_input)
+        self._keep_earliest(reader[racing], second[racing], is_reversed)
+
+    def _racing(self, first: Array, second: Array) -> Array:
+        """Of pairs of touches, those whose first may not be done when the second starts."""
+        touches = self.touches
+        is_open = touches.clock.take(second * ENTRIES + self._entry.take(first)) < touches.position.take(first)
+        if self._has_many_cores:
+            is_open |= touches.core.take(first) != touches.core.take(second)
+        pairs = np.flatnonzero(is_open & (first != NOBODY) & (second != NOBODY))
+        first, second = first.take(pairs), second.take(pairs)
+        core, position = touches.core.take(first), touches.position.take(first)
+        is_held = self._holds_its_pipe.take(first) & (self._pipe.take(first) == self._pipe.take(second))
+        is_ordered = is_held | (position == touches.position.take(second))
+        if len(apart := np.flatnonzero(core != touches.core.take(second))):
+            heard = self._crossings.heard(touches.spell[second[apart]], core[apart], self._entry[first[apart]])
+            is_ordered[apart] = heard >= position[apart]
+        return pairs[~is_ordered]
+
+    def _keep_earliest(self, first: Array, second: Array, is_reversed: Array) -> None:
+        if not len(first):
+            return
+        order, use = np.lexsort((is_reversed, first, second)), self.touches.use
+        _, earliest = np.unique(use[first[order]] * len(self.space.uses) + use[second[order]], return_index=True)
+        for pair in order[earliest].tolist():
             key = use.item(first[pair]), use.item(second[pair])
             found = second.item(pair), first.item(pair), is_reversed.item(pair)
             self.earliest[key] = min(found, self.earliest.get(key, found))
-
-    def _precedes(self, first: Array, second: Array) -> Array:
-        """For pairs of touches, whether the first is done before the second starts."""
-        touches = self.touches
-        core, position, entry = (column.take(first) for column in (touches.core, touches.position, self._entry))
-        is_held = self._holds_its_pipe.take(first) & (self._pipe.take(first) == self._pipe.take(second))
-        is_known = touches.clock.take(second * ENTRIES + entry) >= position
-        verdict = is_known | is_held | (position == touches.position.take(second))
-        apart = np.flatnonzero(core != touches.core.take(second))
-        verdict[apart] = (
-            self._crossings.heard(touches.spell[second[apart]], core[apart], entry[apart]) >= position[apart]
-        )
-        return verdict
 
 
 class Races:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...dialects.machine import Memory
 from ..trace.lanes import Array
-from .history import History
+from .history import NOBODY, History
 from .touches import Touches
 
 OPERAND_MEMORIES = (Memory.L1, Memory.L0A, Memory.L0B)
@@ -26,17 +26,16 @@ class Replacements:
         """For each touch that writes, its fill."""
         self._overwritten = np.full(count, count)
         """The first write to land on the fill."""
-        self._all_read = np.full(count, -1)
+        self._all_read = np.full(count, NOBODY)
         """The last read to take a part of it for the first time."""
-        self._last_read = np.full(count, -1)
+        self._last_read = np.full(count, NOBODY)
 
     def note(self, history: History) -> None:
-        follows = np.flatnonzero(history.last_write >= 0)
-        last_write, touch, writes = history.last_write[follows], history.touch[follows], history.writes[follows]
-        fill, is_first_read = self._fill[history.touch[last_write]], ~writes & (last_write == follows - 1)
-        np.minimum.at(self._overwritten, fill[writes], touch[writes])
-        np.maximum.at(self._all_read, fill[is_first_read], touch[is_first_read])
-        np.maximum.at(self._last_read, fill[~writes], touch[~writes])
+        versions = np.flatnonzero(history.writer != NOBODY)
+        fill, next_writer = self._fill.take(history.writer.take(versions)), history.next_writer.take(versions)
+        np.minimum.at(self._overwritten, fill, np.where(next_writer == NOBODY, len(self._fill), next_writer))
+        np.maximum.at(self._all_read, fill, history.first_reader.take(versions))
+        np.maximum.at(self._last_read, fill, history.last_reader.take(versions))
 
     def read_when_stale(self) -> Iterator[tuple[int, int, int]]:
         """Each write of a fill that is read once replaced, with the later write and a read."""
