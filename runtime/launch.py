@@ -120,8 +120,8 @@ class Launch:
         sizes: list[int] = []
         for number in range(max(self.chip.cube_cores, self.chip.vector_cores)):
             trace = self.traced(cores=range(number, number + 1))
-            trace.scope.release()
             sizes.append(trace.size)
+            trace.release()
             if sum(sizes) > MAX_STREAMED_INSTRUCTIONS:
                 raise too_many_instructions(self.kernel, MAX_STREAMED_INSTRUCTIONS)
         return sizes
@@ -135,7 +135,7 @@ class Launch:
         for stop in range(1, len(sizes) + 1):
             if stop == len(sizes) or sum(sizes[first : stop + 1]) > PART_INSTRUCTIONS:
                 yield (trace := self.traced(cores=range(first, stop)))
-                trace.scope.release()
+                trace.release()
                 first = stop
 
     def outermost_scope(self) -> Scope:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..trace.distinct import distinct
 from ..trace.lanes import Array
 from ..trace.limits import MAX_INDEX
-from .footprints import Footprints, Strips, distinct, pieces, ranges, sorted_set, weights
+from .footprints import Footprints, Strips, pieces, ranges, sorted_set
 
 
 class _Bands:
@@ -44,6 +45,11 @@ class _Bands:
         return starts[starts != np.roll(stops, 1)], stops[stops != np.roll(starts, -1)]
 
 
+def _weights(count: int) -> Array:
+    """Random odd numbers for hashing: two sets have one weighted sum with a chance of about 2**-64."""
+    return np.random.default_rng(0).integers(2**63, size=count) * 2 + 1
+
+
 def _best_pitch(groups: Sequence[Footprints]) -> int:
     """The stride in bytes that most lines have. If there are none, the memory is one row."""
     lines = sum((group.lines_by_pitch() for group in groups), Counter[int]())
@@ -68,7 +74,7 @@ class Atoms:
         owner, start, stop = self._bands.fold(strips)
         self._cuts = sorted_set(np.concatenate(([0], start, stop)))
         start, stop = np.searchsorted(self._cuts, start), np.searchsorted(self._cuts, stop)
-        weight, change = weights(self.first_of_group[-1])[owner], np.zeros(len(self._cuts), np.int64)
+        weight, change = _weights(self.first_of_group[-1])[owner], np.zeros(len(self._cuts), np.int64)
         np.add.at(change, start, weight)
         np.subtract.at(change, stop, weight)
         # The bytes between two cuts are an interval. One interval of each atom stands for it.

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from ...dialects.errors import LimitError
 from ...dialects.machine import DType
 from ...dialects.spec.storage import Storage
+from ..trace.distinct import distinct
 from ..trace.lanes import Array, Lanes, spread
 from ..trace.limits import MAX_RUNS
 
@@ -35,27 +36,12 @@ def sorted_set(values: Array) -> Array:
     return np.append(values[:1], values[1:][values[1:] != values[:-1]])
 
 
-def weights(count: int) -> Array:
-    """Random odd numbers for hashing: two sets or tuples have one weighted sum with a chance of about 2**-64."""
-    return np.random.default_rng(0).integers(2**63, size=count) * 2 + 1
-
-
-def distinct(columns: Iterable[Lanes], size: int) -> tuple[Array, Array]:
-    """A lane for each distinct tuple of the columns' values, and for each lane the number of its tuple."""
+def distinct_in_order(columns: Iterable[Lanes], size: int) -> tuple[Array, Array]:
+    """The first lane of each distinct tuple of the columns' values, in order, and each lane's place among those."""
     varying: list[Array] = [column for column in columns if isinstance(column, np.ndarray)]
     if not varying:
         return np.zeros(1, np.int64), np.zeros(size, np.int32)
-    digest: Lanes = sum(column * weight for column, weight in zip(varying, weights(len(varying)), strict=True))
-    digests = sorted_set(digest)
-    numbers = cast(Array, np.searchsorted(digests, digest)).astype(np.int32)
-    lanes = np.empty(len(digests), np.int64)
-    lanes[numbers] = np.arange(size)
-    return lanes, numbers
-
-
-def distinct_in_order(columns: Iterable[Lanes], size: int) -> tuple[Array, Array]:
-    """As `distinct`, but tuples are numbered as they first appear, and their lanes are those first ones."""
-    firsts, numbers = distinct(columns, size)
+    firsts, numbers = distinct(varying, size)
     np.minimum.at(firsts, numbers, np.arange(size))
     order = firsts.argsort()
     return firsts[order], order.argsort().astype(np.int32).take(numbers)

@@ -34,6 +34,9 @@ def check_launched_groups(trace: Trace) -> Iterator[Finding]:
 
 def check_modes(crossings: Crossings) -> Iterator[Finding]:
     """A core has one counter for each id, so it must be done with an id in one mode before it uses it in another."""
+    modes = {(signal.channel.flag, signal.channel.group) for signal in crossings.ordering.signals.by_number}
+    if len(modes) == len({flag for flag, _ in modes}):
+        return
     ends = defaultdict[tuple[Signal, bool], list[_End]](list)
     for stream in crossings.streams:
         for crossing in stream.crossings:

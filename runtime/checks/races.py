@@ -8,7 +8,7 @@ from ...dialects.machine import FRACTAL_ROWS, Memory, Pipe
 from ..trace import Core, Site
 from ..trace.lanes import Array, Lanes
 from ..trace.wiring import PIPES
-from .clocks import ENTRIES, L0C_READS
+from .clocks import L0C_READS
 from .crossings import Crossings
 from .finding import Fault, Finding, Place
 from .history import NOBODY, History
@@ -25,6 +25,8 @@ class Pairs:
         self.earliest: dict[tuple[int, int], tuple[int, int, bool]] = {}
         """The later touch, the earlier one, and whether they are meant to run the other way round."""
         self._entry = np.array([_clock_entry(use) for use in space.uses], np.int8).take(touches.use)
+        self._clocks = touches.clock.T.ravel()  # Entry by entry, since a memory's touches ask for few of them.
+        self._entry_start = self._entry * np.int64(len(touches.use))
         self._pipe = np.array([PIPES.index(use.site.pipe) for use in space.uses], np.int8).take(touches.use)
         self._holds_its_pipe = races.holds_its_pipe.take(touches.variant)
         self._has_many_cores = (touches.core != touches.core[0]).any()
@@ -44,7 +46,7 @@ class Pairs:
     def _racing(self, first: Array, second: Array) -> Array:
         """Of pairs of touches, those whose first may not be done when the second starts."""
         touches = self.touches
-        is_open = touches.clock.take(second * ENTRIES + self._entry.take(first)) < touches.position.take(first)
+        is_open = self._clocks.take(self._entry_start.take(first) + second) < touches.position.take(first)
         if self._has_many_cores:
             is_open |= touches.core.take(first) != touches.core.take(second)
         pairs = np.flatnonzero(is_open & (first != NOBODY) & (second != NOBODY))

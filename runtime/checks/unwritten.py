@@ -133,8 +133,9 @@ class _Run:
         return [state[cell] for cell in passage.written]
 
     def _go_stale(self, core: Core, use: Use, footprint: int) -> None:
-        state, home = self._states[core.family], self._home(use, use.samples[footprint])
-        cell = self._cell(core, use, home)
+        step = self._step(core, use.site.first + use.samples.item(footprint))
+        state, operand = self._states[core.family], step.uses.index(use)
+        home, cell = cast(_Home, step.homes[operand]), step.cells[operand]
         if (results := self._memo.get(key := (use, footprint, state[cell]))) is None:
             marks = np.frombuffer(state[cell], np.uint8).copy()
             use.footprints.view(footprint, marks, home.start)[...] = self.reads.mark(use.access.buffer, Junk.STALE)

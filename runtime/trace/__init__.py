@@ -170,6 +170,11 @@ class Trace:
         self.size += scope.size
         return self.sites[-1]
 
+    def release(self) -> None:
+        """Frees its memory at once. It is of no use afterwards."""
+        self.scope.release()
+        vars(self).clear()
+
     def column(self, value: Callable[[Site], Lanes | float], dtype: DTypeLike) -> Array:
         """A value for each row."""
         column = np.empty(self.size, dtype)

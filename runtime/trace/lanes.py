@@ -258,6 +258,7 @@ class Scope:
 
     def release(self) -> None:
         """Scopes and their parents refer to each other, so their arrays would otherwise wait for Python's collector."""
+        self.values.clear()
         while self._children:
             self._children.popitem()[1].release()
 
