@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from .process import exit_status, guarding_files
+from .process import exit_status, guarding_files, spare_the_collector
 
 COMMANDS = {
     "run": "compile, run on given or seeded inputs, compare with NumPy, and report",
@@ -23,6 +23,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        spare_the_collector()
     return exit_status("cubeline", lambda: _run(sys.argv[1:] if argv is None else list(argv)))
 
 

@@ -19,7 +19,7 @@ from ..driver.lowering import LOWERING_PASSES
 from ..driver.parsing import LocatingParser, new_context, read_source, verify
 from ..driver.selection import SelectPass
 from ..reports.files import write_text
-from .process import exit_status, guarding_files
+from .process import exit_status, guarding_files, spare_the_collector
 
 PASSES: tuple[type[ModulePass], ...] = (
     ImportPass,
@@ -81,6 +81,7 @@ def _factory(kind: type[ModulePass]) -> Callable[[], type[ModulePass]]:
 
 
 def main() -> None:
+    spare_the_collector()
     if status := exit_status("cubeline-opt", _run):
         sys.exit(status)
 

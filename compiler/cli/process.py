@@ -1,6 +1,8 @@
 """What every command does as a process: it guards its files, and ends with a message rather than a traceback."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -41,6 +43,12 @@ def exit_status(program: str, command: Callable[[], int | None]) -> int:
     except KeyboardInterrupt:
         return _KILLED_BY + signal.SIGINT
     return status
+
+
+def spare_the_collector() -> None:
+    """For a process that is one command. Looking for garbage among its modules, and at its end, takes 0.1 s."""
+    gc.freeze()
+    atexit.register(gc.freeze)
 
 
 @contextmanager
