@@ -134,6 +134,11 @@ class Schedule:
     tiling_key: int | None = field(default=None, compare=False)
     """CATLASS's key for this kernel, if it has such a kernel."""
 
+    def __post_init__(self) -> None:
+        for name in ("l1", "l0", "pad", "swizzle", "region", "k_depth", "stages"):
+            if not isinstance(value := getattr(self, name), (tuple, list)):
+                raise InputError(f"{name} takes a tuple of values, not {value!r:.80}")
+
     @property
     def mirrored(self) -> "Schedule":
         """The same blocks in the same order, for the transposed product: A and B trade places, and so do M and N."""
