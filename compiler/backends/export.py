@@ -35,6 +35,7 @@ class Exportable(Protocol):
     @property
     def argument_names(self) -> list[str]: ...
     def plan(self, shapes: Shapes | None = None, **tables: ArrayLike | None) -> Plan: ...
+    def plan_of(self, arrays: Sequence[ArrayLike]) -> Plan: ...
     def check(self, *, shapes: Shapes | None = None, **tables: ArrayLike | None) -> list[Finding]: ...
     def profile(
         self, cache: str = "cold", *, shapes: Shapes | None = None, full: bool = False, **tables: ArrayLike | None
@@ -73,8 +74,8 @@ def export(
 
     generic, check, force = as_flag("generic", generic), as_flag("check", check), as_flag("force", force)
     if arrays:
-        loaded = program.load(arrays)[0]
-        shapes, tables = [tensor.storage.shape for tensor in loaded.arguments], loaded.tables
+        given = program.plan_of(arrays)
+        shapes, tables = [tensor.storage.shape for tensor in given.arguments], given.tables
     plan, warnings = program.plan(shapes, **tables), list[str]()
     is_sound: bool | None = None
     if not _is_quick_to_simulate(plan):
@@ -130,4 +131,6 @@ def _sample(program: Exportable, plan: Plan, arrays: Sequence[ArrayLike], is_sou
     results = [expected] if len(plan.results) == 1 else expected
     buffers = program.load(arrays)[1]
     inputs = [buffers[tensor.buffer] for tensor in plan.arguments]
-    return Sample(inputs, [x.storage.pack(y) for x, y in zip(plan.results, results, strict=True)], source, limit)
+    return Sample(
+        inputs, [x.storage.pack(y, copy=False) for x, y in zip(plan.results, results, strict=True)], source, limit
+    )

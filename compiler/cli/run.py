@@ -78,7 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output:
         save(arguments.output, results)
     profile.show(
-        profile.profile_of(program, arguments, [array.shape for array in arrays], program.load(arrays)[0].tables),
+        profile.profile_of(program, arguments, [array.shape for array in arrays], program.plan_of(arrays).tables),
         arguments,
         numpy=with_numpy and with_numpy.as_dict() | {"after_import": is_imported},
         expected=with_given and with_given.as_dict(),

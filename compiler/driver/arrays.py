@@ -1,7 +1,7 @@
 """Users' arrays, on their way into GM."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,12 +15,12 @@ from .pytorch import is_tensor, to_array, to_tensor
 _LARGEST_INDEX = 2
 
 
-def packed(number: int, given: ArrayLike, storage: Storage) -> Bytes:
-    """The buffer for the argument with this number."""
+def packed(number: int, given: ArrayLike, storage: Storage, *, copy: bool = True) -> Bytes:
+    """The buffer for the argument with this number. `copy` is as for `Storage.pack`."""
     array = as_array(number, given)
     if array.shape != storage.shape:
         raise InputError(f"argument {number} has shape {array.shape}, and must have {storage.shape}")
-    return storage.pack(_in_type(number, array, storage))
+    return storage.pack(_in_type(number, array, storage), copy=copy)
 
 
 def as_array(number: int, array: ArrayLike) -> NDArray[Any]:
@@ -28,6 +28,12 @@ def as_array(number: int, array: ArrayLike) -> NDArray[Any]:
         return to_array(array) if is_tensor(array) else np.asarray(array)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"argument {number} is not an array: {error}") from None
+
+
+def as_arrays(arrays: Sequence[ArrayLike]) -> list[NDArray[Any]]:
+    if not isinstance(cast(object, arrays), Iterable):
+        raise InputError(f"expected a sequence with an array for each argument, not {type(arrays).__name__}")
+    return [as_array(number, array) for number, array in enumerate(arrays)]
 
 
 def like(given: Sequence[object], results: Sequence[NDArray[Any]]) -> list[Any]:

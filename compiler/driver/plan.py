@@ -11,15 +11,18 @@ from xdsl.dialects import arith, func
 from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, IntegerAttr, ModuleOp, StringAttr, TensorType
 from xdsl.ir import Operation, SSAValue
 
+from ...dialects import dma
 from ...dialects.errors import InputError, UnsupportedError
 from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem, exchange_factors
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Bytes, Storage
 from ...dialects.support.attributes import convert, storage_of, target_of
+from ...dialects.support.instruction import Instruction
 from ...dialects.support.location import located
 from ...dialects.tile import host
 from ...passes.programs.outline import bind
+from ...passes.support.walk import find
 from ...runtime.launch import Launch
 from ..policies.decision import Decision
 from .kernels import launch_of, launch_of_operator
@@ -50,13 +53,13 @@ class Tensor:
         data = buffers[self.buffer][self.offset :]
         return data if len(data) >= self.storage.nbytes else np.pad(data, (0, self.offset))
 
-    def array_in(self, buffers: Sequence[Bytes]) -> NDArray[Any]:
-        return self.storage.unpack(self.bytes_in(buffers))
+    def array_in(self, buffers: Sequence[Bytes], *, copy: bool = False) -> NDArray[Any]:
+        return self.storage.unpack(self.bytes_in(buffers), copy=copy)
 
     def store(self, array: NDArray[Any], buffers: Sequence[Bytes]) -> None:
         """Leaves the gaps between its lines as they are, since they may be another tensor's."""
         storage = self.storage
-        data, place = storage.pack(array.reshape(storage.shape)), self.bytes_in(buffers)[: storage.nbytes]
+        data, place = storage.pack(array.reshape(storage.shape), copy=False), self.bytes_in(buffers)[: storage.nbytes]
         if storage.is_dense:
             place[:] = data
         else:
@@ -111,9 +114,28 @@ class Plan:
             return False
         return all(np.array_equal(values, other.tables[name]) for name, values in self.tables.items())
 
+    def written_buffers(self) -> set[int]:
+        """Those that some kernel writes. A faulty one may write to its input."""
+        positions = {kernel: _written_arguments(kernel) for kernel in {step.launch.kernel for step in self.steps}}
+        return {step.buffers[position] for step in self.steps for position in positions[step.launch.kernel]}
+
+    def results_in(self, buffers: Sequence[Bytes]) -> list[NDArray[Any]]:
+        """No two share memory, and none with an argument or a constant."""
+        taken = {*self.constants, *(tensor.buffer for tensor in self.arguments)}
+        arrays: list[NDArray[Any]] = []
+        for result in self.results:
+            arrays.append(result.array_in(buffers, copy=result.buffer in taken))
+            taken.add(result.buffer)
+        return arrays
+
     def new_tensor(self, storage: Storage) -> Tensor:
         self.sizes.append(storage.nbytes)
         return Tensor(len(self.sizes) - 1, storage)
+
+
+def _written_arguments(kernel: func.FuncOp) -> list[int]:
+    written = {dma.buffer_of(pointer) for op in find(kernel, Instruction) for pointer in op.writes}
+    return [argument.index for argument in kernel.args if argument in written]
 
 
 def entry_of(module: ModuleOp) -> func.FuncOp:

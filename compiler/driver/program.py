@@ -30,7 +30,7 @@ from ..backends.export import Export, export
 from ..reports.cycles import KernelReport
 from ..reports.files import as_path
 from ..reports.report import Report
-from .arrays import as_array, like, packed
+from .arrays import as_arrays, like, packed
 from .bias import require_room_for_bias
 from .kernels import held_in_l2
 from .lowering import lower
@@ -99,6 +99,12 @@ class Program:
             self._steered = shaped, plan
         return self._steered[1]
 
+    def plan_of(self, arrays: Sequence[ArrayLike]) -> Plan:
+        """The launches for these arguments: for their shapes, and the values of those that are tables."""
+        given, names = as_arrays(arrays), self.argument_names
+        shapes = [array.shape for array in given]
+        return self.plan(shapes, **{names[number]: given[number] for number in table_arguments(self._plan_for(shapes))})
+
     def _plan_for(self, shapes: Shapes | None) -> Plan:
         if shapes is None and not host.is_static(self._entry.args):
             raise InputError("this program has ? dimensions, so it needs its arguments or their shapes")
@@ -157,7 +163,7 @@ class Program:
             checks.require_fields(step.launch)
             require_room_for_bias(step, buffers)
             step.launch.run([tensor.bytes_in(buffers) for tensor in step.arguments])
-        results = [result.array_in(buffers) for result in plan.results]
+        results = plan.results_in(buffers)
         for destination, result in zip(outs or (), results, strict=False):
             destination[...] = result
         return _one_or_tuple(like(arrays, results) if out is None else _listed(out))
@@ -200,15 +206,16 @@ class Program:
         return None if results is None else _one_or_tuple(like(arrays, results))
 
     def load(self, arrays: Sequence[ArrayLike], *, with_reference: bool = False) -> tuple[Plan, list[Bytes]]:
-        """The plan for these arguments, and GM as the first kernel finds it."""
-        given = [as_array(number, array) for number, array in enumerate(arrays)]
-        shapes = [array.shape for array in given]
-        numbers = table_arguments(self._plan_for(shapes))
-        plan = self.plan(shapes, **{self.argument_names[number]: given[number] for number in numbers})
+        """The plan for these arguments, and GM as the first kernel finds it.
+
+        An argument that no kernel writes may be a read-only view of the caller's array.
+        """
+        given = as_arrays(arrays)
+        plan = self.plan_of(given)
         self.check_size(plan, with_reference=with_reference)
-        filled = dict(plan.constants)
+        filled, written = dict(plan.constants), plan.written_buffers()
         for number, (tensor, array) in enumerate(zip(plan.arguments, given, strict=True)):
-            filled[tensor.buffer] = packed(number, array, tensor.storage)
+            filled[tensor.buffer] = packed(number, array, tensor.storage, copy=tensor.buffer in written)
         return plan, [
             filled[i] if i in filled else np.full(size, POISON, np.uint8) for i, size in enumerate(plan.sizes)
         ]

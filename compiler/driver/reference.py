@@ -65,7 +65,7 @@ def reference_results(plan: Plan, buffers: list[Bytes], lean: int = 0) -> list[V
             step.arguments[-1].store(evaluate(step.problem, operands, lean), buffers)
         elif step.operator:
             step.arguments[-1].store(_evaluate_operator(step.operator, operands), buffers)
-    return [result.array_in(buffers) for result in plan.results]
+    return plan.results_in(buffers)
 
 
 def evaluate(problem: Problem, operands: Sequence[Values], lean: int = 0) -> Values:

@@ -13,6 +13,8 @@ from ..machine.codes import pack_bits, unpack_bits
 
 Bytes = NDArray[np.uint8]
 
+_STRIP_COLUMNS = 64
+
 
 @dataclass(frozen=True)
 class Storage:
@@ -94,10 +96,19 @@ class Storage:
             return replace(self, layout=self.layout.transposed)
         return self
 
-    def pack(self, array: NDArray[Any], filler: int = 0xFF) -> Bytes:
-        """The buffer that holds `array`. Its gaps get `filler`, which by default reads as NaN."""
-        elements = self._codes_in(np.full(self.nbytes, filler, np.uint8))
+    def pack(self, array: NDArray[Any], filler: int = 0xFF, *, copy: bool = True) -> Bytes:
+        """The buffer that holds `array`. Its gaps get `filler`, which by default reads as NaN.
+
+        Without `copy`, an array that already lies this way is its own buffer, which is then read-only.
+        """
         lines = self._as_lines(self.dtype.encode(array).reshape(self.batch, self.rows, self.cols))
+        if self.is_dense and not self.layout.is_fractal and self.dtype.bits >= 8:
+            if copy or not lines.flags.c_contiguous:
+                return _contiguous_copy(lines).reshape(-1).view(np.uint8)
+            buffer = lines.reshape(-1).view(np.uint8)
+            buffer.flags.writeable = False
+            return buffer
+        elements = self._codes_in(np.full(self.nbytes, filler, np.uint8))
         if self.layout.is_fractal:
             padded = self._lines_in(elements)
             padded[:, : self.outer, : self.inner] = lines
@@ -106,9 +117,13 @@ class Storage:
             self._lines_in(elements)[:, :, : self.inner] = lines
         return elements.view(np.uint8) if self.dtype.bits >= 8 else pack_bits(elements, self.dtype.bits)
 
-    def unpack(self, buffer: Bytes) -> NDArray[Any]:
+    def unpack(self, buffer: Bytes, *, copy: bool = True) -> NDArray[Any]:
+        """Without `copy`, it may be a view of the buffer."""
         lines = self._lines_in(self._codes_in(buffer[: self.nbytes]))[:, : self.outer, : self.inner]
-        return self.dtype.decode(self._as_lines(lines).copy()).reshape(self.shape)
+        matrices = self._as_lines(lines)
+        if copy or not matrices.flags.c_contiguous:
+            matrices = _contiguous_copy(matrices)
+        return self.dtype.decode(matrices).reshape(self.shape)
 
     def _codes_in(self, buffer: Bytes) -> NDArray[Any]:
         return buffer.view(self.dtype.raw) if self.dtype.bits >= 8 else unpack_bits(buffer, self.dtype.bits)
@@ -126,3 +141,13 @@ class Storage:
             return elements.reshape(self.batch, self.outer, self.stride)
         panels = self._panels_in(elements)
         return panels.reshape(self.batch, self.stride, panels.shape[2] * panels.shape[3])
+
+
+def _contiguous_copy(matrices: NDArray[Any]) -> NDArray[Any]:
+    """A large transpose goes strip by strip, which stays in the host's cache and is several times as fast."""
+    if matrices.strides[-1] == matrices.itemsize or min(matrices.shape[-2:]) <= _STRIP_COLUMNS:
+        return matrices.copy()
+    result = np.empty(matrices.shape, matrices.dtype)
+    for start in range(0, matrices.shape[-1], _STRIP_COLUMNS):
+        result[..., start : start + _STRIP_COLUMNS] = matrices[..., start : start + _STRIP_COLUMNS]
+    return result

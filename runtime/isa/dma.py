@@ -12,6 +12,7 @@ from ...dialects.machine import BLOCK_BYTES, Memory, ceil_div, round_up
 from ...dialects.support.instruction import dtype_of, memory_of
 from ..trace.lanes import Array, Lanes, any_lane
 from .access import Access
+from .copying import copy_runs
 from .effect import Effect, Expansion, MoveEffect
 
 
@@ -66,7 +67,8 @@ class Nd2Nz(MoveEffect[dma.Nd2NzOp]):
                 padded = np.zeros((len(src), dst[0].size), src.dtype)
                 padded[:, : src.shape[1]] = src
                 src = padded
-            dst[...] = src.reshape(dst.shape)
+            # Lines far apart in GM evict each other from the host's cache, so each is read only once.
+            copy_runs(dst, np.ascontiguousarray(src).reshape(dst.shape))
 
         return convert
 

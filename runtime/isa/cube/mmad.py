@@ -11,6 +11,7 @@ from ....dialects.machine.codes import round_mantissa
 from ....dialects.support.instruction import dtype_of
 from ...trace.lanes import Array, Lanes, where
 from ..access import Access
+from ..copying import gathered
 from ..effect import Effect, Expansion
 from ..numerics import decoder
 from .loads import l0_strides
@@ -64,7 +65,7 @@ class Mmad(Effect[cube.MmadOp]):
             if not accumulator.is_float:
                 exact = np.float32 if k <= _EXACT_F32_DEPTH else np.float64
                 left, right = left.astype(exact), right.astype(exact)
-            product = (left @ right.T).reshape(len(left), -1, ROWS).swapaxes(0, 1)
+            product = gathered((left @ right.T).reshape(len(left), -1, ROWS).swapaxes(0, 1))
             start = sums if accumulate else start
             if start is None:
                 sums[...] = product
