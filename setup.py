@@ -13,18 +13,20 @@ DIRECTIVES = {
     "annotation_typing": False,  # The annotations are Python's. C's types are in the .pxd files.
     "infer_types": True,
     "cpow": True,
+    "cdivision": True,
     "initializedcheck": False,
     "wraparound": False,
 }
 
 # Cython looks for a module's types under its full name, and the checkout has no folder named cubeline.
 TYPES = Path("build/types")
-shutil.copytree(SOURCES, TYPES / "cubeline" / SOURCES, dirs_exist_ok=True)
+(staged := TYPES / "cubeline" / SOURCES).mkdir(parents=True, exist_ok=True)
+typed: list[Extension] = []
+for types in sorted(SOURCES.glob("*.pxd")):
+    shutil.copy(types, staged)
+    name, source = f"cubeline.runtime.timing.{types.stem}", str(types.with_suffix(".py"))
+    typed.append(Extension(name, [source], extra_compile_args=FLAGS))
 
-typed = [
-    Extension(f"cubeline.runtime.timing.{types.stem}", [str(types.with_suffix(".py"))], extra_compile_args=FLAGS)
-    for types in sorted(SOURCES.glob("*.pxd"))
-]
 extensions = cythonize(typed, build_dir="build", include_path=[str(TYPES)], compiler_directives=DIRECTIVES, force=True)
 for extension in extensions:
     extension.optional = True

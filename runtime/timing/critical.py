@@ -9,7 +9,8 @@ import numpy as np
 from ...dialects.machine import Pipe
 from ..trace.lanes import Array
 from ..trace.wiring import NOTHING, Role
-from .memory import Limit, MemorySystem, View
+from .heap import View
+from .memory import Limit, MemorySystem
 from .scheduler import CoreRun, Moment
 from .timeline import STALLS, Cause
 from .traffic import WRITES

@@ -3,6 +3,8 @@
 cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t
 
+from .heap cimport Heap
+
 cdef int _PORT, _MISS, _L2, _HBM, _SAME_ADDRESS
 cdef double _SATURATED, _LONG_AGO, _COARSEN
 
@@ -15,9 +17,11 @@ cdef class _Channel:
 @cython.final
 cdef class _Load:
     cdef double _share, _work
-    cdef list _reads
+    cdef Heap _reads
+    cdef int64_t _count
+    cdef double[::1] _shares, _works
     cdef int add(self, double now, double cycles, double work) except -1
-    @cython.locals(share=double, done=double, time=double)
+    @cython.locals(time=double)
     cdef double during(self, double now, double work, double miss_cycles, double load_cycles) except? -1
 
 @cython.final

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from heapq import heappop, heappush
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
 
 from ...dialects.machine import CoreKind
 from ..trace import Site, Trace
 from ..trace.lanes import Lanes
 from ..trace.wiring import NOTHING
+from .heap import Heap, view_of
 from .traffic import Traffic
 
 COARSEN = _COARSEN = 2.0**36
@@ -19,13 +17,6 @@ COARSEN = _COARSEN = 2.0**36
 _SATURATED = 0.75
 """Above this load, a slow read is put down to HBM's bandwidth and not to its core. It changes no time."""
 _LONG_AGO = -np.inf
-
-View = Any
-"""A memoryview of an array, which gives Python's own numbers."""
-
-
-def view_of(values: ArrayLike, dtype: DTypeLike = np.int64) -> View:
-    return np.ascontiguousarray(values, dtype).data
 
 
 @dataclass(frozen=True)
@@ -66,13 +57,17 @@ class _Channel:
 class _Load:
     """The reads from HBM that are under way."""
 
-    def __init__(self) -> None:
+    def __init__(self, transfers: int) -> None:
         self._share = self._work = 0.0
-        self._reads: list[tuple[float, float, float]] = []
+        self._reads, self._count = Heap(transfers), 0
+        """Numbered as they start, and kept by when they end."""
+        self._shares, self._works = view_of(np.zeros(transfers), float), view_of(np.zeros(transfers), float)
 
     def add(self, now: float, cycles: float, work: float) -> None:
         if cycles > 0:
-            heappush(self._reads, (now + cycles + _COARSEN, work / cycles, work))
+            self._reads.push(now + cycles + _COARSEN, self._count)
+            self._shares[self._count], self._works[self._count] = work / cycles, work
+            self._count += 1
             self._share += work / cycles
             self._work += work
 
@@ -82,10 +77,10 @@ class _Load:
         It is the share in use now, unless the read outlasts the others. Their work then spreads over its own time,
         which solves `time = miss_cycles + load_cycles * all_work / time`.
         """
-        while self._reads and self._reads[0][0] <= now + _COARSEN:
-            _, share, done = heappop(self._reads)
-            self._share -= share
-            self._work -= done
+        while self._reads.size and self._reads.earliest() <= now + _COARSEN:
+            read = self._reads.pop()
+            self._share -= self._shares[read]
+            self._work -= self._works[read]
         all_work = self._work + work
         time = (miss_cycles + (miss_cycles**2 + 4 * load_cycles * max(all_work, 0.0)) ** 0.5) / 2
         return min(self._share, all_work / max(time, 1.0), 1.0)
@@ -133,7 +128,7 @@ class MemorySystem:
 
         users = sum(trace.launched(kind) for kind in CoreKind)
         self._l2_reads, self._l2_writes, self._hbm = _Channel(users), _Channel(users), _Channel(users)
-        self._now, self._load, self._miss_latency = 0.0, _Load(), self.timing.miss_latency
+        self._now, self._load, self._miss_latency = 0.0, _Load(len(traffic.tile)), self.timing.miss_latency
         self._limits = view_of(self.limits, np.int8)
         self._tile, self._shape = view_of(traffic.tile, np.int32), view_of(traffic.shape, np.int32)
 

@@ -3,6 +3,7 @@
 cimport cython
 from libc.stdint cimport int8_t, int32_t, int64_t
 
+from .heap cimport Heap
 from .memory cimport MemorySystem
 
 cdef int _WORK, _SET, _WAIT, _BARRIER, _CROSS_SET, _CROSS_WAIT
@@ -73,5 +74,5 @@ cdef class _Core:
     @cython.locals(last=_Pipe)
     cpdef object finish(self)
 
-@cython.locals(core=_Core, signals=_Signals)
+@cython.locals(core=_Core, number=int64_t, signals=_Signals, transfers=Heap)
 cpdef list schedule(ordering, MemorySystem memory)

@@ -2,12 +2,11 @@
 
 A core runs ahead on its own until it needs GM or another core. Only then does it meet the others, in order of time.
 
-This is the loop that a profile spends its time in, so the build compiles it with the types in `scheduler.pxd`. It
-reads NumPy's arrays through memoryviews, which are quick both compiled and not.
+This is the loop that a profile spends its time in, so the build compiles it with the types in `scheduler.pxd`.
 """
 
+from array import array
 from collections.abc import Callable
-from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +18,8 @@ from ..trace.ordering import Ordering, Stream
 from ..trace.wiring import PIPES, Role
 from . import memory, timeline
 from .costs import busy_cycles, issue_cycles, latency_of, starts_with_barrier
-from .memory import MemorySystem, View, view_of
+from .heap import Heap, View, view_of
+from .memory import MemorySystem
 from .timeline import Cause, Timeline
 
 # As plain numbers, which compile to C's.
@@ -54,11 +54,12 @@ def schedule(ordering: Ordering, memory: MemorySystem) -> list[CoreRun]:
     cores = [_Core(stream, number, sites, signals, memory) for number, stream in enumerate(ordering.streams)]
     woken = signals.woken
     woken += range(len(cores))
-    transfers: list[tuple[float, int]] = []
-    while woken or transfers:
-        core = cores[woken.pop() if woken else heappop(transfers)[1]]
+    transfers = Heap(len(cores))
+    while woken or transfers.size:
+        number = woken.pop() if woken else transfers.pop()
+        core = cores[number]
         if core.advance():
-            heappush(transfers, (core.next_start + _COARSEN, core.number))
+            transfers.push(core.next_start + _COARSEN, number)
     return [core.finish() for core in cores]
 
 
@@ -121,7 +122,7 @@ class _Pipe:
         """When its work, waits and barriers let the next work start; and the wait or barrier that held it last."""
         self.drained, self.finisher = 0.0, _NOTHING
         """When all that it was given is done, and the work that this comes from."""
-        self._queue, self._head = view_of(np.full(queue_depth, _NOTHING)), 0
+        self._queue, self._head = array("q", [_NOTHING]) * queue_depth, 0
 
     def room(self) -> int:
         """The work whose start makes room in the queue for one more instruction."""

@@ -48,4 +48,5 @@ class Timeline:
 
     @staticmethod
     def blank(length: int) -> "Timeline":
-        return Timeline(*(np.zeros(length, dtype) for dtype in (float, float, float, np.int8, np.int32)))
+        start, free, end = np.zeros((3, length))
+        return Timeline(start, free, end, np.zeros(length, np.int8), np.zeros(length, np.int32))

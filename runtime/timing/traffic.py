@@ -74,7 +74,7 @@ class Shapes(NamedTuple):
 
     @property
     def is_write(self) -> Array:
-        return np.isin(self.kind, WRITES)
+        return self.kind >= min(WRITES)
 
 
 class Traffic:
