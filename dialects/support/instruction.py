@@ -21,13 +21,14 @@ from .syntax import INDEX, KeywordOp
 
 MOVE = "$src `to` $dst", "type($src) `to` type($dst)"
 """The syntax of an op that moves data."""
+_MEMORIES = {memory.value: memory for memory in Memory}
 
 
 def memory_of(pointer: SSAValue) -> Memory:
     space = cast(MemRefType, pointer.type).memory_space
-    if not isinstance(space, StringAttr) or space.data not in list(Memory):
+    if not isinstance(space, StringAttr) or space.data not in _MEMORIES:
         raise VerifyException(f"{pointer.type} must name its memory: one of {', '.join(Memory)}")
-    return Memory(space.data)
+    return _MEMORIES[space.data]
 
 
 def dtype_of(pointer: SSAValue) -> DType:

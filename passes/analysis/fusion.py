@@ -66,8 +66,8 @@ def _write_out(sums: SSAValue, columns: Mapping[SSAValue, int], arch: Architectu
     if always_saturates(acc, out):
         arithmetic = [link for link in chain if not isinstance(link[0], CONVERSIONS)]
         clamp = [(type(step), constant_in(_other_operand(step, value))) for step, value in arithmetic[-2:]]
-        wanted = (_MINIMUM, out.largest), (_MAXIMUM, -out.largest)
-        if len(clamp) < 2 or any(x[0] not in y[0] or x[1] != y[1] for x, y in zip(clamp, wanted, strict=True)):
+        is_clamp = len(clamp) == 2 and clamp[0][0] in _MINIMUM and clamp[1][0] in _MAXIMUM
+        if not is_clamp or (clamp[0][1], clamp[1][1]) != (out.largest, -out.largest):
             return None
         chain = [link for link in chain if link not in arithmetic[-2:]]
     found, is_rounded, is_exact = WriteOut(), False, True

@@ -27,13 +27,13 @@ class DistributeGroups(Pattern[tile.TasksOp]):
 
     def rewrite(self, op: tile.TasksOp, rewriter: PatternRewriter) -> None:
         with cores(CoreKind.CUBE, op.cores) as core:
-            with _scan(Index.of(cast(SSAValue, op.batch)), [Index(0), core]) as (group, carried):
-                start, first_task = carried[0].named("first_row"), carried[1].named("first_task")
+            with _scan(Index.of(cast(SSAValue, op.batch)), [Index(0), Index(0)]) as (group, carried):
+                start, earlier = carried[0].named("first_row"), carried[1].named("earlier_tasks")
                 rows = _rows_of(op, group, start)
                 carried[0] = start + rows
                 if not op.rest:
-                    dealt = _run_tasks(op, group, start, rows, first_task)
-                    carried[1] = (first_task + op.cores - dealt % op.cores) % op.cores
+                    first_task = ((core + op.cores - earlier % op.cores) % op.cores).named("first_task")
+                    carried[1] = earlier + _run_tasks(op, group, start, rows, first_task)
             if op.rest:
                 _run_tasks(op, Index(0), carried[0], Index.of(op.rows) - carried[0], core)
         rewriter.erase(op)

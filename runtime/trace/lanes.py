@@ -52,7 +52,7 @@ def maximum(left: Lanes, right: Lanes) -> Lanes:
 
 
 def any_lane(condition: Lanes) -> bool:
-    return bool(cast(Array, condition).any() if isinstance(condition, np.ndarray) else condition)
+    return bool(np.count_nonzero(cast(Array, condition)) if isinstance(condition, np.ndarray) else condition)
 
 
 def first_lane(condition: Lanes) -> int | None:
@@ -71,8 +71,8 @@ def collapsed(value: Lanes) -> Lanes:
     """One int, if all lanes agree. They often do, and arithmetic on an int costs nothing beside that on an array."""
     if isinstance(value, np.ndarray):
         lanes = cast(Array, value)
-        if lanes.size and lanes[0] == lanes[-1] and (lanes == lanes[0]).all():
-            return lanes[0].item()
+        if lanes.size and (first := lanes.item(0)) == lanes.item(-1) and not np.count_nonzero(lanes != first):
+            return first
     return cast(Lanes, value)
 
 
@@ -133,6 +133,8 @@ _PARTIAL = frozenset((*DIVISIONS, *_SHIFTS, *_UNSIGNED, arith.CmpiOp))
 _FIRST_UNSIGNED_PREDICATE = 6
 _STEPS_PER_ITERATION = 8
 _LONG = 2**16
+_LONGEST_CHAIN = 2**20
+_FEW_ITERATIONS = 16
 _ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge)
 _PREDICATES = (operator.eq, operator.ne, *_ORDERINGS, *_ORDERINGS)
 """By `arith.cmpi`'s numbers, which list the signed orderings and then the unsigned ones."""
@@ -263,27 +265,37 @@ class Scope:
             self._children.popitem()[1].release()
 
     def __getitem__(self, wanted: SSAValue) -> Lanes:
-        values = self.values
-        pending = [wanted]
+        lanes = self.values.get(wanted)
+        return _widened(self._compute(wanted) if lanes is None else lanes)
+
+    def _compute(self, wanted: SSAValue) -> Lanes:
+        """A search asks for hundreds of values in each trial, so this looks each one up as seldom as it can."""
+        values, pending = self.values, [wanted]
         while pending:  # Not recursion: a chain of arithmetic can be longer than Python's stack.
             value = pending[-1]
-            if value not in values:
-                owner = value.owner
-                if (owner if isinstance(owner, Block) else owner.parent) is not self.block:
-                    if self.parent is None:
-                        raise InputError("a kernel uses a value where it is not defined")
-                    self._keep(value, self.lift(self.parent[value]))
-                elif isinstance(owner, Block):
-                    self._bind_argument(value)
-                elif missing := [operand for operand in owner.operands if operand not in values]:
-                    if len(pending) > MAX_INSTRUCTIONS >> 6:
-                        raise InputError(located(owner, "this value depends on itself"))
-                    pending += missing
-                    continue
+            owner = value.owner
+            if (owner if type(owner) is Block else owner.parent) is not self.block:
+                if self.parent is None:
+                    raise InputError("a kernel uses a value where it is not defined")
+                self._keep(value, self.lift(self.parent[value]))
+            elif type(owner) is Block:
+                self._bind_argument(value)
+            else:
+                op = cast(Operation, owner)
+                operands: list[Lanes] = []
+                for operand in op.operands:
+                    if (lanes := values.get(operand)) is None:
+                        pending.append(operand)
+                        break
+                    operands.append(_widened(lanes))
                 else:
-                    self._evaluate(owner)
+                    self._evaluate(op, operands)
+                    pending.pop()
+                if len(pending) > _LONGEST_CHAIN:
+                    raise InputError(located(op, "this value depends on itself"))
+                continue
             pending.pop()
-        return _widened(values[wanted])
+        return values[wanted]
 
     def _keep(self, value: SSAValue, lanes: Lanes) -> None:
         """Long arrays are most of a large launch's memory, so they are kept in the narrowest type that holds them."""
@@ -308,36 +320,30 @@ class Scope:
         else:
             parent._carry(cast(scf.ForOp, op))
 
-    def _evaluate(self, op: Operation) -> None:
-        values, kind = self.values, type(op)
-        operands = [_widened(values[operand]) for operand in op.operands]
+    def _evaluate(self, op: Operation, operands: list[Lanes]) -> None:
+        kind = type(op)
         if kind in _PARTIAL:
             _require_defined(op, operands)
         if kind in _ARITHMETIC:
             result = _ARITHMETIC[kind](*operands)
-        elif isinstance(op, scf.ForOp | scf.IfOp):
+        elif kind in SCALAR_OPS or not isinstance(op, scf.ForOp | scf.IfOp):
+            result = self._apply_own_rule(op, operands)
+        else:
             try:
                 return self._carry(op) if isinstance(op, scf.ForOp) else self._merge(op)
             except RecursionError:
                 raise LimitError(
                     located(op, "this result depends on itself, or on too long a chain of others")
                 ) from None
-        else:
-            result = self._apply_own_rule(op, operands)
         if self.is_one_iteration:
             self.budget.step()
         if type(result) is int and abs(result) > MAX_INDEX:
             raise LimitError(located(op, f"this value is {result:,}, and the limit is {MAX_INDEX:,}"))
-        self._keep(op.results[0], _wrapped(op, result) if type(op.results[0].type) is IntegerType else result)
+        value = op.results[0]
+        self._keep(value, _wrapped(op, result) if type(value.type) is IntegerType else result)
 
     def _apply_own_rule(self, op: Operation, operands: list[Lanes]) -> Lanes:
         match op:
-            case arith.SelectOp():
-                return where(*operands)
-            case arith.IndexCastOp():
-                return -operands[0] if op.input.type == i1 else operands[0]
-            case arith.ExtUIOp():
-                return operands[0]
             case arith.ConstantOp(value=IntegerAttr()):
                 return cast(IntegerAttr, op.value).value.data
             case arith.CmpiOp():
@@ -351,6 +357,12 @@ class Scope:
             case dma.SlotOp():
                 size = dma.slot_bytes(dtype_of(op.ring), memory_of(op.ring), self[op.alloc.size])
                 return operands[0] + (operands[1] % op.alloc.slots.data * size if op.alloc.slots.data > 1 else 0)
+            case arith.SelectOp():
+                return where(*operands)
+            case arith.IndexCastOp():
+                return -operands[0] if op.input.type == i1 else operands[0]
+            case arith.ExtUIOp():
+                return operands[0]
             case dma.ReadOp():
                 return self._read(op, operands[1])
             case dma.AllocOp() if op.address is not None:
@@ -382,7 +394,45 @@ class Scope:
             self._keep(result, merged)
 
     def _carry(self, loop: scf.ForOp) -> None:
-        """Loop-carried values have no closed form, so they take the slow way: one iteration at a time."""
+        """Finds the values that a loop carries: in each of its iterations, and at its end."""
+        is_long = any_lane(self.enter(loop.body.block).trips > _FEW_ITERATIONS)
+        if not (is_long and not self.is_one_iteration and self._carry_by_guessing(loop)):
+            self._carry_in_steps(loop)
+
+    def _carry_by_guessing(self, loop: scf.ForOp) -> bool:
+        """Most are running sums, so it guesses them for all iterations at once. It says whether a guess held.
+
+        A guess holds if the body turns each iteration's values into the next one's.
+        """
+        block, body = loop.body.block, self.enter(loop.body.block)
+        initial = [spread(body.lift(self[value]), body.size).astype(np.int64) for value in loop.iter_args]
+        first = body.lift(body.first_lanes)
+        guesses, is_first = initial, first == np.arange(body.size)
+        for attempt in range(len(initial) + 2):
+            trial = Scope(block, self, body.trips, self.parameters)
+            trial.values, trial.budget = dict(zip(block.args[1:], guesses, strict=True)), Budget()
+            try:
+                yielded = [spread(trial[value], body.size).astype(np.int64) for value in _yielded(block)]
+            except (KernelError, LimitError):  # A wrong guess may divide by zero, or read past a table.
+                return False
+            finally:
+                trial.release()
+            handed_on = [np.where(is_first, x, np.roll(y, 1)) for x, y in zip(initial, yielded, strict=True)]
+            if all(map(np.array_equal, handed_on, guesses)):
+                last = np.maximum(body.first_lanes + body.trips - 1, 0)
+                for argument, guess in zip(block.args[1:], guesses, strict=True):
+                    body._keep(argument, guess)
+                for result, start, values in zip(loop.results, loop.iter_args, yielded, strict=True):
+                    self.values[result] = np.where(body.trips > 0, values[last], self[start])
+                return True
+            # Handing on settles a value that hardly depends on the last, such as a group's end. Summing does the rest.
+            steps = [after - before for before, after in zip(guesses, yielded, strict=True)]
+            sums = [step.cumsum() - step for step in steps]
+            guesses = [x + y - y[first] for x, y in zip(initial, sums, strict=True)] if attempt else handed_on
+        return False
+
+    def _carry_in_steps(self, loop: scf.ForOp) -> None:
+        """The slow way: one iteration at a time."""
         block = loop.body.block
         body, trips = self.enter(block), spread(self.enter(block).trips, self.size)
         carried = [spread(self[initial], self.size).astype(np.int64) for initial in loop.iter_args]

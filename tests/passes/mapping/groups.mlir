@@ -17,9 +17,11 @@ func.func @kernel(%c_gm: !gm, %sizes: memref<?xi64, "gm">, %m: index, %side: ind
 }
 
 // CHECK:      cube.cores %core of %cores {
-// CHECK:        scf.for %group = %c0 to %experts step %c1 iter_args(%first_row = %c0, %first_task = %core)
+// CHECK:        scf.for %group = %c0 to %experts step %c1 iter_args(%first_row = %c0, %earlier_tasks = %c0)
 // CHECK-NEXT:     %entry = dma.read %sizes[%group]
 // CHECK:          %group_rows = arith.minsi
+// CHECK:          arith.remsi %earlier_tasks, %cores
+// CHECK:          %first_task = arith.remsi
 // CHECK:          scf.for %task = %first_task to {{%.+}} step %cores {
 // CHECK:            tile.store
 // CHECK:          scf.yield

@@ -1,5 +1,6 @@
 """Whatever a hand-written kernel does, it gets a result or one of our own errors."""
 
+import functools
 import random
 import re
 from contextlib import suppress
@@ -7,6 +8,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 from cubeline.compiler import CapacityError, CubelineError, KernelError, LimitError, Matmul, UnsupportedError, compile
+from cubeline.dialects.machine import Memory
 
 COPY = "copy(%x, %u) flag(MTE2, MTE3) copy(%u, %y, %n)"
 ADD = "arith.addi %so_far, %c1 : index"
@@ -35,6 +37,22 @@ def test_ways_to_count_to_64(vector_kernel, count):
 
 
 @pytest.mark.parametrize(
+    ("step", "follow"),
+    [
+        ("arith.addi %so_far, %i", lambda so_far, i: so_far + i),
+        ("arith.maxsi %so_far, %i", max),
+        ("arith.xori %so_far, %i", lambda so_far, i: so_far ^ i),
+        ("arith.subi %i, %so_far", lambda so_far, i: i - so_far),
+    ],
+)
+def test_a_long_loop_carries_what_python_does(vector_kernel, step, follow):
+    expected = functools.reduce(follow, range(43), 0) % 8 * 8 + 8
+    count = carried(43, f"{step} : index").replace("%n =", "%total =")
+    count += "%r = arith.remsi %total, %c8 : index %e = arith.muli %r, %c8 : index %n = arith.addi %e, %c8 : index"
+    assert vector_kernel(f"{count} {COPY}").profile().kernels[0].profile.paths[Memory.UB, Memory.GM] == 4 * expected
+
+
+@pytest.mark.parametrize(
     ("count", "error", "message"),
     [
         ("%n = arith.subi %c0, %c8 : index", KernelError, "length in bytes -32"),
@@ -42,7 +60,7 @@ def test_ways_to_count_to_64(vector_kernel, count):
         ("%n = arith.shli %c1, %c99999999999 : index", KernelError, "a shift must be"),
         ("%m = arith.subi %c0, %c8 : index %n = arith.remui %m, %c3 : index", KernelError, "negative number"),
         ("%n = arith.muli %c4294967296, %c4294967296 : index", LimitError, "this value is 18,446,744,073,709,551,616"),
-        (carried(10**6), LimitError, "loops that carry values"),
+        (carried(10**6, "arith.xori %so_far, %i : index"), LimitError, "loops that carry values"),
         (carried(1) + " scf.for %j = %c0 to %c9000000 step %c1 { sync.barrier on(V) }", LimitError, "16,777,216 times"),
         (carried(10**12), LimitError, "67,108,864 instructions"),
         (carried(1) + " scf.for %j = %c0 to %c1 step %c0 { }", KernelError, "step must be positive"),
