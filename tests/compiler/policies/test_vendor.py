@@ -102,3 +102,9 @@ def test_its_kernels_compute_the_product(seed):
     a, b = (np.random.default_rng(seed).integers(-3, 4, shape).astype(np.float16) for shape in ((m, k), (k, n)))
     result = compile(problem, rng.choice(["910B2", "950PR"]), "vendor").run(a, b)
     np.testing.assert_array_equal(result, a.astype(np.float32) @ b.astype(np.float32))
+
+
+@pytest.mark.parametrize(("k", "padding"), [(65280, "none"), (65536, "nz")])
+def test_lines_too_long_for_one_instruction_become_fractals_first(k, padding):
+    """The library's ND2NZ_ON_THE_FLY_LIMIT is 65,535."""
+    assert select(Matmul(4096, 1024, k, dtype="bf16"), policy="vendor").pad == (padding, "none", "none")
