@@ -19,7 +19,7 @@ from ..dialects.support.location import located
 from .timing.memory import Cache
 from .timing.profile import Profile
 from .trace import Trace
-from .trace.lanes import Array, Scope, Shortened, any_lane, in_lane
+from .trace.lanes import Array, Shortened, any_lane, in_lane
 from .trace.limits import MAX_INDEX, MAX_STREAMED_INSTRUCTIONS, too_many_instructions
 from .trace.ordering import Ordering
 from .values import Memories, execute
@@ -138,13 +138,15 @@ class Launch:
                 trace.release()
                 first = stop
 
-    def outermost_scope(self) -> Scope:
-        return self.traced(only=dma.AllocOp).scope
+    @property
+    def skeleton(self) -> Trace:
+        """A trace with at least the outermost loops and the allocations, which is quick for any size."""
+        return vars(self).get("trace") or self.traced(only=dma.AllocOp)
 
     @cached_property
     def allocations(self) -> list[Allocation]:
         found: list[Allocation] = []
-        for op, scope in self.traced(only=dma.AllocOp).allocations:
+        for op, scope in self.skeleton.allocations:
             memory = memory_of(op.result)
             size = dma.slot_bytes(dtype_of(op.result), memory, scope[op.size]) * op.slots.data
             address = in_lane(scope[op.result], 0)

@@ -5,7 +5,7 @@ The difference is what those iterations cost, and the rest are taken to cost the
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from typing import TypeVar
 
@@ -21,34 +21,36 @@ from ..trace.lanes import KEPT_AT_THE_END, Scope, Shortened
 from ..trace.ordering import DeadlockError
 from .profile import OpUse, PipeUse, Profile, TimedInstruction
 
-WHOLE_UP_TO = 2_500_000
-"""Instructions, which take about a second."""
 EXTENSION_ERROR = 0.02
 """How far from the whole simulation's an extended time is held to lie."""
-_BUDGET = 1_000_000
-"""Instructions in the longer run, at least. With fewer it may end before L2 is full."""
-_SHORT, _LONG = 12, 160
-"""Iterations in the two runs, at least. Cores drift apart and together again over tens of them, and their rate of
-L2 hits with them, so a shorter stretch can be 5% off."""
+_FEWEST = 64
+"""Iterations in the longer run, at least. Cores drift apart and together again over tens of them, and their rate of
+L2 hits with them, so half as many can be 4% off."""
+_BUDGET = 3_000_000
+"""Instructions in those iterations, at least. Shallow tasks take more rounds to fill L2, and to drift."""
+_SHORT_SHARE = 0.25
+"""Of those iterations, in the shorter run."""
+_WORTHWHILE = 1.5
+"""A loop is shortened if it has this many times the iterations of the longer run."""
 
 Timer = Callable[[Launch], Profile]
 Key = TypeVar("Key", bound=Hashable)
 
 
-def within_budget(launch: Launch, time: Timer, whole_up_to: int = WHOLE_UP_TO, budget: int = _BUDGET) -> Profile:
-    """The whole kernel's profile, unless it is long and has a loop over tasks that can be cut by half or more.
+def within_budget(launch: Launch, time: Timer, budget: int = _BUDGET) -> Profile:
+    """The whole kernel's profile, unless it is long and has a loop over tasks that is worth shortening.
 
     The tasks must be alike, as those of a product are unless a table steers it.
     """
-    if launch.tables or not (groups := _long_loops(launch)) or launch.runs_at_most(whole_up_to):
+    if launch.tables or launch.runs_at_most(budget) or not (groups := _long_loops(launch)):
         return time(launch)
     loops = max(groups, key=lambda group: group.trips * group.instructions_per_iteration)
-    kept = max(budget // loops.instructions_per_iteration, _LONG)
-    if 2 * kept > loops.trips:
+    kept = max(budget // loops.instructions_per_iteration, _FEWEST)
+    if _WORTHWHILE * kept > loops.trips:
         return time(launch)
-    fewer = kept * _SHORT // _LONG
+    fewer = round(kept * _SHORT_SHARE)
     try:
-        short, long = time(loops.keeping(fewer)), time(loops.keeping(kept))
+        short, long = _Totals.of(time(loops.keeping(fewer))), time(loops.keeping(kept))
     except DeadlockError:  # Its flags count on every iteration.
         return time(launch)
     return ExtendedProfile(short, long, (loops.trips - kept) / (kept - fewer), launch, time)
@@ -74,8 +76,8 @@ class _Loops:
 
 def _long_loops(launch: Launch) -> list[_Loops]:
     by_length: dict[int, list[scf.ForOp]] = {}
-    for loop, trips in _outer_loops(launch.outermost_scope()):
-        if trips >= 2 * _LONG and not loop.iter_args and not _feeds_cube_cores(loop):
+    for loop, trips in _outer_loops(launch.skeleton.scope):
+        if trips >= _WORTHWHILE * _FEWEST and not loop.iter_args and not _feeds_cube_cores(loop):
             by_length.setdefault(trips, []).append(loop)
     return [_Loops(launch, trips, loops) for trips, loops in by_length.items()]
 
@@ -107,6 +109,28 @@ def _instructions(root: Operation) -> Iterator[Instruction]:
     return (op for op in root.walk() if isinstance(op, Instruction))
 
 
+@dataclass(frozen=True)
+class _Totals:
+    """What is kept of the shorter run, so that its instructions take no memory during the longer one."""
+
+    cycles: float
+    simulated_instructions: int
+    mmad_cycles: float
+    compulsory_bytes: int
+    hbm_bytes: int
+    read_and_fetched_bytes: tuple[float, float]
+    cycles_by_cause: dict[str, float]
+    pipes: list[PipeUse]
+    ops: list[OpUse]
+    paths: dict[tuple[Memory, Memory], int]
+
+    @staticmethod
+    def of(profile: Profile) -> "_Totals":
+        totals = _Totals(*(getattr(profile, field.name) for field in fields(_Totals)))
+        profile.trace.release()
+        return totals
+
+
 class ExtendedProfile(Profile):
     """Each total is the longer run's, and `factor` times what that has over the shorter run's.
 
@@ -115,7 +139,7 @@ class ExtendedProfile(Profile):
 
     is_extended = True
 
-    def __init__(self, short: Profile, long: Profile, factor: float, launch: Launch, time: Timer) -> None:
+    def __init__(self, short: _Totals, long: Profile, factor: float, launch: Launch, time: Timer) -> None:
         self._short, self._long, self._factor, self._launch = short, long, factor, launch
         self._whole = cache(lambda: time(launch))
         self.trace, self.memory, self.chip = long.trace, long.memory, launch.chip

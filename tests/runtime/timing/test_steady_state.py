@@ -3,30 +3,27 @@
 import numpy as np
 import pytest
 from cubeline.compiler import Matmul, compile
-from cubeline.runtime.timing.steady_state import within_budget
-
-SCALE = 8
-"""The chip has this many times fewer cores and less L2, so that a problem larger than L2 is quick to simulate."""
 
 
-def seeded_problems(count):
+def seeded_problems():
+    """Shallow and deep, ragged and not, and all larger than L2."""
     random = np.random.default_rng(19)
-    for _ in range(count):
-        m, n, k = (int(random.integers(low, high)) for low, high in ((6000, 9000), (6000, 9000), (600, 1200)))
-        yield Matmul(m, n // 256 * 256, k)  # With a ragged N, CATLASS loops over a few large regions instead.
+    kinds = (2000, 256, "910B2"), (3000, 1, "910B4"), (9000, 1, "950PR_9589"), (12000, 1, "910B4")
+    for depth, granule, target in kinds:
+        m, k = int(random.integers(4000, 30_000)), int(depth * random.uniform(0.8, 1.2))
+        sizes = (size // granule * granule for size in (m, 22 * 10**11 // (m * (k + 1000)), k))
+        yield Matmul(*sizes, layout_b=str(random.choice(["row", "col"]))), target
 
 
-@pytest.mark.parametrize("problem", list(seeded_problems(3)))
-def test_an_extended_time_is_within_two_percent_of_the_whole(problem):
-    chip = compile(Matmul(16, 16, 16), policy="catlass").chip
-    small = chip.replace(cube_cores=chip.cube_cores // SCALE, l2_bytes=chip.l2_bytes // SCALE)
-    (step,) = compile(problem, small, "catlass").plan().steps
-    assert sum(buffer.nbytes for buffer in step.launch.buffers) > 2 * small.l2_bytes
-    extended = within_budget(step.launch, lambda launch: launch.profile(), whole_up_to=0, budget=0)
+@pytest.mark.parametrize(("problem", "target"), list(seeded_problems()))
+def test_an_extended_time_is_within_two_percent_of_the_whole(problem, target):
+    (kernel,) = compile(problem, target, "catlass").profile().kernels
+    extended, whole = kernel.profile, kernel.profile.whole
+    assert sum(buffer.nbytes for buffer in kernel.launch.buffers) > 2 * extended.chip.l2_bytes
     assert extended.is_extended
-    assert extended.simulated_instructions < extended.whole.simulated_instructions
-    assert extended.cycles == pytest.approx(extended.whole.cycles, rel=0.02)
-    assert extended.mmad_cycles == pytest.approx(extended.whole.mmad_cycles, rel=0.02)
+    assert extended.simulated_instructions < whole.simulated_instructions
+    assert extended.cycles == pytest.approx(whole.cycles, rel=0.02)
+    assert extended.mmad_cycles == pytest.approx(whole.mmad_cycles, rel=0.02)
 
 
 def test_a_kernel_past_the_simulators_limit_has_a_time_that_says_what_it_is():
