@@ -59,7 +59,7 @@ class Profile:
     """Whether the totals are extended from a stretch of the kernel's steady state."""
 
     def __init__(self, ordering: Ordering, cache: Cache) -> None:
-        self.trace, self.chip = ordering.trace, ordering.trace.chip
+        self.ordering, self.trace, self.chip = ordering, ordering.trace, ordering.trace.chip
         self.memory = MemorySystem(self.trace, cache)
         self.runs = schedule(ordering, self.memory)
         self.cycles: float = max([self.memory.drained, *(run.end.time for run in self.runs)])

@@ -1,6 +1,7 @@
 """Expands a lowered kernel into the instructions that each core issues."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,8 @@ from .lanes import EVERY_CORE, SCALAR_OPS, Array, Lanes, Scope, Shortened, sprea
 from .limits import MAX_INSTRUCTIONS, too_many_instructions
 
 _INERT = SCALAR_OPS | {scf.YieldOp, func.ReturnOp}
+_ARITHMETIC = SCALAR_OPS - {dma.AllocOp}
+"""Most of a kernel. It is evaluated only where an instruction asks for it."""
 
 
 @dataclass(frozen=True)
@@ -141,7 +144,7 @@ class Trace:
 
     def _visit(self, scope: Scope, kind: CoreKind) -> _Body:
         body = _Body(scope)
-        ops = scope.block.ops if scope.size else ()  # A block that never runs has no sites.
+        ops = [op for op in scope.block.ops if type(op) not in _ARITHMETIC] if scope.size else []
         self._promised += scope.size * sum(isinstance(op, Instruction) and isinstance(op, self._only) for op in ops)
         if max(self._promised, scope.size) > self._most_instructions:  # Before inner loops take memory to count.
             raise too_many_instructions(self.kernel)
@@ -154,7 +157,7 @@ class Trace:
                     body.items.append(self.add_site(op, scope, kind))
                     body.count = body.count + 1
             elif isinstance(op, scf.ForOp | scf.IfOp):
-                if not any(isinstance(inner, self._only) for inner in op.walk()):
+                if self._only is not Operation and not any(isinstance(inner, self._only) for inner in op.walk()):
                     continue
                 for block in (block for region in op.regions for block in region.blocks):
                     if (inner := self._visit(scope.enter(block), kind)).items:
@@ -174,6 +177,14 @@ class Trace:
         """Frees its memory at once. It is of no use afterwards."""
         self.scope.release()
         vars(self).clear()
+
+    def on(self, chip: Chip) -> "Trace":
+        """The same instructions, with what they cost on a chip that differs only in its timing."""
+        other = copy(self)
+        other.chip, other.sites, other.size = chip, [], 0
+        for site in self.sites:
+            other.add_site(site.op, site.scope, site.kind)
+        return other
 
     def column(self, value: Callable[[Site], Lanes | float], dtype: DTypeLike) -> Array:
         """A value for each row."""

@@ -1,5 +1,6 @@
 """An order in which a launch's instructions can run, or the deadlock that rules one out."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 
 from ...dialects import sync
 from ...dialects.errors import KernelError, LimitError
+from ...dialects.machine import Chip
 from ...dialects.support.location import located
 from . import Core, Trace
 from .lanes import Array, in_lane
@@ -77,30 +79,39 @@ class Ordering:
     """Each core's instructions as a stream, and one interleaving of the streams that keeps every flag."""
 
     def __init__(self, trace: Trace) -> None:
-        self.trace = trace
+        self.trace, self._is_reordered = trace, False
         if sum(site.scope.size for site in trace.sites if isinstance(site.op, sync.CrossCoreOp)) > MAX_CROSSINGS:
             raise LimitError(
                 f"the kernel sets or waits for cross-core flags more than {MAX_CROSSINGS:,} times, which is the limit"
             )
         tags = trace.column(tag_of, np.int64)
-        shared: dict[tuple[bytes, bytes], tuple[Wiring, Array | slice]] = {}
+        shared: list[tuple[Array, Array, Wiring, Array | slice]] = []
         wirings: dict[Core, Wiring] = {}
         ordered: dict[Core, Array] = {}
         for core, rows in trace.programs.items():
             site, tag = trace.site_numbers.take(rows), tags.take(rows)
-            key = site.tobytes(), tag.tobytes()
-            if key not in shared:
-                shared[key] = self._wire(core, rows, Wiring.of(trace, site, tag))
-            wirings[core], order = shared[key]
+            same = next((x for x in reversed(shared) if np.array_equal(site, x[0]) and np.array_equal(tag, x[1])), None)
+            if same is None:
+                shared.append(same := (site, tag, *self._wire(core, rows, Wiring.of(trace, site, tag))))
+            _, _, wirings[core], order = same
             ordered[core] = rows[order]
         self.signals = Signals(trace, wirings)
         self.streams = [Stream(core, ordered[core], wiring, self.signals) for core, wiring in wirings.items()]
         self.segments = self._interleave()
         """Runs of one stream's positions. Executing them in this order keeps every flag."""
 
+    def on(self, chip: Chip) -> "Ordering":
+        """For a chip that differs only in its timing. The depth of its queues matters only to a reordered stream."""
+        if self._is_reordered:
+            return Ordering(self.trace.on(chip))
+        other = copy(self)
+        other.trace = self.trace.on(chip)
+        return other
+
     def _wire(self, core: Core, rows: Array, wiring: Wiring) -> tuple[Wiring, Array | slice]:
         if wiring.is_in_order:
             return wiring, slice(None)
+        self._is_reordered = True
         order, stuck = wiring.executable_order(int(self.trace.chip.timing.queue_depth))
         if stuck:
             hopeless = [position for position in stuck if wiring.source[position] == len(wiring)]

@@ -10,6 +10,7 @@ It counts what an optimising C compiler would leave, so a kernel costs the same 
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from xdsl.dialects import arith, scf
@@ -18,7 +19,7 @@ from xdsl.ir import Operation, SSAValue
 from ...dialects import dma
 from ...dialects.support.instruction import CoresOp
 from . import Trace
-from .lanes import DIVISIONS, SCALAR_OPS, Array, Lanes, Scope, collapsed
+from .lanes import DIVISIONS, SCALAR_OPS, Array, Lanes, Scope, any_lane, collapsed
 
 _AFFINE = frozenset((arith.AddiOp, arith.SubiOp, arith.MuliOp, arith.IndexCastOp, arith.ExtUIOp, dma.AtOp))
 
@@ -44,7 +45,17 @@ class _Term:
     is_counted: bool = False
 
 
+_COUNTED = WeakKeyDictionary[Scope, ScalarWork]()
+"""Traces of one launch on several chips share their scopes."""
+
+
 def scalar_work(trace: Trace) -> ScalarWork:
+    if trace.scope not in _COUNTED:
+        _COUNTED[trace.scope] = _count(trace)
+    return _COUNTED[trace.scope]
+
+
+def _count(trace: Trace) -> ScalarWork:
     for site in trace.sites:
         for operand in site.op.operands:
             _ = site.scope[operand]
@@ -135,4 +146,4 @@ class _Counter:
 
 def _are_equal(values: Lanes, lanes: Array) -> bool:
     """The last lane settles most cases at once."""
-    return type(values) is np.ndarray and values.item(-1) == lanes.item(-1) and bool((values == lanes).all())
+    return type(values) is np.ndarray and values.item(-1) == lanes.item(-1) and not any_lane(values != lanes)

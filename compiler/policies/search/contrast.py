@@ -7,7 +7,7 @@ from ....dialects.machine import Chip
 from ....dialects.spec.problem import Problem
 from ..decision import Candidate, Decision
 from .doubts import Pace, at_extreme
-from .trials import profile_of
+from .trials import profile_of, retimer
 
 _ALWAYS_SHOWN = ("l1", "cores")
 _LABELS = ("template", "tiling_key")
@@ -73,7 +73,7 @@ def _examine(problem: Problem, candidate: Candidate, chip: Chip, is_warm: bool) 
         return _Examined(in_us(candidate.critical_path), None)
     schedule = candidate.schedule
     profile = profile_of(problem, schedule, chip, is_warm)
-    times = [profile.time_us, *(profile_of(problem, schedule, at_extreme(chip, x), is_warm).time_us for x in Pace)]
+    times = [profile.time_us, *(retimer(profile)(at_extreme(chip, x)) for x in Pace)]
     return _Examined(in_us(profile.critical_path), (min(times), max(times)))
 
 

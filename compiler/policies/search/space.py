@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ....dialects.cube import MAX_MMAD_EXTENT
+from ....dialects.dma import STRIDE_LIMIT
 from ....dialects.machine import F32, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, Chip, Memory, ceil_div, round_up
 from ....dialects.machine.transfers import CACHE_LINE_BYTES
 from ....dialects.spec.problem import Problem
@@ -247,7 +248,7 @@ class Space:
         return np.stack(options, axis=1)
 
     def _paddings(self, index: int) -> list[int]:
-        """Padding can pay where lines start off the alignment, or where an operand is read many times over."""
+        """Padding can pay where lines start off the alignment or lie far apart, or are read many times over."""
         if "pad" in self.pins:
             return [int(self.pins["pad"][index] is not Padding.NONE)]
         if self.problem.convolution or (index < 2 and not self.problem.factors[index].takes_padding):
@@ -256,7 +257,9 @@ class Space:
         if storage.layout.is_fractal or storage.outer == 1:
             return [0]
         is_reused = index < 2 and (self.problem.n, self.problem.m)[index] > _LONGEST_SIDE
-        return [0, 1] if is_reused or storage.dtype.bytes(storage.stride) % self.chip.timing.alignment_bytes else [0]
+        is_far = index < 2 and storage.stride >= STRIDE_LIMIT
+        is_ragged = storage.dtype.bytes(storage.stride) % self.chip.timing.alignment_bytes
+        return [0, 1] if is_reused or is_far or is_ragged else [0]
 
     def _phases(self, c: Candidates, briefly: bool) -> Column:
         if "pad_phases" in self.pins or self._is_padded_otherwise or not self._can_run_ahead:

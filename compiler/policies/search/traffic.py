@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from ....dialects.dma import STRIDE_LIMIT
 from ....dialects.machine import BLOCK_BYTES, FRACTAL_ROWS, VECTOR_CORES_PER_CUBE, ceil_div, round_up
 from ....dialects.machine.transfers import TransferCost, TransferKind
 from ....passes.mapping.cube_pad import FEWEST_PIECES, LONGEST_LINE_BYTES, PIECE_BYTES
@@ -106,7 +107,11 @@ def _tile_costs(work: Work, axis: int, is_padded: Column) -> tuple[TransferCost,
         dtype.bytes(np.where(in_fractals, round_up(storage.outer, FRACTAL_ROWS) * dtype.c0, storage.stride)),
     )
     kind = np.where(in_fractals | (storage.stride == dtype.c0), TransferKind.L1_READ, TransferKind.ND2NZ)
-    return work.cost(kind, *shape), work.cost(TransferKind.UB_READ, *shape)
+    # A stride that no instruction can hold takes one for each line.
+    is_far = np.where(in_fractals, storage.outer, storage.stride) >= STRIDE_LIMIT
+    calls = np.where(is_far & (not work.problem.convolution), shape[0], 1)
+    each = work.cost(kind, shape[0] // np.maximum(calls, 1), *shape[1:])
+    return TransferCost(*(calls * column for column in vars(each).values())), work.cost(TransferKind.UB_READ, *shape)
 
 
 def conversions_of(work: Work) -> tuple[Column, Column]:

@@ -2,7 +2,7 @@
 
 import gc
 import math
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -41,6 +41,12 @@ def profile_of(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) 
     return within_budget(launch, lambda launch: launch.profile(cache))
 
 
+def retimer(profile: Profile) -> Callable[[Chip], float]:
+    """The kernel's time on a chip with other parameters. It keeps the instructions, and not their times."""
+    ordering, cache = profile.ordering, profile.memory.cache
+    return lambda chip: Profile(ordering.on(chip), cache).time_us
+
+
 @contextmanager
 def _collector_paused() -> Generator[None]:
     """A simulation's many short-lived tuples would make the collector go through every cached kernel, over and over."""
@@ -61,6 +67,8 @@ class Trial:
     is_extended: bool
     critical_path: dict[str, float] | None
     """Only of a kernel that is too long to simulate again."""
+    retime: Callable[[Chip], float] | None
+    """Of any other: its time on a chip with other parameters."""
 
 
 @dataclass
@@ -119,8 +127,11 @@ class Trials:
         cores = Launched(trace.launched(CoreKind.CUBE), trace.launched(CoreKind.VECTOR))
         set_up = _SET_UP + _PER_OP * len(trace.sites) + _PER_CORE * sum(map(trace.launched, CoreKind))
         work = profile.simulated_instructions + set_up
-        is_long = profile.is_extended or work > _MOST_TO_RETIME
-        return Trial(profile.time_us, cores, work, profile.is_extended, profile.critical_path if is_long else None)
+        if not profile.is_extended and work <= _MOST_TO_RETIME:
+            return Trial(profile.time_us, cores, work, False, None, retimer(profile))
+        trial = Trial(profile.time_us, cores, work, profile.is_extended, profile.critical_path, None)
+        trace.release()
+        return trial
 
     @property
     def best(self) -> Schedule:
@@ -168,14 +179,15 @@ class Trials:
         return None
 
     def can_retime(self, schedule: Schedule) -> bool:
-        return self.results[schedule].critical_path is None
+        return self.results[schedule].retime is not None
 
     @_collector_paused()
     def time_at(self, pace: Pace, schedule: Schedule) -> float:
         """With the guesses at one end of their ranges."""
         if (schedule, pace) not in self._retimed:
-            profile = profile_of(self.problem, schedule, with_guesses_at(self.chip, pace), self.is_warm)
-            self._retimed[schedule, pace] = profile.time_us
+            retime = self.results[schedule].retime
+            assert retime is not None
+            self._retimed[schedule, pace] = retime(with_guesses_at(self.chip, pace))
         return self._retimed[schedule, pace]
 
     def ranking(self, chosen: Schedule) -> tuple[Candidate, ...]:

@@ -20,9 +20,9 @@ from cubeline.compiler.driver import kernels
 from cubeline.compiler.driver.arrays import random_array
 from cubeline.compiler.driver.reference import relative_error, tolerance
 from cubeline.compiler.policies.search import Search
-from cubeline.compiler.policies.search.doubts import without_doubts
+from cubeline.compiler.policies.search.doubts import Pace, at_extreme, without_doubts
 from cubeline.compiler.policies.search.space import Space
-from cubeline.compiler.policies.search.trials import Trials, profile_of
+from cubeline.compiler.policies.search.trials import Trials, profile_of, retimer
 from cubeline.dialects.spec.schedule import NO_PADDING
 
 CHIP = chip_named("910B2")
@@ -231,3 +231,18 @@ def test_a_problem_far_past_the_budget_gets_one_trial_beside_the_choice_of_catla
     decision = Search(budget=-(10**9))(Matmul(1, 768, 3072).problem, chip_named("910B2"), {})
     assert len(decision.candidates) == 2
     assert decision.baseline in [each.schedule for each in decision.candidates]
+
+
+def test_it_knows_that_far_apart_lines_are_read_one_by_one():
+    """Unpadded, each tile of A would take an instruction for each of its rows."""
+    candidates = explain(Matmul(512, 512, 65536)).candidates
+    assert len(candidates) > 1
+    assert {candidate.schedule.pad[0] for candidate in candidates} == {"nz"}
+
+
+@pytest.mark.parametrize("pace", list(Pace))
+def test_a_trial_is_retimed_as_a_new_simulation_would_time_it(pace):
+    (step,) = compile(Matmul(700, 901, 1103), policy="catlass").plan().steps
+    other = at_extreme(step.launch.chip, pace)
+    assert retimer(step.launch.profile())(other) == replace(step.launch, chip=other).profile().time_us
+    assert retimer(step.launch.profile())(other) != step.launch.profile().time_us
