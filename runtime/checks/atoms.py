@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -31,6 +32,10 @@ class _Bands:
         strip, down = pieces(end - first)
         start, stop = strips.start - (first_row - first) * pitch, strips.stop - (last_row - last) * pitch
         return strips.owner[strip], start[strip] + down * pitch, stop[strip] + down * pitch
+
+    def fold_bytes(self, addresses: Array) -> Array:
+        rows, columns = np.divmod(addresses, self._pitch)
+        return (np.searchsorted(self._tops, rows, "right") - 1) * self._pitch + columns
 
     def unfold(self, starts: Array, stops: Array) -> tuple[Array, Array]:
         """The runs of the memory that these disjoint ones of the folded memory stand for, in order."""
@@ -89,10 +94,19 @@ class Atoms:
         self.atom, self.footprint = np.divmod(pairs, self.first_of_group[-1])
         """Each atom with each footprint that holds it, in order of atom."""
 
-    @property
-    def is_held(self) -> Array:
-        """For each atom, whether any footprint holds it."""
-        return np.bincount(self.atom, minlength=self.count) > 0
+    @cached_property
+    def _by_footprint(self) -> tuple[Array, Array]:
+        order = np.argsort(self.footprint)
+        return self.atom[order], np.searchsorted(self.footprint[order], np.arange(self.first_of_group[-1] + 1))
+
+    def of(self, footprint: int) -> Array:
+        """The atoms that it holds."""
+        atoms, starts = self._by_footprint
+        return atoms[starts[footprint] : starts[footprint + 1]]
+
+    def at(self, addresses: Array) -> Array:
+        """The atom of each of these bytes."""
+        return self._atom_of_interval[np.searchsorted(self._cuts, self._bands.fold_bytes(addresses), "right") - 1]
 
     def within(self, footprints: Array | int) -> Array:
         """For each atom, whether any of these footprints holds it."""

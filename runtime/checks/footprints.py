@@ -123,6 +123,19 @@ class Footprints:
         start, stop = address + offset * self.dtype.bits // 8, address + self.dtype.bytes(offset + length[owner])
         return Strips(owner + first_number, start, stop, lines[owner])
 
+    @cached_property
+    def _forms(self) -> Array:
+        return distinct((*self.shape.T, *self.strides.T), len(self))[1]
+
+    def place(self, number: int, origin: int) -> tuple[int, int]:
+        """Footprints with one place are the same bytes, each counted from its own origin."""
+        return self._forms.item(number), self.address.item(number) - origin
+
+    def addresses(self, number: int) -> Array:
+        """Of each element of one footprint, in its shape."""
+        axes = zip(np.indices(self.shape[number].tolist(), sparse=True), self.strides[number], strict=True)
+        return self.address[number] + self.dtype.bytes(sum(index * stride for index, stride in axes))
+
     def view(self, number: int, marks: Array, start: int = 0) -> Array:
         """One footprint's part of an array that has a byte for each element of the memory from byte `start` on."""
         offset = self.dtype.elements(self.address.item(number) - start)
@@ -137,7 +150,6 @@ class Footprints:
             shape: list[int] = self.shape[number].tolist()
             if math.prod(shape) > extent[number]:
                 return number
-            offsets = np.dot(self.strides[number], np.indices(shape).reshape(len(shape), -1))
-            if len(np.unique(offsets)) < len(offsets):
+            if len(sorted_set(self.addresses(number).ravel())) < math.prod(shape):
                 return number
         return None

@@ -11,7 +11,6 @@ from xdsl.ir import SSAValue
 from ...dialects.machine import Memory
 from ..isa.dma import Copy
 from ..trace import Core
-from ..trace.lanes import Array
 from .crossings import Crossings
 from .finding import Place
 from .flow import BOTH_NIBBLES, LABELS
@@ -46,8 +45,6 @@ class Finds:
         """For each touch, the first use of its buffer."""
         self.is_unwritten = np.zeros(len(touches.use), bool)
         """For each touch, whether it reads bytes that nothing has written to its buffer."""
-        self.atoms = np.zeros(space.atoms.count, bool)
-        """Whether any touch does so in each atom."""
         self.replacements = Replacements(touches) if space.memory in OPERAND_MEMORIES else None
 
     def note(self, history: History) -> None:
@@ -55,7 +52,7 @@ class Finds:
         reads = np.flatnonzero(written.repeat(history.read_count) != self.buffer.take(history.reader))
         if self.space.is_input:
             reads = reads[~self.space.is_content[history.atom_of_reads(reads)]]
-        self.is_unwritten[history.reader[reads]] = self.atoms[history.atom_of_reads(reads)] = True
+        self.is_unwritten[history.reader[reads]] = True
         if self.space.memory is Memory.L0C:  # An Mmad may add to what it finds.
             adders = history.next_writer[written != self.buffer.take(history.next_writer)]
             adders = adders[adders != NOBODY]
@@ -69,16 +66,12 @@ class JunkReads:
 
     def __init__(self, crossings: Crossings) -> None:
         self.crossings = crossings
-        self.atoms: dict[Space, Array] = {}
-        """In GM, which atoms they read."""
         self.replaced = defaultdict[Core, Replaced](dict)
         self._found: dict[Origin, tuple[tuple[int, ...], Place]] = {}
         """The instruction to name, after a rank that does not depend on the order in which cores are added."""
 
     def add(self, finds: Finds, owner: int) -> None:
         space, touches = finds.space, finds.touches
-        if space.memory is Memory.GM:
-            self.atoms[space] = finds.atoms
         unwritten = np.flatnonzero(finds.is_unwritten)
         for number, first in zip(*np.unique(finds.buffer[unwritten], return_index=True), strict=True):
             origin = space.uses[int(number)].access.buffer, Junk.UNWRITTEN

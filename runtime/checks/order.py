@@ -42,7 +42,7 @@ def check_order(launch: Launch, summary: Summary, uses: list[Use]) -> Iterator[F
     for scripts, teams in _teams(summary, crossings, uses).items():
         survey.add(scripts, teams)
     survey.finish()
-    yield from survey.races.findings() or check_unwritten(uses, transfers, survey.reads)
+    yield from survey.races.findings() or check_unwritten(uses, spaces, survey.reads)
     yield from (finding for core in summary.scripts for finding in survey.flags.get(core, ()))
     yield from check_counters(crossings)
     yield from check_modes(crossings)

@@ -5,7 +5,7 @@ is one, the kernel runs on marks in place of values. A core's marks soon repeat,
 and so is each *passage*: the steps from one touch of GM or cross-core flag to the next.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, pairwise
 from operator import itemgetter
@@ -25,6 +25,7 @@ from .flow import flow
 from .footprints import sorted_set
 from .gm_marks import SOUND, GlobalMarks, Marks
 from .junk import Junk, JunkReads, leaves_filler
+from .spaces import Space
 from .uses import Use
 
 _GM_CELL = 0
@@ -74,14 +75,16 @@ class _Passage:
 
 
 class _Run:
-    def __init__(self, uses: list[Use], transfers: Mapping[Instruction, Use], reads: JunkReads) -> None:
-        self.transfers, self.reads, self.variants = transfers, reads, reads.crossings.variants
+    def __init__(self, uses: list[Use], spaces: list[Space], reads: JunkReads) -> None:
+        self.reads, self.variants = reads, reads.crossings.variants
+        spaces = [space for space in spaces if space.memory is Memory.GM]
+        self.transfers = {use.site.op: use for space in spaces for use in space.uses}
         self.uses: dict[Instruction, list[Use]] = {}
         for use in uses:
             self.uses.setdefault(use.site.op, []).append(use)
         self.gm = {
-            buffer: GlobalMarks(space, buffer, reads)
-            for space in sorted(reads.atoms, key=lambda space: space.number)
+            buffer: GlobalMarks(space, buffer, reads.mark(buffer))
+            for space in spaces
             for buffer in dict.fromkeys(use.access.buffer for use in space.uses)
         }
         self._whole = {dma.slot_or_buffer(use.access.pointer) for use in uses}
@@ -214,19 +217,17 @@ class _Run:
             self._memo.clear()
 
 
-def check_unwritten(uses: list[Use], transfers: Mapping[Instruction, Use], reads: JunkReads) -> Iterator[Finding]:
-    """`uses` are those of the variants, and `transfers` has the use of GM by every run of an op."""
+def check_unwritten(uses: list[Use], spaces: list[Space], reads: JunkReads) -> Iterator[Finding]:
+    """`uses` are those of the variants."""
     reads.add_filler(uses)
     if not reads.first:
         return
-    run = _Run(uses, transfers, reads)
+    run = _Run(uses, spaces, reads)
     run.run()
     for marks in run.gm.values():
-        if not marks.space.is_output:
-            continue
-        for use, lane, offsets in marks.remaining_stores():
-            (buffer, junk), reader = reads.origin(int(marks.marks[offsets[0]]))
-            span = use.span(marks.dtype.bytes(int(offsets.min())), marks.dtype.bytes(int(offsets.max()) + 1))
-            message = f"stores {len(offsets):,} values in {span} that come from {junk} {name_of(buffer)}"
+        for use, lane, addresses, mark in marks.remaining_stores():
+            (buffer, junk), reader = reads.origin(mark)
+            span = use.span(int(addresses.min()), int(addresses.max()) + marks.dtype.bytes(1))
+            message = f"stores {len(addresses):,} values in {span} that come from {junk} {name_of(buffer)}"
             fault = Fault.STALE if junk is Junk.STALE else Fault.UNWRITTEN
             yield Finding(fault, Place.of(use.site, lane), message, span, reader, _ADVICE[junk].format(reader))
