@@ -80,3 +80,18 @@ def test_atoms_equal_sets_of_bytes(seed):
         assert {byte for ends in shared for byte in range(*ends)} == set(offsets[first]) & set(offsets[second])
     overlapping = (number for number, held in enumerate(offsets) if len(set(held)) < len(held))
     assert footprints.first_to_overlap_itself() == next(overlapping, None)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_tiles_of_one_matrix_are_cut_into_atoms_like_any_other_bytes(seed):
+    """Some run past the end of a row, and the last is one line over many rows."""
+    random, pitch = np.random.default_rng(seed), 12
+    shapes, strides = [*random.integers(1, 12, size=(7, 2)), (1, 70)], [(pitch, 1)] * 8
+    footprints = Footprints(I8, random.integers(150, size=8), np.array(shapes), np.array(strides))
+    atoms, held = Atoms([footprints]), [set(footprints.addresses(number).flat) for number in range(8)]
+    for byte, atom in enumerate(atoms.at(np.arange(atoms.end))):
+        assert [atom in atoms.of(number) for number in range(8)] == [byte in each for each in held]
+    for number, each in enumerate(held):
+        starts, stops = atoms.intervals(atoms.within(number))
+        assert starts.tolist() == sorted(byte for byte in each if byte - 1 not in each)
+        assert stops.tolist() == sorted(byte + 1 for byte in each if byte + 1 not in each)
