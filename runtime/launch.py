@@ -10,7 +10,7 @@ import numpy as np
 from xdsl.dialects import func, scf
 from xdsl.ir import SSAValue
 
-from ..dialects import dma
+from ..dialects import dma, sync
 from ..dialects.errors import CapacityError, KernelError, LimitError
 from ..dialects.machine import Chip, Memory
 from ..dialects.spec.storage import Bytes, Storage
@@ -21,7 +21,7 @@ from .timing.profile import Profile
 from .trace import Trace
 from .trace.lanes import Array, Shortened, any_lane, in_lane
 from .trace.limits import MAX_INDEX, MAX_STREAMED_INSTRUCTIONS, too_many_instructions
-from .trace.ordering import Ordering
+from .trace.ordering import Ordering, require_few_crossings
 from .values import Memories, execute
 
 PART_INSTRUCTIONS = 2**21
@@ -132,6 +132,7 @@ class Launch:
             yield self.trace
             return
         sizes, first = self._sizes, 0
+        require_few_crossings(self.traced(only=sync.CrossCoreOp))  # Before the time is spent.
         for stop in range(1, len(sizes) + 1):
             if stop == len(sizes) or sum(sizes[first : stop + 1]) > PART_INSTRUCTIONS:
                 yield (trace := self.traced(cores=range(first, stop)))

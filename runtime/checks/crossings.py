@@ -5,6 +5,7 @@ Only the sets and waits themselves are traced for this, so a position in one of 
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -183,5 +184,6 @@ def _ordering(launch: Launch, scripts: dict[Core, Script]) -> Ordering:
 def _at_crossings(script: Script) -> tuple[Array, Array]:
     """A core's own clocks as each of its crossings starts, and once it is done."""
     positions = script.crossings
-    clocks = OwnClocks(Script(script.variants, script.rows[: positions.max(initial=NOTHING) + 1]).wiring())
+    up_to_the_last = replace(script, rows=script.rows[: positions.max(initial=NOTHING) + 1])
+    clocks = OwnClocks(up_to_the_last.wiring())
     return clocks.at_start(positions, slice(None)), clocks.when_done(positions)

@@ -1,5 +1,7 @@
 """An order in which each core's instructions can run, or the waits that are never released."""
 
+from dataclasses import replace
+
 from ..trace import Core, Trace
 from ..trace.ordering import awaited
 from .finding import CheckError, Fault, Finding, Place
@@ -20,9 +22,10 @@ def _reordered(core: Core, script: Script) -> Script:
     if wiring.is_in_order:
         return script
     order, stuck = wiring.executable_order(int(variants.chip.timing.queue_depth))
-    if stuck := [position for position in stuck if wiring.source[position] == len(wiring)] or stuck:
-        raise CheckError([waits_for_ever(script.place(core, x), variants, script.rows[x]) for x in stuck])
-    return Script(variants, script.rows[order], order)
+    if stuck:
+        hopeless = [position for position in stuck if wiring.source[position] == len(wiring)]
+        raise CheckError([waits_for_ever(script.place(core, x), variants, script.rows[x]) for x in hopeless or stuck])
+    return replace(script, rows=script.rows[order], issued=order)
 
 
 def waits_for_ever(place: Place, trace: Trace, row: int) -> Finding:

@@ -75,12 +75,10 @@ class GlobalMarks:
         meets_unwritten = self._unwritten and None in found and not self._is_given[atoms].all()
         if not meets_unwritten and not any(store.marks for store in stores):
             return SOUND
-        address, storage = use.footprints.address.item(footprint), self.space.storage
+        address = origin = use.footprints.address.item(footprint)
+        if self.space.storage and self.space.is_input:  # All its matrices have their filler in the same places.
+            origin -= address % self.dtype.bytes(self.space.storage.matrix_size)
         layers = ((x.use, x.use.footprints.place(x.footprint, address), x.marks) for x in stores)
-        # An input's matrices all have their filler in the same places.
-        origin = (
-            address - address % self.dtype.bytes(storage.matrix_size) if storage and self.space.is_input else address
-        )
         key = use, use.footprints.place(footprint, origin), *layers
         if key not in self._collages:
             if len(self._collages) == _MOST_COLLAGES:

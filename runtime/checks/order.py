@@ -34,12 +34,13 @@ def check_order(launch: Launch, summary: Summary, uses: list[Use]) -> Iterator[F
         yield from deadlock.findings
         return
     transfers = {use.site.op: use for use in each_use(uses_of(summary.transfers)) if use.access.memory is Memory.GM}
-    on_chip_or_kept = (use if use.access.memory is not Memory.GM else transfers.get(use.site.op) for use in uses)
-    spaces = list(spaces_of(launch, filter(None, on_chip_or_kept)))
+    # In GM, the use by every run stands in for that by the variants. A plain input has none.
+    followed = (transfers.get(use.site.op) if use.access.memory is Memory.GM else use for use in uses)
+    spaces = list(spaces_of(launch, filter(None, followed)))
     for space in spaces:
         yield from check_argument(launch, space)
     survey = _Survey([space for space in spaces if space.uses], crossings)
-    for scripts, teams in _teams(summary, crossings, uses).items():
+    for scripts, teams in _teams(crossings.scripts, uses).items():
         survey.add(scripts, teams)
     survey.finish()
     yield from survey.races.findings() or check_unwritten(uses, spaces, survey.reads)
@@ -48,19 +49,21 @@ def check_order(launch: Launch, summary: Summary, uses: list[Use]) -> Iterator[F
     yield from check_modes(crossings)
 
 
-def _teams(summary: Summary, crossings: Crossings, uses: list[Use]) -> dict[tuple[Script, ...], list[list[Core]]]:
+def _teams(scripts: dict[Core, Script], uses: list[Use]) -> dict[tuple[Script, ...], list[list[Core]]]:
     """The cores that share memories on the chip, by their scripts. Each is alone, unless any reaches into another's."""
     on_chip = ((Core(use.site.kind, 0), use.access) for use in uses if use.access.memory is not Memory.GM)
     is_shared = any(owner_of(core, access) != core for core, access in on_chip)
     teams, by_scripts = defaultdict[Hashable, list[Core]](list), defaultdict[tuple[Script, ...], list[list[Core]]](list)
-    for core in summary.scripts:
+    for core in scripts:
         teams[core.family if is_shared else core].append(core)
     for team in teams.values():
-        by_scripts[tuple(crossings.scripts[core] for core in team)].append(team)
+        by_scripts[tuple(scripts[core] for core in team)].append(team)
     return by_scripts
 
 
 class _Survey:
+    """Looks for races, reads of junk and misused events, team by team. It gathers the touches of GM for the end."""
+
     def __init__(self, spaces: list[Space], crossings: Crossings) -> None:
         self.crossings = crossings
         self.races, self.reads = Races(crossings), JunkReads(crossings)
@@ -103,9 +106,9 @@ class _Survey:
             self._examine(gathered.space, 0, gathered.parts)
 
     def _examine(self, space: Space, owner: int, parts: Sequence[Touches | None]) -> None:
-        if not any(parts):
+        if not (parts := [part for part in parts if part is not None]):
             return
-        touches = Touches.merged(list(filter(None, parts)))
+        touches = Touches.merged(parts)
         pairs, finds = Pairs(space, touches, self.races), Finds(space, touches)
         for history in histories(space, touches):
             pairs.note(history)

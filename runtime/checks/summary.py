@@ -27,6 +27,8 @@ class Script:
     """A core's instructions. They are known by their positions here."""
 
     variants: Trace
+    tags: Array
+    """The `tag_of` each variant."""
     rows: Array
     """Each one's row in `variants`."""
     issued: Array | None = None
@@ -34,8 +36,7 @@ class Script:
 
     def wiring(self) -> Wiring:
         """It takes ten times the script's memory, so it is not kept."""
-        tags = self.variants.column(tag_of, np.int64)
-        return Wiring.of(self.variants, self.variants.site_numbers.take(self.rows), tags.take(self.rows))
+        return Wiring.of(self.variants, self.variants.site_numbers.take(self.rows), self.tags.take(self.rows))
 
     @cached_property
     def crossings(self) -> Array:
@@ -108,9 +109,9 @@ class Summariser:
             row_of[catalogue.numbers] = np.arange(site.rows.start, site.rows.stop)
             if catalogue.keeps_addresses:
                 transfers.add_site(catalogue.op, catalogue.runs(), catalogue.kind)
-        scripts: dict[Core, Script] = {}
+        scripts, tags = dict[Core, Script](), variants.column(tag_of, np.int64)
         while self._cores:
             (dtype, numbers), cores = self._cores.popitem()
-            scripts |= dict.fromkeys(cores, Script(variants, row_of.take(np.frombuffer(numbers, dtype))))
+            scripts |= dict.fromkeys(cores, Script(variants, tags, row_of.take(np.frombuffer(numbers, dtype))))
         cores = (Core(kind, number) for kind in CoreKind for number in range(variants.launched(kind)))
         return Summary(variants, transfers.sites, {core: scripts[core] for core in cores})

@@ -22,7 +22,8 @@ MAX_INDEX_BYTES = 2**30
 MAX_CARRIED_STEPS = 2**20
 """Ops evaluated one iteration at a time, for loops that carry values."""
 MAX_RUNS = 2**25
-"""Separate runs of bytes that the checks tell apart in one buffer. A tile of an output has one for each row."""
+"""Separate runs of bytes that the checks tell apart in one buffer. A tile has one, or a few, if its lines have the
+buffer's usual stride, and else one for each line."""
 MAX_DATA_BYTES = 8 * 2**30
 """Of GM, in a run with values. A profile and a check hold no data, and have no such limit."""
 

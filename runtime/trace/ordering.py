@@ -75,15 +75,19 @@ class DeadlockError(KernelError):
         return KernelError, (str(self),)
 
 
+def require_few_crossings(trace: Trace) -> None:
+    if sum(site.scope.size for site in trace.sites if isinstance(site.op, sync.CrossCoreOp)) > MAX_CROSSINGS:
+        raise LimitError(
+            f"the kernel sets or waits for cross-core flags more than {MAX_CROSSINGS:,} times, which is the limit"
+        )
+
+
 class Ordering:
     """Each core's instructions as a stream, and one interleaving of the streams that keeps every flag."""
 
     def __init__(self, trace: Trace) -> None:
         self.trace, self._is_reordered = trace, False
-        if sum(site.scope.size for site in trace.sites if isinstance(site.op, sync.CrossCoreOp)) > MAX_CROSSINGS:
-            raise LimitError(
-                f"the kernel sets or waits for cross-core flags more than {MAX_CROSSINGS:,} times, which is the limit"
-            )
+        require_few_crossings(trace)
         tags = trace.column(tag_of, np.int64)
         shared: list[tuple[Array, Array, Wiring, Array | slice]] = []
         wirings: dict[Core, Wiring] = {}
