@@ -1,8 +1,9 @@
 """Vector arithmetic and rearrangements."""
 
+import math
 from abc import ABC
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -221,13 +222,16 @@ class Reduction(Repeated[vector.ReductionOp]):
             self.source(op.src, op.src_block_stride, op.src_repeat_stride),
         )
 
-    @property
+    @cached_property
     def _group_size(self) -> int:
         return dtype_of(self.op.src).elements(vector.REPEAT_BYTES) // self.op.results_per_repeat
 
     def groups(self, src: Array, filler: float) -> Array:
         """By repeat, result and element, with `filler` for the elements past the count."""
-        groups = np.full((len(src), self.op.results_per_repeat, self._group_size), filler, src.dtype)
+        shape = len(src), self.op.results_per_repeat, self._group_size
+        if src.size == math.prod(shape):
+            return src.reshape(shape)
+        groups = np.full(shape, filler, src.dtype)
         groups.reshape(len(src), -1)[:, : src[0].size] = src.reshape(len(src), -1)
         return groups
 
@@ -236,10 +240,11 @@ class Reduction(Repeated[vector.ReductionOp]):
         combine, decode = _COMBINERS[combiner], decoder(dtype)
 
         def reduce(dst: Array, src: Array) -> None:
-            values = self.groups(decode(src).astype(dtype.numpy), combiner.identity)
-            while values.shape[-1] > 1:
-                values = combine(values[..., ::2], values[..., 1::2])
-            dst[...] = dtype.encode(values[:, : dst.shape[1], 0])
+            groups = self.groups(decode(src).astype(dtype.numpy, copy=False), combiner.identity)
+            values = groups.reshape(-1)
+            for _ in range(groups.shape[-1].bit_length() - 1):  # A tree of neighbours, which lie in the same group.
+                values = combine(values[::2], values[1::2])
+            dst[...] = dtype.encode(values.reshape(len(dst), -1)[:, : dst.shape[1]])
 
         return reduce
 

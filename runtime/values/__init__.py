@@ -4,8 +4,8 @@ import mmap
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import repeat
+from functools import cache, cached_property
+from itertools import islice, repeat
 from typing import IO, Any, cast
 
 import numpy as np
@@ -24,8 +24,8 @@ from ..trace.wiring import Role
 POISON = 0xFF
 """What unwritten memory holds. It is NaN in every float type that has one."""
 _LARGE_BYTES = 2**21
-_CHUNK = 2**15
-"""How many instructions have their fields converted from NumPy to Python at a time, which bounds the memory."""
+_CHUNK = 2**13
+"""How many of a core's instructions have their fields converted to Python at a time, which bounds the memory."""
 
 
 def owner_of(core: Core, access: Access) -> Core:
@@ -72,51 +72,68 @@ class Memories:
 
 def execute(ordering: Ordering, memories: Memories, until: int | None = None) -> None:
     """Runs the whole launch, or stops after the instruction in row `until`."""
-    executors = {site: site.effect.executor() for site in ordering.trace.sites if site.effect}
+
+    @cache
+    def runner_of(number: int) -> _Runner:
+        return _Runner(ordering.trace.sites[number], memories)
+
+    steps = {stream: _steps(stream, runner_of) for stream in ordering.streams}
     with np.errstate(all="ignore"):  # Kernels rightly compute on filler that they never store.
         for stream, start, stop in ordering.segments:
             last = np.flatnonzero(stream.rows[start:stop] == (-1 if until is None else until))
             stop = start + int(last[0]) + 1 if len(last) else stop
-            for first in range(start, stop, _CHUNK):
-                _run(ordering.trace.sites, executors, stream, slice(first, min(first + _CHUNK, stop)), memories)
+            work = int(np.count_nonzero(stream.wiring.role[start:stop] == Role.WORK))
+            for _ in islice(steps[stream], work):
+                pass
             if len(last):
                 return
 
 
-def _run(
-    sites: list[Site], executors: dict[Site, Callable[..., None]], stream: Stream, span: slice, memories: Memories
-) -> None:
-    is_work = stream.wiring.role[span] == Role.WORK
-    numbers, rows = stream.wiring.site[span][is_work], stream.rows[span][is_work]
-    steps: dict[int, Iterator[None]] = {}
-    for number, position, count in zip(*np.unique(numbers, return_index=True, return_counts=True), strict=True):
-        site = sites[int(number)]
-        lanes = slice(rows[position] - site.first, rows[position] - site.first + count)
-        steps[int(number)] = _steps(site, executors[site], lanes, stream.core, memories)
-    for number in numbers.tolist():
-        next(steps[number])
+class _Runner:
+    """Runs the lanes of one site."""
+
+    def __init__(self, site: Site, memories: Memories) -> None:
+        assert site.effect is not None
+        self.site, self.memories, self.executor = site, memories, site.effect.executor()
+        self.accesses, self.scalars = site.effect.accesses, site.effect.scalars
+        self.addresses = [site.scope[access.pointer] for access in self.accesses]
+
+    def steps(self, core: Core, first_row: int, count: int) -> Iterator[None]:
+        """Runs one more lane each time that it is asked."""
+        op, lanes = self.site.op, slice(first_row - self.site.first, first_row - self.site.first + count)
+
+        def part(value: Lanes) -> Lanes:
+            return cast(Array, value)[lanes] if isinstance(value, np.ndarray) else value
+
+        def views(access: Access, address: Lanes) -> Iterator[Array]:
+            raw, buffer = access.dtype.raw, self.memories.under(core, access)
+            shapes = zip(*(_each(part(size)) for size in access.shape), strict=False)
+            strides = zip(*(_each(part(stride) * raw.itemsize) for stride in access.strides), strict=False)
+            return map(np.ndarray, shapes, repeat(raw), repeat(buffer), _each(part(address)), strides)
+
+        is_empty = sum(part(access.nbytes) == 0 for access in self.accesses)
+        scalars = (_each(part(scalar)) for scalar in self.scalars)
+        lanes_of_arguments = zip(*map(views, self.accesses, self.addresses), *scalars, strict=False)
+        for skips in _each(is_empty):
+            try:
+                arguments = next(lanes_of_arguments)
+            except (TypeError, ValueError):
+                raise KernelError(located(op, f"{op.name} on {core} reaches outside its memory")) from None
+            yield None if skips else self.executor(*arguments)
 
 
-def _steps(site: Site, executor: Callable[..., None], lanes: slice, core: Core, memories: Memories) -> Iterator[None]:
-    """Runs one more of the site's lanes each time that it is asked."""
-    effect = site.effect
-    assert effect is not None
+def _each(value: Lanes) -> Iterator[Any]:
+    return iter(cast(Array, value).tolist()) if isinstance(value, np.ndarray) else repeat(value)
 
-    def each(value: Lanes) -> Iterator[Any]:
-        return iter(cast(Array, value)[lanes].tolist()) if isinstance(value, np.ndarray) else repeat(value)
 
-    def views(access: Access) -> Iterator[Array]:
-        raw = access.dtype.raw
-        shapes = zip(*map(each, access.shape), strict=False)
-        strides = zip(*(each(stride * raw.itemsize) for stride in access.strides), strict=False)
-        buffer = memories.under(core, access)
-        return map(np.ndarray, shapes, repeat(raw), repeat(buffer), each(site.scope[access.pointer]), strides)
-
-    is_empty = sum(access.nbytes == 0 for access in effect.accesses)
-    lanes_of_arguments = zip(*map(views, effect.accesses), *map(each, effect.scalars), strict=False)
-    for skips in each(is_empty):
-        try:
-            arguments = next(lanes_of_arguments)
-        except (TypeError, ValueError):
-            raise KernelError(located(site.op, f"{site.op.name} on {core} reaches outside its memory")) from None
-        yield None if skips else executor(*arguments)
+def _steps(stream: Stream, runner_of: Callable[[int], _Runner]) -> Iterator[None]:
+    """Runs one more of a core's instructions, other than flags, each time that it is asked."""
+    for first in range(0, len(stream.rows), _CHUNK):
+        span = slice(first, first + _CHUNK)
+        is_work = stream.wiring.role[span] == Role.WORK
+        sites, rows = stream.wiring.site[span][is_work], stream.rows[span][is_work]
+        numbers, positions, counts = np.unique(sites, return_index=True, return_counts=True)
+        lanes = zip(numbers.tolist(), rows[positions].tolist(), counts.tolist(), strict=True)
+        steps = {number: runner_of(number).steps(stream.core, row, count) for number, row, count in lanes}
+        for number in sites.tolist():
+            yield next(steps[number])
