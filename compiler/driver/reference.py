@@ -53,6 +53,8 @@ _TOLERANCES = {32: 1e-4, 16: 2**-6, 8: 2**-2}
 """Of a float result, as a share of its largest value, by its bits. f16, the finest of its size, has its own."""
 _SUM_ERROR, _HF32_SUM_ERROR = 1e-5, 2**-9
 """Of a float sum, as a share of the largest in its matrix."""
+_STRIP_COLUMNS, _COMPARED_AT_ONCE = 512, 2**16
+"""So that little is held in f64 at a time."""
 
 
 def reference_results(plan: Plan, buffers: list[Bytes], lean: int = 0) -> list[Values] | None:
@@ -156,17 +158,24 @@ def _of_group(array: Values, group: int, rows: slice | None) -> Values:
 
 
 def _weighted(problem: LayerProblem, arrays: dict[str, Values], name: str) -> Values:
-    """A times one matrix of weights, with their scales."""
-    a, b, form = arrays["a"].astype(np.float64), arrays[name].astype(np.float64), problem.form
+    """A times one matrix of weights, with their scales. The weights are widened a strip of columns at a time."""
+    a, form = arrays["a"].astype(np.float64), problem.form
     stretch = np.arange(problem.k) // (MX_BLOCK if problem.mode is Mode.MX else form.scale_depth or problem.k)
     if "a_scales" in arrays:
-        a = a * arrays["a_scales"].astype(np.float64)[:, stretch]
-    if form.offsets:
-        b = b + arrays[f"{name}_offsets"].astype(np.float64)[stretch]
-    if f"{name}_scales" in arrays:
-        width = SCALE_BLOCK if form.scales is Scales.BLOCKS else 1
-        b = b * arrays[f"{name}_scales"].astype(np.float64)[stretch].repeat(width, axis=1)[:, : b.shape[1]]
-    return a @ (_rounded(b, problem.a.dtype).astype(np.float64) if form.scales is Scales.WEIGHTS else b)
+        a *= arrays["a_scales"].astype(np.float64)[:, stretch]
+    product = np.empty((len(a), arrays[name].shape[1]))
+    scale_columns: Values = np.arange(product.shape[1]) // (SCALE_BLOCK if form.scales is Scales.BLOCKS else 1)
+    for start in range(0, product.shape[1], _STRIP_COLUMNS):
+        strip = slice(start, start + _STRIP_COLUMNS)
+        b = arrays[name][:, strip].astype(np.float64)
+        if form.offsets:
+            b += arrays[f"{name}_offsets"][:, strip].astype(np.float64)[stretch]
+        if f"{name}_scales" in arrays:
+            b *= arrays[f"{name}_scales"][:, scale_columns[strip]].astype(np.float64)[stretch]
+        product[:, strip] = a @ (
+            _rounded(b, problem.a.dtype).astype(np.float64) if form.scales is Scales.WEIGHTS else b
+        )
+    return product
 
 
 def _product(problem: Problem, operands: Sequence[Values]) -> Values:
@@ -206,12 +215,16 @@ def _rounded(values: Values, dtype: DType) -> Values:
 
 def relative_error(got: Values, expected: Values) -> float:
     """The largest difference, as a share of the largest finite value expected. Infinities and NaNs must be equal."""
-    got, expected = got.astype(np.float64), expected.astype(np.float64)
-    finite = np.isfinite(expected)
-    if not np.array_equal(got[~finite], expected[~finite], equal_nan=True) or not np.isfinite(got[finite]).all():
-        return math.inf
-    difference = np.abs(got[finite] - expected[finite]).max(initial=0)
-    return float(difference / np.abs(expected[finite]).max(initial=np.finfo(float).tiny)) if difference else 0.0
+    got, expected = got.reshape(-1), expected.reshape(-1)
+    difference, largest = 0.0, float(np.finfo(float).tiny)
+    for start in range(0, got.size, _COMPARED_AT_ONCE):
+        ours, theirs = (x[start : start + _COMPARED_AT_ONCE].astype(np.float64) for x in (got, expected))
+        finite = np.isfinite(theirs)
+        if not np.array_equal(ours[~finite], theirs[~finite], equal_nan=True) or not np.isfinite(ours[finite]).all():
+            return math.inf
+        difference = max(difference, float(np.abs(ours[finite] - theirs[finite]).max(initial=0)))
+        largest = max(largest, float(np.abs(theirs[finite]).max(initial=0)))
+    return difference / largest
 
 
 def tolerance(plan: Plan) -> float:

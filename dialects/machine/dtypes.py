@@ -100,12 +100,19 @@ class DType:
         """The bits of each value, once rounded. An integer type saturates, and takes NaN as 0."""
         if self.codec:
             return np.asarray(self.codec.encode(values.astype(np.float32, copy=False)))
-        if not self.is_float and (values.dtype != self.numpy or self.bits < 8):
-            if values.dtype.kind != "i" or values.itemsize < 4:
-                values = np.nan_to_num(np.rint(values.astype(np.float64)))
-            values = np.asarray(values.clip(self.integers[0], self.integers[-1]))
-        codes = values.astype(self.numpy, copy=False).view(self.raw)
+        codes = (values if self.is_float else self._saturated(values)).astype(self.numpy, copy=False).view(self.raw)
         return codes if self.bits >= 8 else np.asarray(codes & 2**self.bits - 1)
+
+    def _saturated(self, values: Array) -> Array:
+        lowest, highest = self.integers[0], self.integers[-1]
+        if values.dtype.kind in "iu":
+            held = np.iinfo(values.dtype)
+            if lowest <= held.min and held.max <= highest:
+                return values
+            return np.asarray(values.clip(max(lowest, held.min), min(highest, held.max)))
+        if values.dtype == self.numpy:
+            return values
+        return np.asarray(np.nan_to_num(np.rint(values.astype(np.float64))).clip(lowest, highest))
 
     def decode(self, codes: Array) -> Array:
         return np.asarray(self.codec.decode(codes)) if self.codec else codes.view(self.numpy)
