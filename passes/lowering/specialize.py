@@ -1,5 +1,6 @@
 """Folds a launch's parameters into its kernel."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from xdsl.context import Context
@@ -10,8 +11,8 @@ from xdsl.rewriter import InsertPoint, Rewriter
 
 from ...dialects import tile
 from ...dialects.tile import host
-from ..programs.outline import unused_name
 from ..support.builder import Index, before
+from ..support.symbols import SymbolNames
 from ..support.tidy import tidy
 from ..support.walk import find
 
@@ -26,15 +27,22 @@ class SpecializePass(ModulePass):
     name = "cubeline-specialize"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        launches = find(op, host.LaunchOp)
-        for position, launch in enumerate(launches):
-            kernel = launch.callee
-            if any(later.kernel == launch.kernel for later in launches[position + 1 :]):
-                copy = kernel.clone()
-                copy.sym_name = StringAttr(unused_name(op, kernel.sym_name.data))
-                Rewriter.insert_op(copy, InsertPoint.before(kernel))
-                kernel, launch.kernel = copy, SymbolRefAttr(copy.sym_name)
-            _fold_parameters(kernel, launch.arguments)
+        launches, names = find(op, host.LaunchOp), SymbolNames(op)
+        last_launch = {launch.kernel: launch for launch in launches}
+        callees = {symbol: launch.callee for symbol, launch in last_launch.items()}
+        folded: dict[Hashable, func.FuncOp] = {}
+        for launch in launches:
+            kernel = callees[launch.kernel]
+            if launch is last_launch[launch.kernel]:
+                _fold_parameters(kernel, launch.arguments)
+                continue
+            if (key := (kernel, launch.parameters)) not in folded:
+                folded[key] = kernel.clone()
+                _fold_parameters(folded[key], launch.arguments)
+            copy = folded[key].clone()
+            copy.sym_name = StringAttr(names.new(kernel.sym_name.data))
+            Rewriter.insert_op(copy, InsertPoint.before(kernel))
+            launch.kernel = SymbolRefAttr(copy.sym_name)
 
 
 def _fold_parameters(kernel: func.FuncOp, arguments: dict[str, int]) -> None:

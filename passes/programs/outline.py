@@ -1,16 +1,13 @@
 """Gives each scheduled `tile.matmul` a kernel, and launches that in its place."""
 
 from dataclasses import dataclass
-from itertools import count
 
 from xdsl.builder import ImplicitBuilder
 from xdsl.context import Context
 from xdsl.dialects import func
 from xdsl.dialects.builtin import ModuleOp, SymbolRefAttr
-from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 from xdsl.rewriter import Rewriter
-from xdsl.traits import SymbolTable
 
 from ...dialects.machine import Architecture, Chip, Memory
 from ...dialects.spec.operator import KernelSignature, Operator
@@ -20,6 +17,7 @@ from ...dialects.support.attributes import ParametersAttr, ScheduleAttr, buffer_
 from ...dialects.tile import host
 from ..analysis.footprint import as_computed, patch_elements, with_image_as_a
 from ..analysis.legality import check_schedule
+from ..support.symbols import SymbolNames
 from ..support.tidy import tidy
 from ..support.walk import find
 from .layer import LayerProgram
@@ -40,6 +38,7 @@ class OutlinePass(ModulePass):
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
         kernels: dict[tuple[KernelSignature, Schedule], func.FuncOp] = {}
+        names = SymbolNames(op)
         for compute in find(op, host.KernelOp):
             if compute.schedule is None or not compute.is_static:
                 continue
@@ -47,7 +46,7 @@ class OutlinePass(ModulePass):
             compute.schedule = ScheduleAttr(schedule)
             key = binding.signature, schedule.structure
             if key not in kernels:
-                kernels[key] = build_kernel(*key, target_of(compute).arch, name=unused_name(op, "kernel"))
+                kernels[key] = build_kernel(*key, target_of(compute).arch, name=names.new("kernel"))
                 op.body.block.add_op(kernels[key])
             replace_with_launch(compute, kernels[key], binding)
 
@@ -98,11 +97,6 @@ def replace_with_launch(compute: host.KernelOp, kernel: func.FuncOp, binding: Bi
     )
     launch.location = compute.location
     Rewriter.replace_op(compute, launch)
-
-
-def unused_name(module: Operation, stem: str) -> str:
-    names = (f"{stem}{number or ''}" for number in count())
-    return next(name for name in names if SymbolTable.lookup_symbol(module, name) is None)
 
 
 def build_kernel(
