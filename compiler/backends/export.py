@@ -110,10 +110,10 @@ def _is_quick_to_simulate(plan: Plan) -> bool:
     if any(step.schedule is None for step in plan.steps):
         return True
     left = MAX_SIMULATED_INSTRUCTIONS
-    for step in plan.steps:
-        if not step.launch.runs_at_most(left):
+    for launch in dict.fromkeys(step.launch for step in plan.steps):
+        if not launch.runs_at_most(left):
             return False
-        left -= step.launch.trace.size
+        left -= launch.trace.size
     return True
 
 

@@ -19,7 +19,7 @@ from ..driver.selection import POLICIES, suited_to
 from ..driver.tables import Tables
 from ..problems.attention import Attention
 from ..problems.description import Description
-from ..reports import lines, terminal
+from ..reports import lines, terminal, words
 from ..reports.report import Report
 from .options import add_json, add_shapes, add_source, pins_of, print_json, source_of, tables_of
 
@@ -143,6 +143,6 @@ def _show(reports: dict[str, Report], arguments: argparse.Namespace, more: dict[
     if not arguments.advice and any(kernel.problem for kernel in report.kernels):
         print("\nTo simulate what to try next, add --advice.")
     for wanted, listed in ((arguments.ir, lines.annotated_lines), (arguments.instructions, lines.instruction_lines)):
-        for number, kernel in enumerate(report.kernels if wanted else (), 1):
-            print(f"\nKernel {number}" if len(report.kernels) > 1 else "")
+        for kernel, numbers in words.numbered(report.kernels if wanted else ()).items():
+            print(f"\n{words.kernels_numbered(numbers)}" if len(report.kernels) > 1 else "")
             sys.stdout.writelines(f"{line}\n" for line in listed(kernel))

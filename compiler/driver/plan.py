@@ -152,7 +152,7 @@ def entry_of(module: ModuleOp) -> func.FuncOp:
 
 
 def plan_for(entry: func.FuncOp, shapes: Sequence[tuple[int, ...]], selector: Selector) -> Plan:
-    planner = _Planner(selector)
+    planner = _Planner(selector, entry)
     for number, (argument, given) in enumerate(zip(entry.args, shapes, strict=True)):
         declared = host.shape_of(argument.type)
         shape = tuple(convert(f"each size of argument {number}", size, int) for size in given)
@@ -172,8 +172,8 @@ def plan_for(entry: func.FuncOp, shapes: Sequence[tuple[int, ...]], selector: Se
 
 
 class _Planner:
-    def __init__(self, selector: Selector) -> None:
-        self.selector, self.plan = selector, Plan()
+    def __init__(self, selector: Selector, entry: func.FuncOp) -> None:
+        self.selector, self.operator_selector, self.plan = selector, selector.for_operators_in(entry), Plan()
         self.values: dict[SSAValue, Any] = {}
         """A Tensor, or an int."""
         self._wholes: dict[host.ConcatOp, Tensor] = {}
@@ -255,7 +255,7 @@ class _Planner:
 
     def _operator(self, op: host.OperatorOp, operands: list[Tensor]) -> Tensor:
         computed = op.operator_for([operand.storage for operand in operands])
-        decision, result = self.selector.decide_operator(op, computed), self.plan.new_tensor(computed.result)
+        decision, result = self.operator_selector.decide_operator(op, computed), self.plan.new_tensor(computed.result)
         launch = self._shared(launch_of_operator(computed, decision.schedule, target_of(op)))
         self.plan.steps.append(Step(launch, (*operands, result), tuple(operands), None, decision, computed))
         return result

@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, cast
 
 from xdsl.context import Context
 from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Operation
 from xdsl.passes import ModulePass
 
 from ...dialects.errors import CubelineError, InputError, ScheduleError
@@ -25,6 +26,7 @@ from ...dialects.tile import host
 from ...passes.analysis.footprint import with_image_as_a
 from ...passes.analysis.legality import check_schedule, check_supported
 from ...passes.programs.operators import check_operator_schedule
+from ...passes.support.walk import find
 from ..policies import operators
 from ..policies.decision import Decision, Pins
 from ..policies.reserves import clear_of_reserves
@@ -112,18 +114,21 @@ class Selector:
         except CubelineError as error:
             raise type(error)(located(op, str(error))) from None
 
+    def for_operators_in(self, function: Operation) -> "Selector":
+        """Beside a product, the pins are that one's."""
+        has_product = any(not isinstance(op, host.ElementwiseOp) for op in find(function, host.ComputeOp))
+        return replace(self, pins={}) if has_product else self
+
     def decide_operator(self, op: host.OperatorOp, operator: Operator) -> Decision:
-        """The op's own schedule, or else a new one. Beside a product, the pins are that one's."""
+        """The op's own schedule, or else a new one. Ask the selector that `for_operators_in` gives."""
         chip = target_of(op)
-        kernels = (x for x in (op.parent_op() or op).walk() if isinstance(x, host.ComputeOp))
-        pins: Pins = self.pins if all(isinstance(x, host.ElementwiseOp) for x in kernels) else {}
         try:
             if op.schedule:
-                replace(self, pins=pins).check_pins(op)
+                self.check_pins(op)
                 check_operator_schedule(operator, op.schedule.data, chip)
                 return Decision(op.schedule.data)
             if (operator, chip) not in self._decided:
-                self._decided[operator, chip] = operators.decide(operator, chip, pins)
+                self._decided[operator, chip] = operators.decide(operator, chip, self.pins)
             return self._decided[operator, chip]
         except CubelineError as error:
             raise type(error)(located(op, str(error))) from None
@@ -135,11 +140,13 @@ class Selector:
 
     def apply(self, module: ModuleOp) -> None:
         """Schedules each op whose shapes are static."""
+        for_operators_in = cache(self.for_operators_in)
         for op in module.walk():
             if isinstance(op, host.ComputeOp) and op.is_static:
                 op.schedule = ScheduleAttr(self.decide_for(op, op.problem).schedule)
             elif isinstance(op, host.OperatorOp) and op.is_static:
-                op.schedule = ScheduleAttr(self.decide_operator(op, op.operator).schedule)
+                selector = for_operators_in(op.parent_op() or op)
+                op.schedule = ScheduleAttr(selector.decide_operator(op, op.operator).schedule)
 
 
 def _check_signature(policy: Policy) -> None:

@@ -1,6 +1,6 @@
 """The values of a program's tables, on which its instructions depend."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...dialects.errors import InputError
+from ...runtime.launch import Launch
 from .arrays import as_array, packed, random_array
 from .plan import Plan, Step
 
@@ -36,7 +37,10 @@ def with_tables(plan: Plan, names: Sequence[str], given: Tables) -> Plan:
     if not any(step.launch.table_positions for step in plan.steps):
         return plan
 
+    launches: dict[Hashable, Launch] = {}
+
     def filled(step: Step) -> Step:
+        """Steps that shared a launch still do, if their tables are equal."""
         for position, table in step.computed.tables.items() if step.computed else ():
             tensor = step.operands[position]
             if tensor.buffer in contents:
@@ -46,7 +50,8 @@ def with_tables(plan: Plan, names: Sequence[str], given: Tables) -> Plan:
         tensors = {position: step.arguments[position] for position in step.launch.table_positions}
         known = {position: x for position, x in tensors.items() if x.buffer in contents}
         tables = {position: contents[x.buffer][x.offset :].view(x.storage.dtype.numpy) for position, x in known.items()}
-        return replace(step, launch=replace(step.launch, tables=tables))
+        key = step.launch, *((position, values.tobytes()) for position, values in tables.items())
+        return replace(step, launch=launches.setdefault(key, replace(step.launch, tables=tables)))
 
     steps = [filled(step) for step in plan.steps]
     arguments = {name: plan.arguments[number] for name, number in numbers.items()}

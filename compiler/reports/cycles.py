@@ -218,11 +218,16 @@ class ProgramCycles:
     tables: tuple[str, ...] = ()
     """The values that the times are for, of each argument that steers a kernel."""
 
+    def __post_init__(self) -> None:
+        """Equal kernels become one object, so that what a view derives from it is derived once."""
+        first: dict[KernelReport, KernelReport] = {}
+        object.__setattr__(self, "kernels", tuple(first.setdefault(kernel, kernel) for kernel in self.kernels))
+
     @property
     def cycles(self) -> int:
         return sum(kernel.cycles for kernel in self.kernels)
 
-    @property
+    @cached_property
     def time_us(self) -> float:
         return sum(kernel.time_us for kernel in self.kernels)
 

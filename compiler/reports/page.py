@@ -53,8 +53,10 @@ class Page:
     def html(self) -> str:
         import jinja2
 
-        kernels = [kernel for report in self.reports.values() for kernel in report.kernels]
-        detail = detail_within(MAX_SLICES, kernels)
+        tabs = list(zip_longest(*(report.kernels for report in self.reports.values())))
+        sections = words.numbered(tabs)
+        sides = [[kernels[side] for kernels in sections] for side in range(len(self.reports))]
+        detail = detail_within(MAX_SLICES, [kernel for side in sides for kernel in side if kernel])
         environment = jinja2.Environment(
             autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
@@ -62,15 +64,15 @@ class Page:
             words=words,
             asset=asset,
             reports=self.reports,
-            tabs=list(zip_longest(*(report.kernels for report in self.reports.values()))),
+            tabs=tabs,
+            sections=sections,
+            section_of={number: section for section, numbers in enumerate(sections.values()) for number in numbers},
             detail=detail,
             settings=dict.fromkeys(map(words.setting, self.reports.values())),
             roles_of=_roles_of,
             lanes_of=_lanes_of,
             plotly=(resources.files("plotly") / "package_data/plotly.min.js").read_text(encoding="utf-8"),
-            data=_packed(
-                [[_kernel_data(kernel, detail) for kernel in report.kernels] for report in self.reports.values()]
-            ),
+            data=_packed([[kernel and _kernel_data(kernel, detail) for kernel in side] for side in sides]),
         )
 
     def _repr_html_(self) -> str:

@@ -26,8 +26,8 @@ class Report(ProgramCycles):
 
         longest = max((kernel.time_us for kernel in self.kernels), default=0)
         least = min(_NEGLIGIBLE_SHARE * self.time_us, longest)
-        kernels = (replace(x, advice=advice_for(x)) if x.time_us >= least else x for x in self.kernels)
-        return replace(self, kernels=tuple(kernels))
+        advised = {x: replace(x, advice=advice_for(x)) for x in dict.fromkeys(self.kernels) if x.time_us >= least}
+        return replace(self, kernels=tuple(advised.get(kernel, kernel) for kernel in self.kernels))
 
     def save_trace(self, path: str | PathLike[str]) -> None:
         """Writes a Chrome trace, which Perfetto opens."""

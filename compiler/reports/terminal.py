@@ -18,6 +18,8 @@ from .words import (
     duration,
     figures,
     gain,
+    kernels_numbered,
+    numbered,
     percent,
     printable,
     schedule_rows,
@@ -70,8 +72,8 @@ def summary(report: ProgramCycles, *, per_core: bool = False) -> RenderableType:
     parts = [Text.assemble((counted(len(report.kernels), "kernel"), "bold"), setting), _verdict(report)]
     if report.kernels:
         parts += ["", _shares(report)]
-    for number, kernel in enumerate(report.kernels, 1):
-        parts += ["", *_kernel(kernel, f"Kernel {number}: ", "", per_core)]
+    for kernel, numbers in numbered(report.kernels).items():
+        parts += ["", *_kernel(kernel, f"{kernels_numbered(numbers)}: ", "", per_core)]
     return Group(*parts)
 
 

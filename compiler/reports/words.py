@@ -1,14 +1,17 @@
 """Figures and schedules in the words that every view uses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
-from typing import cast
+from typing import TypeVar, cast
 
 from ...dialects.spec.schedule import Engine, Schedule
 from .cycles import Advice, KernelReport, ProgramCycles, Suggestion
 from .stalls import Blocker
 
 _NOT_OPTIONS = ("template", "cores", "engine", "l1", "l0", "stages", "tiling_key")
+_MOST_NUMBERS = 6
+
+Item = TypeVar("Item")
 
 
 def printable(name: str) -> str:
@@ -121,3 +124,19 @@ def spelled(value: object) -> str:
         if isinstance(value, tuple)
         else str(value).replace("True", "on").replace("False", "off")
     )
+
+
+def numbered(items: Iterable[Item]) -> dict[Item, list[int]]:
+    """Each different item, with its places counted from 1."""
+    places: dict[Item, list[int]] = {}
+    for number, item in enumerate(items, 1):
+        places.setdefault(item, []).append(number)
+    return places
+
+
+def kernels_numbered(numbers: Sequence[int]) -> str:
+    """Such as `Kernel 2`, or `Kernels 2, 5 and 8` for ones that do the same."""
+    *others, last = map(str, numbers)
+    if len(numbers) > _MOST_NUMBERS:
+        others, last = others[: _MOST_NUMBERS - 1], f"{len(numbers) - _MOST_NUMBERS + 1:,} more"
+    return f"Kernels {', '.join(others)} and {last}" if others else f"Kernel {last}"

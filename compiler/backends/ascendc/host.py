@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from ....dialects.dma import slot_alignment
 from ....dialects.machine import Memory, round_up
+from ....dialects.spec.schedule import Schedule
+from ....runtime.launch import Launch
 from ....runtime.trace.limits import MAX_INDEX
 from ...driver.bias import bias_limits
 from ...driver.plan import Plan, Step, Tensor
@@ -78,8 +80,9 @@ def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bo
     host = Host(open_sizes(plan) if generic else OpenSizes())
     names = Names("are_within_bounds", "constants", "launch", "sizes", "stream", "workspace")
     result_names = ["result"] * len(plan.results)
+    limits = _bias_limits(plan)
     host.inputs = [
-        replace(_array(host, names.new(x), y), limit=_bias_limit(plan, y))
+        replace(_array(host, names.new(x), y), limit=limits.get(y.buffer))
         for x, y in zip(argument_names, plan.arguments, strict=True)
     ]
     host.results = [_array(host, names.new(x), y) for x, y in zip(result_names, plan.results, strict=True)]
@@ -87,10 +90,12 @@ def host_of(plan: Plan, name: str, argument_names: Sequence[str], *, generic: bo
     scratch = expr("workspace") + host.workspace_bytes
     host.workspace_bytes += max((step.launch.workspace_bytes for step in plan.steps), default=0)
 
+    written: dict[tuple[Launch, Schedule | None], Kernel] = {}
     for number, step in enumerate(plan.steps):
-        free = _free_parameters(step, host.open) if generic else {}
-        kernel = kernel_of(step.launch, free, _trust_in(step, host.open, generic, is_sound))
-        if not kernel.blocks:
+        if (key := (step.launch, step.schedule)) not in written:
+            free = _free_parameters(step, host.open) if generic else {}
+            written[key] = kernel_of(step.launch, free, _trust_in(step, host.open, generic, is_sound))
+        if not (kernel := written[key]).blocks:
             continue
         if kernel not in host.kernels:
             own_name = step.launch.kernel.sym_name.data
@@ -121,9 +126,13 @@ def _array(host: Host, name: str, tensor: Tensor) -> Array:
     return Array(name, tensor, list(map(text_of, host.open.shape_of(tensor))), text_of(host.open.bytes_of(tensor)))
 
 
-def _bias_limit(plan: Plan, argument: Tensor) -> int | None:
-    limits = (item for step in plan.steps for item in bias_limits(step).items())
-    return min((limit for tensor, limit in limits if tensor.buffer == argument.buffer), default=None)
+def _bias_limits(plan: Plan) -> dict[int, int]:
+    """The strictest for each buffer that has any."""
+    limits: dict[int, int] = {}
+    for step in plan.steps:
+        for tensor, limit in bias_limits(step).items():
+            limits[tensor.buffer] = min(limit, limits.get(tensor.buffer, limit))
+    return limits
 
 
 def _place_buffers(host: Host, plan: Plan) -> dict[int, Expr]:

@@ -53,8 +53,8 @@ class Project:
     def options(self) -> dict[str, str]:
         """For Huawei's compiler, each with its reason."""
         options = {"--cce-auto-sync=off": "The kernels place every flag themselves, and more would only add time."}
-        launches = [call.step.launch for call in self.host.calls]
-        ops = [op for launch in launches for op in launch.kernel.walk()]
+        launches = {call.step.launch for call in self.host.calls}
+        ops = [op for kernel in {launch.kernel for launch in launches} for op in kernel.walk()]
         if any(isinstance(op, Move) and (memory_of(op.src), memory_of(op.dst)) == (UB, Memory.L1) for op in ops):
             options["-DENABLE_CV_COMM_VIA_SSBUF=true"] = "Without it, a copy from UB to L1 goes through GM."
         takes_scratch = any(x.peak_bytes.get(UB, 0) > self.chip.usable(UB, is_mixed=False) for x in launches)
@@ -63,9 +63,9 @@ class Project:
         return options
 
     def files(self) -> dict[str, bytes]:
-        templates = _templates()
+        templates, options = _templates(), self.options
         files = {
-            name.removesuffix(".jinja"): templates.get_template(name).render(vars(self), options=self.options).encode()
+            name.removesuffix(".jinja"): templates.get_template(name).render(vars(self), options=options).encode()
             for name in templates.list_templates(["jinja"])
         }
         if self.host.constants:
