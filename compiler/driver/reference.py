@@ -53,7 +53,7 @@ _TOLERANCES = {32: 1e-4, 16: 2**-6, 8: 2**-2}
 """Of a float result, as a share of its largest value, by its bits. f16, the finest of its size, has its own."""
 _SUM_ERROR, _HF32_SUM_ERROR = 1e-5, 2**-9
 """Of a float sum, as a share of the largest in its matrix."""
-_STRIP_COLUMNS, _COMPARED_AT_ONCE = 512, 2**16
+_STRIP_COLUMNS, _ELEMENTS_AT_ONCE = 512, 2**16
 """So that little is held in f64 at a time."""
 
 
@@ -77,9 +77,13 @@ def evaluate(problem: Problem, operands: Sequence[Values], lean: int = 0) -> Val
     with np.errstate(all="ignore"):
         if isinstance(problem, LayerProblem):
             return _layer(problem, operands, inputs, lean)
-        total = _product(problem, operands) if problem.k else np.zeros(())
-        result = _rounded(_finished(problem, total, inputs, lean), problem.c.dtype)
-    return np.broadcast_to(result, (problem.batch, problem.m, problem.n)).reshape(problem.result.shape)
+        result = np.empty((problem.batch, problem.m, problem.n), problem.c.dtype.numpy)
+        total = _leaning(problem, _product(problem, operands) if problem.k else np.zeros((1, 1, 1)), lean)
+        step = max(_ELEMENTS_AT_ONCE // max(problem.batch * problem.n, 1), 1)
+        for rows in (slice(start, start + step) for start in range(0, problem.m, step)):
+            sums, *others = (x if x.shape[1] == 1 else x[:, rows] for x in (total, *inputs))
+            result[:, rows] = _rounded(_finished(problem, sums, others), problem.c.dtype)
+    return result.reshape(problem.result.shape)
 
 
 def _evaluate_operator(operator: Operator, operands: Sequence[Values]) -> Values:
@@ -112,11 +116,15 @@ def _attended(problem: AttentionProblem, arrays: dict[str, Values]) -> Values:
     return result.astype(problem.out_dtype.numpy)
 
 
-def _finished(problem: Problem, total: Values, inputs: Sequence[Values], lean: int) -> Values:
+def _leaning(problem: Problem, total: Values, lean: int) -> Values:
+    if not lean or not problem.accumulator.is_float:
+        return total
+    share = _HF32_SUM_ERROR if problem.mode is Mode.HF32 else _SUM_ERROR
+    return total + lean * share * np.abs(total[np.isfinite(total)]).max(initial=0)
+
+
+def _finished(problem: Problem, total: Values, inputs: Sequence[Values]) -> Values:
     """The epilogue's result, before it is rounded to C's type."""
-    if lean and problem.accumulator.is_float:
-        share = _HF32_SUM_ERROR if problem.mode is Mode.HF32 else _SUM_ERROR
-        total = total + lean * share * np.abs(total[np.isfinite(total)]).max(initial=0)
     exact = total if problem.accumulator.is_float else total.astype(np.int64)  # From which a cast wraps.
     types = problem.epilogue.types(problem.accumulator, [storage.dtype for storage in problem.inputs])
     return _stepped(problem.epilogue, types, exact.astype(problem.accumulator.numpy), inputs)
@@ -143,8 +151,8 @@ def _layer(problem: LayerProblem, operands: Sequence[Values], inputs: Sequence[V
         rows = slice(start, start := start + size)
         own = {name: _of_group(array, group, rows if name[0] == "a" else None) for name, array in named.items()}
         total = np.hstack([_weighted(problem, own, name) for name in ("b", "up") if name in own])
-        wide = _finished(problem, total, [_of_group(x, group, rows if x.shape[1] > 1 else None) for x in inputs], lean)
-        wide = np.broadcast_to(wide, total.shape)
+        others = [_of_group(x, group, rows if x.shape[1] > 1 else None) for x in inputs]
+        wide = np.broadcast_to(_finished(problem, _leaning(problem, total, lean), others), total.shape)
         if problem.gate is not None:
             types = problem.gate.types(problem.before_gate, [problem.before_gate])
             wide = _stepped(problem.gate, types, wide[:, : problem.half], [wide[:, problem.half :]])
@@ -217,8 +225,8 @@ def relative_error(got: Values, expected: Values) -> float:
     """The largest difference, as a share of the largest finite value expected. Infinities and NaNs must be equal."""
     got, expected = got.reshape(-1), expected.reshape(-1)
     difference, largest = 0.0, float(np.finfo(float).tiny)
-    for start in range(0, got.size, _COMPARED_AT_ONCE):
-        ours, theirs = (x[start : start + _COMPARED_AT_ONCE].astype(np.float64) for x in (got, expected))
+    for start in range(0, got.size, _ELEMENTS_AT_ONCE):
+        ours, theirs = (x[start : start + _ELEMENTS_AT_ONCE].astype(np.float64) for x in (got, expected))
         finite = np.isfinite(theirs)
         if not np.array_equal(ours[~finite], theirs[~finite], equal_nan=True) or not np.isfinite(ours[finite]).all():
             return math.inf
