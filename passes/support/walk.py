@@ -5,13 +5,15 @@ from functools import cache
 from typing import TypeVar, cast
 
 from xdsl.dialects import func, scf
-from xdsl.dialects.builtin import ModuleOp
+from xdsl.dialects.builtin import MemRefType, ModuleOp, StringAttr
 from xdsl.ir import Block, Operation, SSAValue
 
+from ...dialects.machine import Memory
 from ...dialects.support.instruction import CoresOp, ancestors, section_of
 from ...dialects.tile.host import LaunchOp
 
 OpT = TypeVar("OpT", bound=Operation)
+_IN_GM = StringAttr(Memory.GM)
 
 
 def functions_in(module: ModuleOp) -> list[func.FuncOp]:
@@ -20,8 +22,15 @@ def functions_in(module: ModuleOp) -> list[func.FuncOp]:
 
 def launches_of(kernel: func.FuncOp) -> list[dict[str, int]]:
     """The parameters of each. A kernel that nothing launches has one, with none."""
-    launches = find(kernel.parent_op() or kernel, LaunchOp)
+    hosts = (op for op in kernel.parent.ops if not _takes_only_pointers(op)) if kernel.parent else ()
+    launches = (op for host in hosts for op in find(host, LaunchOp))
     return [op.arguments for op in launches if op.kernel.root_reference == kernel.sym_name] or [{}]
+
+
+def _takes_only_pointers(op: Operation) -> bool:
+    """As a kernel does, which launches nothing and is far larger than its host function."""
+    kinds = op.function_type.inputs.data if isinstance(op, func.FuncOp) else ()
+    return bool(kinds) and all(isinstance(kind, MemRefType) and kind.memory_space == _IN_GM for kind in kinds)
 
 
 def ops_in(root: Operation) -> list[Operation]:
