@@ -1,6 +1,7 @@
 """Lowered kernels, each compiled on first use and then reused for every shape."""
 
-from itertools import accumulate
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from xdsl.context import Context
@@ -16,6 +17,7 @@ from ...passes.analysis.footprint import as_computed
 from ...passes.pipeline import KERNEL_PASSES
 from ...passes.programs.outline import bind, bind_operator, build_kernel
 from ...runtime.launch import Launch
+from ...runtime.timing.memory import Cache
 from ...runtime.trace.lanes import Array
 
 _MAX_KERNELS = 256
@@ -55,7 +57,22 @@ def _assumed_tables(computed: Problem | Operator) -> dict[int, Array]:
     return {position: np.array(table.assumed) for position, table in computed.tables.items()}
 
 
-def held_in_l2(recent: list[int], sizes: list[int], chip: Chip) -> list[int]:
-    """Of buffers in order of use, the most recent that fit whole."""
-    totals = accumulate(sizes[number] for number in reversed(recent))
-    return recent[len(recent) - sum(total <= chip.l2_bytes for total in totals) :]
+class L2Contents:
+    """Of the buffers that were used, the most recent that fit whole."""
+
+    def __init__(self, sizes: Sequence[int], chip: Chip, used: Iterable[int] = ()) -> None:
+        self._sizes, self._free = sizes, chip.l2_bytes
+        self._held = OrderedDict[int, int]()
+        """The size of each by its number, the oldest first."""
+        self.use(used)
+
+    def use(self, buffers: Iterable[int]) -> None:
+        for number in dict.fromkeys(buffers):
+            self._free += self._held.pop(number, 0) - self._sizes[number]
+            self._held[number] = self._sizes[number]
+        while self._free < 0:
+            self._free += self._held.popitem(last=False)[1]
+
+    def cache_for(self, buffers: Iterable[int]) -> Cache:
+        """What a kernel finds that takes these as its arguments."""
+        return Cache(frozenset(position for position, number in enumerate(buffers) if number in self._held))

@@ -32,7 +32,7 @@ from ..reports.files import as_path
 from ..reports.report import Report
 from .arrays import as_arrays, like, packed
 from .bias import require_room_for_bias
-from .kernels import held_in_l2
+from .kernels import L2Contents
 from .lowering import lower
 from .memory import check_memory
 from .parsing import new_context, parse
@@ -235,15 +235,14 @@ class Program:
         if convert("cache", cache, str) not in ("cold", "warm"):
             raise InputError(f"cache is cold or warm, not {cache!r}")
         plan, kernels = self.plan(shapes, **tables), list[KernelReport]()
-        recent = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)] if cache == "warm" else []
+        inputs = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)]
+        l2 = L2Contents(plan.sizes, self.chip, inputs if cache == "warm" else ())
         text = functools.cache(lambda: str(self.module_after(generic=True)))
         timed, full = functools.cache(_timed), as_flag("full", full)
         for step in plan.steps:
-            held = held_in_l2(recent, plan.sizes, self.chip)
-            warm = frozenset(position for position, number in enumerate(step.buffers) if number in held)
-            profile = timed(step.launch, Cache(warm), may_extend=step.problem is not None and not full)
+            profile = timed(step.launch, l2.cache_for(step.buffers), may_extend=step.problem is not None and not full)
             kernels.append(KernelReport(step.launch, profile, step.problem, step.schedule, text, step.operator))
-            recent = [number for number in held if number not in step.buffers] + list(dict.fromkeys(step.buffers))
+            l2.use(step.buffers)
         return Report(self.chip, cache, tuple(kernels), tuple(described(plan)))
 
     def export(

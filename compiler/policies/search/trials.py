@@ -13,10 +13,9 @@ from ....dialects.machine import Chip, CoreKind
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import Schedule
 from ....passes.analysis.legality import check_schedule
-from ....runtime.timing.memory import Cache
 from ....runtime.timing.profile import Profile
 from ....runtime.timing.steady_state import EXTENSION_ERROR, within_budget
-from ...driver.kernels import held_in_l2, launch_of
+from ...driver.kernels import L2Contents, launch_of
 from ..decision import Candidate
 from ..reserves import takes_reserved_l1
 from .doubts import CUBE_BARRIER_DOUBT_US, Launched, Pace, launch_setbacks_us, mixed_doubt_us, with_guesses_at
@@ -37,7 +36,7 @@ def profile_of(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) 
     arguments = list(range(len(launch.buffers) - 1)) if is_warm else []
     if schedule.transposed and not problem.convolution:
         arguments[:2] = reversed(arguments[:2])
-    cache = Cache(frozenset(held_in_l2(arguments, [x.nbytes for x in launch.buffers], chip)))
+    cache = L2Contents([x.nbytes for x in launch.buffers], chip, arguments).cache_for(range(len(launch.buffers)))
     return within_budget(launch, lambda launch: launch.profile(cache))
 
 
