@@ -97,7 +97,8 @@ class Atoms:
     @cached_property
     def _by_footprint(self) -> tuple[Array, Array]:
         order = np.argsort(self.footprint)
-        return self.atom[order], np.searchsorted(self.footprint[order], np.arange(self.first_of_group[-1] + 1))
+        counts = np.bincount(self.footprint, minlength=int(self.first_of_group[-1]))
+        return self.atom[order], np.append(0, counts.cumsum())
 
     def of(self, footprint: int) -> Array:
         """The atoms that it holds."""

@@ -133,8 +133,10 @@ class Footprints:
 
     def addresses(self, number: int) -> Array:
         """Of each element of one footprint, in its shape."""
-        axes = zip(np.indices(self.shape[number].tolist(), sparse=True), self.strides[number], strict=True)
-        return self.address[number] + self.dtype.bytes(sum(index * stride for index, stride in axes))
+        offsets = np.zeros((), np.int64)
+        for count, stride in zip(self.shape[number], self.strides[number], strict=True):
+            offsets = np.add.outer(offsets, np.arange(int(count)) * stride)
+        return self.address[number] + self.dtype.bytes(offsets)
 
     def view(self, number: int, marks: Array, start: int = 0) -> Array:
         """One footprint's part of an array that has a byte for each element of the memory from byte `start` on."""
