@@ -29,5 +29,6 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.output:
         save(arguments.output, [matrix])
     else:
-        for row in matrix.astype(np.float64).reshape(-1, matrix.shape[-1] if matrix.size > 1 else 1).tolist():
-            print(*(f"{value:>10.0f}" if value.is_integer() else f"{value:>10.5g}" for value in row))
+        for row in matrix.reshape(-1, matrix.shape[-1] if matrix.size > 1 else 1):
+            values: list[float] = row.astype(np.float64).tolist()
+            print(" ".join([f"{value:>10.0f}" if value.is_integer() else f"{value:>10.5g}" for value in values]))

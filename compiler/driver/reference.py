@@ -99,21 +99,23 @@ def _attended(problem: AttentionProblem, arrays: dict[str, Values]) -> Values:
     """A head at a time, since all the scores together can be far larger than the operands."""
     result, sharing = np.zeros(problem.result.shape, np.float32), problem.heads // problem.kv_heads
     masks = np.broadcast_to(arrays.get("mask", np.float32(0)), (*result.shape[:3], problem.kv_len))
-    for sequence, head in np.ndindex(*result.shape[:2]):
+    for sequence, kv_head in np.ndindex(len(result), problem.kv_heads):
         length = int(arrays["kv_lengths"][sequence]) if "kv_lengths" in arrays else problem.kv_len
-        k, v = (
-            x[sequence, head // sharing, :length].astype(np.float32)
-            for x in (arrays["k"], arrays.get("v", arrays["k"]))
-        )
-        scores = arrays["q"][sequence, head].astype(np.float32) @ k.T * np.float32(problem.scale)
-        scores += masks[sequence, head, :, :length].astype(np.float32)
-        if problem.scoring.causal:
-            scores[~np.tri(problem.q_len, length, length - problem.q_len, bool)] = -np.inf
-        largest = scores.max(-1, keepdims=True, initial=-np.inf)
-        weights = np.exp(scores - largest)
-        weights = np.where(largest == -np.inf, 0, weights / weights.sum(-1, keepdims=True))
-        result[sequence, head] = weights @ v[:, : problem.value_dim]
+        k, v = (x[sequence, kv_head, :length].astype(np.float32) for x in (arrays["k"], arrays.get("v", arrays["k"])))
+        for head in range(kv_head * sharing, (kv_head + 1) * sharing):
+            scores = arrays["q"][sequence, head].astype(np.float32) @ k.T * np.float32(problem.scale)
+            scores += masks[sequence, head, :, :length].astype(np.float32)
+            if problem.scoring.causal:
+                scores[~np.tri(problem.q_len, length, length - problem.q_len, bool)] = -np.inf
+            result[sequence, head] = _softmax(scores) @ v[:, : problem.value_dim]
     return result.astype(problem.out_dtype.numpy)
+
+
+def _softmax(scores: Values) -> Values:
+    """A row that sees nothing gets zeros."""
+    largest = scores.max(-1, keepdims=True, initial=-np.inf)
+    weights = np.exp(scores - largest)
+    return np.where(largest == -np.inf, 0, weights / weights.sum(-1, keepdims=True))
 
 
 def _leaning(problem: Problem, total: Values, lean: int) -> Values:
@@ -209,7 +211,10 @@ def _convolved(image: Values, weights: Values, sliding: Sliding) -> Values:
     span = [(taps - 1) * gap + 1 for taps, gap in zip(weights.shape[2:], sliding.dilation, strict=True)]
     steps = (slice(None, None, step) for step in (*sliding.stride, *sliding.dilation))
     windows = sliding_window_view(padded, span, axis=(2, 3))[:, :, *steps]
-    return np.einsum("nchwij,fcij->nfhw", windows, weights, optimize=True)
+    result = np.empty((len(image), len(weights), *windows.shape[2:4]), image.dtype)
+    for number, own in enumerate(windows):  # `einsum` copies the windows, which are many times an image's size.
+        result[number] = np.einsum("chwij,fcij->fhw", own, weights, optimize=True)
+    return result
 
 
 def _rounded(values: Values, dtype: DType) -> Values:
