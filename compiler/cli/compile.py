@@ -3,6 +3,7 @@
 import argparse
 
 from ..driver.lowering import STAGES
+from ..driver.printing import text_of
 from ..reports.files import write_text
 from .options import add_json, add_source, print_json, program_of
 
@@ -16,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    text = f"{program_of(arguments).module_after(arguments.after, generic=arguments.generic)!s}\n"
+    text = text_of(program_of(arguments).module_after(arguments.after, generic=arguments.generic)) + "\n"
     if arguments.output:
         write_text(arguments.output, text)
     if arguments.json:

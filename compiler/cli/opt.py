@@ -17,6 +17,7 @@ from ...passes.lowering.specialize import SpecializePass
 from ..driver.embedding import LowerMatmulsPass
 from ..driver.lowering import LOWERING_PASSES
 from ..driver.parsing import LocatingParser, new_context, read_source, verify
+from ..driver.printing import text_of
 from ..driver.selection import SelectPass
 from ..reports.files import write_text
 from .process import exit_status, guarding_files, spare_the_collector
@@ -60,6 +61,11 @@ class CubelineOpt(xDSLOptMain):
             write_text(self.args.output_file, output.getvalue())
         else:
             sys.stdout.write(output.getvalue())
+
+    def output_resulting_program(self, prog: ModuleOp) -> str:
+        args = self.args
+        is_styled = args.print_op_generic or args.print_no_properties or args.print_debuginfo or args.syntax_highlight
+        return super().output_resulting_program(prog) if is_styled or args.target != "mlir" else f"{text_of(prog)}\n\n"
 
     def _transform(self, text: str, name: str, output: IO[str]) -> None:
         module: ModuleOp = LocatingParser(self.ctx, text, name).parse_module(not self.args.no_implicit_module)

@@ -37,6 +37,7 @@ from .lowering import lower
 from .memory import check_memory
 from .parsing import new_context, parse
 from .plan import Plan, Shapes, entry_of, plan_for
+from .printing import text_of
 from .pytorch import is_tensor, to_array
 from .reference import reference_results
 from .selection import Selector
@@ -139,7 +140,7 @@ class Program:
         work = (op for op in self._source.walk() if isinstance(op, Instruction | host.KernelOp))
         if all(isinstance(op, Instruction) and line_of(op) for op in work) or not host.is_static(self._entry.args):
             return self
-        return Program(parse(str(self.module), "<module>"), Selector())
+        return Program(parse(text_of(self.module), "<module>"), Selector())
 
     def run(
         self,
@@ -237,7 +238,7 @@ class Program:
         plan, kernels = self.plan(shapes, **tables), list[KernelReport]()
         inputs = [*plan.constants, *(tensor.buffer for tensor in plan.arguments)]
         l2 = L2Contents(plan.sizes, self.chip, inputs if cache == "warm" else ())
-        text = functools.cache(lambda: str(self.module_after(generic=True)))
+        text = functools.cache(lambda: text_of(self.module_after(generic=True), with_weights=False))
         timed, full = functools.cache(_timed), as_flag("full", full)
         for step in plan.steps:
             profile = timed(step.launch, l2.cache_for(step.buffers), may_extend=step.problem is not None and not full)
