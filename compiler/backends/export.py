@@ -40,7 +40,7 @@ class Exportable(Protocol):
     def profile(
         self, cache: str = "cold", *, shapes: Shapes | None = None, full: bool = False, **tables: ArrayLike | None
     ) -> Report: ...
-    def load(self, arrays: Sequence[ArrayLike]) -> tuple[Plan, list[Bytes]]: ...
+    def load(self, arrays: Sequence[ArrayLike], *, copy: bool = True) -> tuple[Plan, list[Bytes]]: ...
     def reference(self, *arrays: ArrayLike) -> Any: ...
     def run(self, *arrays: ArrayLike) -> Any: ...
 
@@ -129,7 +129,7 @@ def _sample(program: Exportable, plan: Plan, arrays: Sequence[ArrayLike], is_sou
         is_float = any(result.storage.dtype.is_float for result in plan.results)
         expected, source, limit = program.run(*arrays), "the simulator", _SIMULATOR_TOLERANCE if is_float else 0.0
     results = [expected] if len(plan.results) == 1 else expected
-    buffers = program.load(arrays)[1]
+    buffers = program.load(arrays, copy=False)[1]
     inputs = [buffers[tensor.buffer] for tensor in plan.arguments]
     return Sample(
         inputs, [x.storage.pack(y, copy=False) for x, y in zip(plan.results, results, strict=True)], source, limit

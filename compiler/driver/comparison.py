@@ -46,7 +46,7 @@ def compare(
     plain = Agreement(max(map(relative_error, results, expected), default=0.0), limit)
     if plain.matches or not limit:
         return plain
-    lower, higher = (reference_results(*program.load(arrays), lean) for lean in (-1, 1))
+    lower, higher = (reference_results(*program.load(arrays, copy=False), lean) for lean in (-1, 1))
     if lower is None or higher is None:
         return plain
     error, borderline = 0.0, 0

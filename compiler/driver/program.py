@@ -154,7 +154,7 @@ class Program:
         PyTorch's tensors are taken too, and then the results are tensors.
         A kernel that fails `check` raises a `CheckError`. The results go to `out`, which may be a strided view.
         """
-        plan, buffers = self.load(among_arrays(arrays, self.argument_names, tables))
+        plan, buffers = self.load(among_arrays(arrays, self.argument_names, tables), copy=False)
         outs = None if out is None else _destinations(out, [result.storage for result in plan.results])
         if as_flag("check", check) and (
             findings := self.check(shapes=[tensor.storage.shape for tensor in plan.arguments], **plan.tables)
@@ -186,7 +186,7 @@ class Program:
         The layout is by default the one that the buffer's memory usually has. With no `shape`, a kernel's argument has
         its own, and any other buffer is one row of its elements as they lie.
         """
-        plan, buffers = self._with_lines.load(arrays)
+        plan, buffers = self._with_lines.load(arrays, copy=False)
         place = {"buffer": buffer, "line": line, "core": core, "occurrence": occurrence, "slot": slot, "layout": layout}
         probe = Probe(**convert_fields(Probe, place), shape=None if shape is None else _as_shapes([shape])[0])
         for step in plan.steps:
@@ -203,20 +203,22 @@ class Program:
         For linalg or StableHLO it evaluates the `tile` ops that the import made, so it does not check the import.
         """
         given = among_arrays(arrays, self.argument_names, tables)
-        results = reference_results(*self.load(given, with_reference=True))
+        results = reference_results(*self.load(given, with_reference=True, copy=False))
         return None if results is None else _one_or_tuple(like(arrays, results))
 
-    def load(self, arrays: Sequence[ArrayLike], *, with_reference: bool = False) -> tuple[Plan, list[Bytes]]:
+    def load(
+        self, arrays: Sequence[ArrayLike], *, with_reference: bool = False, copy: bool = True
+    ) -> tuple[Plan, list[Bytes]]:
         """The plan for these arguments, and GM as the first kernel finds it.
 
-        An argument that no kernel writes may be a read-only view of the caller's array.
+        Without `copy`, an argument that no kernel writes may be a read-only view of the caller's array.
         """
         given = as_arrays(arrays)
         plan = self.plan_of(given)
         self.check_size(plan, with_reference=with_reference)
         filled, written = dict(plan.constants), plan.written_buffers()
         for number, (tensor, array) in enumerate(zip(plan.arguments, given, strict=True)):
-            filled[tensor.buffer] = packed(number, array, tensor.storage, copy=tensor.buffer in written)
+            filled[tensor.buffer] = packed(number, array, tensor.storage, copy=copy or tensor.buffer in written)
         return plan, [
             filled[i] if i in filled else np.full(size, POISON, np.uint8) for i, size in enumerate(plan.sizes)
         ]

@@ -54,8 +54,9 @@ def test_results_share_memory_with_nothing(program, method):
 
 def test_an_argument_is_not_copied_if_it_already_lies_as_in_gm(program):
     given = arguments()
-    plan, buffers = program.load(given)
-    assert np.shares_memory(buffers[plan.arguments[0].buffer], given[0])
+    for copy in (False, True):
+        plan, buffers = program.load(given, copy=copy)
+        assert np.shares_memory(buffers[plan.arguments[0].buffer], given[0]) != copy
 
 
 def test_a_kernel_that_writes_its_input_leaves_the_callers_array():
