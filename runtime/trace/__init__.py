@@ -1,5 +1,6 @@
 """Expands a lowered kernel into the instructions that each core issues."""
 
+import weakref
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
@@ -114,7 +115,9 @@ class Trace:
             raise UnsupportedError(located(kernel, "a kernel is one block; write its branches with scf.if"))
         self.scope = Scope(kernel.body.block, None, 1, parameters)
         self.scope.tables, self.scope.shortened, self.scope.cores = tables or {}, shortened or {}, cores
+        weakref.finalize(self, self.scope.release).atexit = False
         self._most_instructions = most_instructions
+        self._owner: Trace | None = None
         self.sites: list[Site] = []
         self.allocations: list[tuple[dma.AllocOp, Scope]] = []
         self.size = self._promised = 0
@@ -182,6 +185,7 @@ class Trace:
         """The same instructions, with what they cost on a chip that differs only in its timing."""
         other = copy(self)
         other.chip, other.sites, other.size = chip, [], 0
+        other._owner = self  # Its scopes live as long as it does.
         for site in self.sites:
             other.add_site(site.op, site.scope, site.kind)
         return other

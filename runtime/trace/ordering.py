@@ -42,6 +42,7 @@ class Stream:
 
     @cached_property
     def crossings(self) -> list[Crossing]:
+        require_few_crossings(self.all_signals.trace)
         positions, by_number = self.wiring.crossings, self.all_signals.by_number
         is_wait = self.wiring.role[positions] == Role.CROSS_WAIT
         signals = map(by_number.__getitem__, self.signals.tolist())
@@ -87,13 +88,13 @@ class Ordering:
 
     def __init__(self, trace: Trace) -> None:
         self.trace, self._is_reordered = trace, False
-        require_few_crossings(trace)
         tags = trace.column(tag_of, np.int64)
-        shared: list[tuple[Array, Array, Wiring, Array | slice]] = []
+        by_length: dict[int, list[tuple[Array, Array, Wiring, Array | slice]]] = {}
         wirings: dict[Core, Wiring] = {}
         ordered: dict[Core, Array] = {}
         for core, rows in trace.programs.items():
             site, tag = trace.site_numbers.take(rows), tags.take(rows)
+            shared = by_length.setdefault(len(rows), [])
             same = next((x for x in reversed(shared) if np.array_equal(site, x[0]) and np.array_equal(tag, x[1])), None)
             if same is None:
                 shared.append(same := (site, tag, *self._wire(core, rows, Wiring.of(trace, site, tag))))

@@ -47,7 +47,7 @@ class Signals:
     """Numbers a launch's signals, channel by channel."""
 
     def __init__(self, trace: Trace, wirings: Mapping[Core, Wiring]) -> None:
-        self._trace, ends_of = trace, cache(self._ends)
+        self.trace, ends_of = trace, cache(self._ends)
         uses = [
             (core, self._channel(core, end), crossings)
             for core, wiring in wirings.items()
@@ -80,13 +80,13 @@ class Signals:
         return {end: np.array(places) for end, places in found.items()}
 
     def _end(self, site: int, flag: int) -> _End:
-        op = cast(sync.CrossCoreOp, self._trace.sites[site].op)
+        op = cast(sync.CrossCoreOp, self.trace.sites[site].op)
         return _End(op.group.data, flag, isinstance(op, sync.CrossWaitOp))
 
     def _channel(self, core: Core, end: _End) -> Channel:
         group, flag, is_wait = end
         if group is sync.Group.ALL:
-            launched = self._trace.launched(core.kind)
+            launched = self.trace.launched(core.kind)
             return Channel(group, flag, core.kind, range(launched), launched)
         is_cube = core.kind is CoreKind.CUBE
         family = core.number if is_cube else core.number // VECTOR_CORES_PER_CUBE
