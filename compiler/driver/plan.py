@@ -90,6 +90,11 @@ class Step:
         return self.problem or self.operator
 
     @property
+    def has_equal_tasks(self) -> bool:
+        """Nothing is known of the tasks of a kernel that does not say what it computes."""
+        return self.operator.has_equal_tasks if self.operator else self.problem is not None
+
+    @property
     def schedule(self) -> Schedule | None:
         return self.decision and self.decision.schedule
 
@@ -249,6 +254,8 @@ class _Planner:
         schedule = decision.schedule
         result = self._result(op.result, problem.result)
         tensors = (*(operands[position] for position in bind(problem, schedule).operands), result)
+        if decision.launch:
+            self._shared(decision.launch)
         launch = self._shared(launch_of(problem, schedule, decision.timed_on or chip))
         self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, decision))
         return result

@@ -233,7 +233,7 @@ class Program:
     ) -> Report:
         """Simulated cycles. With a `warm` cache the arguments start in L2. Each kernel leaves its data there.
 
-        Unless `full`, a product of millions of instructions is extended from a stretch of its steady state.
+        Unless `full`, a kernel of millions of instructions is extended from a stretch of its steady state.
         """
         if convert("cache", cache, str) not in ("cold", "warm"):
             raise InputError(f"cache is cold or warm, not {cache!r}")
@@ -243,7 +243,7 @@ class Program:
         text = functools.cache(lambda: text_of(self.module_after(generic=True), with_weights=False))
         timed, full = functools.cache(_timed), as_flag("full", full)
         for step in plan.steps:
-            profile = timed(step.launch, l2.cache_for(step.buffers), may_extend=step.problem is not None and not full)
+            profile = timed(step.launch, l2.cache_for(step.buffers), may_extend=step.has_equal_tasks and not full)
             kernels.append(KernelReport(step.launch, profile, step.problem, step.schedule, text, step.operator))
             l2.use(step.buffers)
         return Report(self.chip, cache, tuple(kernels), tuple(described(plan)))

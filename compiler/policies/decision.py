@@ -6,6 +6,7 @@ from typing import Any
 
 from ...dialects.machine import Chip
 from ...dialects.spec.schedule import Schedule
+from ...runtime.launch import Launch
 
 Pins = Mapping[str, Any]
 """Schedule fields that the user has fixed. A policy honours or refuses each, and alters none."""
@@ -43,3 +44,5 @@ class Decision:
     """Whether any of them was simulated in part, and extended."""
     timed_on: Chip | None = None
     """The target with another library's overheads added, if the schedule stands in for that library's kernel."""
+    launch: Launch | None = field(default=None, compare=False, repr=False)
+    """The chosen trial's, inside a compiled program, so that a profile or a check need not trace it again."""

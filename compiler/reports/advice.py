@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ...dialects.errors import CubelineError
@@ -11,6 +12,7 @@ from ...dialects.spec.problem import Problem
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Storage
 from ...passes.programs.outline import bind
+from ...runtime.launch import Launch
 from ...runtime.timing.memory import Cache
 from ...runtime.timing.steady_state import within_budget
 from ..driver.kernels import launch_of, launch_of_operator
@@ -65,7 +67,8 @@ def _advice_for_operator(kernel: KernelReport, operator: Operator) -> Advice:
     chip = kernel.launch.chip
     schedule = operators.decide(operator, chip, {}).schedule
     launch = replace(launch_of_operator(operator, schedule, chip), tables=kernel.launch.tables)
-    time_us = launch.profile(kernel.profile.memory.cache).time_us
+    time = partial(Launch.profile, cache=kernel.profile.memory.cache)
+    time_us = (within_budget(launch, time) if operator.has_equal_tasks else time(launch)).time_us
     if (speedup := kernel.time_us / time_us) < _WORTHWHILE:
         return Advice((), (_SEARCHED,))
     return Advice((Suggestion(_SEARCHED, _HOW_TO_SEARCH, time_us, speedup, is_per_row=False),), ())

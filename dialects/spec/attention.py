@@ -168,6 +168,10 @@ class AttentionProblem(Operator):
         return {len(self.arrays) - 1: _Lengths(self.batch, self.kv_len)} if self.scoring.has_lengths else {}
 
     @property
+    def has_equal_tasks(self) -> bool:
+        return not self.signature.causal
+
+    @property
     def signature(self) -> AttentionSignature:
         layouts = {"mask": self._mask_layout} if self.scoring.has_mask else {}
         arrays = self._named | {"out": self.result}

@@ -41,3 +41,8 @@ class Operator(ABC):
     def tables(self) -> dict[int, Table]:
         """The operands whose values steer the kernel, by position."""
         return {}
+
+    @property
+    def has_equal_tasks(self) -> bool:
+        """Whether some of its kernel's tasks can stand for the rest, in an estimate of its time."""
+        return True

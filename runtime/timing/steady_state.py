@@ -1,112 +1,32 @@
-"""Times a long kernel from its start, a stretch of its steady state, and its end.
-
-The kernel runs twice with the middle of its longest loop left out, once with more iterations kept than the other time.
-The difference is what those iterations cost, and the rest are taken to cost the same.
-"""
+"""Times a long kernel from its start, a stretch of its steady state, and its end."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
 from typing import TypeVar
 
-import numpy as np
-from xdsl.dialects import scf
-from xdsl.ir import Operation
-
-from ...dialects import dma
-from ...dialects.machine import CoreKind, Memory
-from ...dialects.support.instruction import CoresOp, Instruction, memory_of, section_of
+from ...dialects.machine import Memory
 from ..launch import Launch
-from ..trace.lanes import KEPT_AT_THE_END, Scope, Shortened
 from ..trace.ordering import DeadlockError
 from .profile import OpUse, PipeUse, Profile, TimedInstruction
+from .stretches import stretches_of
 
 EXTENSION_ERROR = 0.02
 """How far from the whole simulation's an extended time is held to lie."""
-_FEWEST = 64
-"""Iterations in the longer run, at least. Cores drift apart and together again over tens of them, and their rate of
-L2 hits with them, so half as many can be 4% off."""
-_BUDGET = 3_000_000
-"""Instructions in those iterations, at least. Shallow tasks take more rounds to fill L2, and to drift."""
-_SHORT_SHARE = 0.25
-"""Of those iterations, in the shorter run."""
-_WORTHWHILE = 1.5
-"""A loop is shortened if it has this many times the iterations of the longer run."""
 
 Timer = Callable[[Launch], Profile]
 Key = TypeVar("Key", bound=Hashable)
 
 
-def within_budget(launch: Launch, time: Timer, budget: int = _BUDGET) -> Profile:
-    """The whole kernel's profile, unless it is long and has a loop over tasks that is worth shortening.
-
-    The tasks must be alike, as those of a product are unless a table steers it.
-    """
-    if launch.tables or launch.runs_at_most(budget) or not (groups := _long_loops(launch)):
+def within_budget(launch: Launch, time: Timer) -> Profile:
+    """The whole kernel's profile, unless it is long and two stretches can stand for it."""
+    if not (stretches := stretches_of(launch)):
         return time(launch)
-    loops = max(groups, key=lambda group: group.trips * group.instructions_per_iteration)
-    kept = max(budget // loops.instructions_per_iteration, _FEWEST)
-    if _WORTHWHILE * kept > loops.trips:
-        return time(launch)
-    fewer = round(kept * _SHORT_SHARE)
     try:
-        short, long = _Totals.of(time(loops.keeping(fewer))), time(loops.keeping(kept))
+        short = _Totals.of(time(replace(stretches.short)))  # A launch keeps its trace, and this copy is dropped.
+        return ExtendedProfile(short, time(stretches.long), stretches.factor, launch, time)
     except DeadlockError:  # Its flags count on every iteration.
         return time(launch)
-    return ExtendedProfile(short, long, (loops.trips - kept) / (kept - fewer), launch, time)
-
-
-@dataclass
-class _Loops:
-    """Loops of one length, which are shortened alike: a cube core's, and the one that its vector cores follow it in."""
-
-    launch: Launch
-    trips: int
-    loops: list[scf.ForOp]
-
-    @cached_property
-    def instructions_per_iteration(self) -> int:
-        count = KEPT_AT_THE_END + 1
-        inside = (site for site in self.keeping(count).trace.sites if any(x.is_ancestor(site.op) for x in self.loops))
-        return max(sum(site.scope.size for site in inside) // count, 1)
-
-    def keeping(self, count: int) -> Launch:
-        return replace(self.launch, shortened=dict.fromkeys(self.loops, Shortened(self.trips, count)))
-
-
-def _long_loops(launch: Launch) -> list[_Loops]:
-    by_length: dict[int, list[scf.ForOp]] = {}
-    for loop, trips in _outer_loops(launch.skeleton.scope):
-        if trips >= _WORTHWHILE * _FEWEST and not loop.iter_args and not _feeds_cube_cores(loop):
-            by_length.setdefault(trips, []).append(loop)
-    return [_Loops(launch, trips, loops) for trips, loops in by_length.items()]
-
-
-def _outer_loops(scope: Scope) -> Iterator[tuple[scf.ForOp, int]]:
-    """Each with its most trips. An inner loop stays whole: what L2 holds when it starts again depends on all of it."""
-    for op in scope.block.ops if scope.size else ():
-        if isinstance(op, scf.ForOp):
-            yield op, int(np.max(scope.trips_of(op)))
-        elif isinstance(op, CoresOp | scf.IfOp):
-            for block in (block for region in op.regions for block in region.blocks):
-                yield from _outer_loops(scope.enter(block))
-
-
-def _feeds_cube_cores(loop: scf.ForOp) -> bool:
-    """Whether it fills a workspace for a later section. How much of that stays in L2 depends on all of it."""
-    section = section_of(loop)
-    written = {dma.buffer_of(x) for op in _instructions(loop) for x in op.writes if memory_of(x) is Memory.GM}
-    later = section and section.next_op
-    while later is not None:
-        is_cube = isinstance(later, CoresOp) and later.kind is CoreKind.CUBE
-        if is_cube and any(dma.buffer_of(x) in written for op in _instructions(later) for x in op.reads):
-            return True
-        later = later.next_op
-    return False
-
-
-def _instructions(root: Operation) -> Iterator[Instruction]:
-    return (op for op in root.walk() if isinstance(op, Instruction))
 
 
 @dataclass(frozen=True)
@@ -126,9 +46,7 @@ class _Totals:
 
     @staticmethod
     def of(profile: Profile) -> "_Totals":
-        totals = _Totals(*(getattr(profile, field.name) for field in fields(_Totals)))
-        profile.trace.release()
-        return totals
+        return _Totals(*(getattr(profile, field.name) for field in fields(_Totals)))
 
 
 class ExtendedProfile(Profile):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cubeline.compiler import Matmul, compile
+from cubeline.compiler import Attention, Matmul, compile
 
 
 def seeded_problems():
@@ -24,6 +24,15 @@ def test_an_extended_time_is_within_two_percent_of_the_whole(problem, target):
     assert extended.simulated_instructions < whole.simulated_instructions
     assert extended.cycles == pytest.approx(whole.cycles, rel=0.02)
     assert extended.mmad_cycles == pytest.approx(whole.mmad_cycles, rel=0.02)
+
+
+def test_attention_is_extended_only_where_its_tasks_are_equal():
+    (decode,) = compile(Attention(2400, 8, 2, 1, 3001, 128, 128)).profile().kernels
+    assert decode.is_extended
+    assert decode.cycles == pytest.approx(decode.profile.whole.cycles, rel=0.02)
+    (causal,) = compile(Attention(1500, 1, 1, 600, 600, 16, 16, causal=True)).profile().kernels
+    assert causal.profile.simulated_instructions > 5_000_000
+    assert not causal.is_extended
 
 
 def test_a_kernel_past_the_simulators_limit_has_a_time_that_says_what_it_is():
