@@ -6,7 +6,7 @@ from statistics import geometric_mean
 
 from cubeline.compiler import Chip, Matmul, Schedule, chip_named, explain
 from cubeline.compiler.policies.search.doubts import Pace, at_extreme
-from cubeline.compiler.policies.search.trials import profile_of
+from cubeline.compiler.policies.search.trials import set_up
 from workloads import limit_us, problems
 
 TARGETS = ("910B2", "950PR")
@@ -58,7 +58,7 @@ def print_sensitivity(chip: Chip, seed: int, each: int) -> None:
     def report(condition: str, altered: Chip, barrier_us: float = 0) -> None:
         def time_us(problem: Matmul, schedule: Schedule) -> float:
             has_barrier = schedule.cube_sum or schedule.cube_pad
-            return profile_of(problem.problem, schedule, altered, False).time_us + barrier_us * has_barrier
+            return set_up(problem.problem, schedule, altered, False).profile().time_us + barrier_us * has_barrier
 
         speedups = [time_us(problem, d.baseline) / time_us(problem, d.schedule) for problem, d in chosen]
         print(f"| {condition} | {geometric_mean(speedups):.2f}× | {min(speedups):.2f}× |", flush=True)

@@ -1,5 +1,6 @@
 """`compile` and `select`."""
 
+from dataclasses import replace
 from itertools import zip_longest
 from os import PathLike
 from typing import Any, overload
@@ -53,7 +54,7 @@ def explain(
             "for IR, see `compile(...).plan().steps`"
         )
     computed = problem.problem if isinstance(problem, Description) else problem
-    return Selector.of(policy, pins).decide(computed, chip_named(target))
+    return replace(Selector.of(policy, pins).decide(computed, chip_named(target)), launch=None)
 
 
 def select(

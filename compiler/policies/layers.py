@@ -21,6 +21,7 @@ from ...dialects.spec.storage import Storage
 from ...passes.analysis.footprint import can_use_unit_flag, fits, k_granule, k_per_cycle
 from ...passes.analysis.layer_legality import MAX_TOTAL_BYTES, can_drain, depth_granule, total_bytes, width_granule
 from ...passes.analysis.legality import check_schedule
+from ..driver.kernels import launch_of
 from .decision import Decision, Pins
 from .search.estimate import estimate_us
 from .search.policy import Search
@@ -60,19 +61,26 @@ class LayerPolicy:
         schedules = _legal(problem, chip, pins)
         first = next(schedules)
         trials = Trials(problem, chip, self.is_warm, _BUDGET)
-        if not (self.searches and problem.m and problem.n and trials.run(first)):
+        if not (self.searches and problem.m and problem.n and _can_compare(problem, first, chip) and trials.run(first)):
             return Decision(first, reason="the best tile by the estimate")
         for schedule in islice(schedules, _FINALISTS - 1):
             if trials.can_afford(schedule, 0):
                 trials.run(schedule)
-        for change in _changes(trials.best):
+        for change in _changes(problem, trials.best):
             changed = replace(trials.best, **change)
             if not change.keys() & pins.keys() and trials.can_afford(changed, _CREDIT):
                 trials.run(changed)
         reason = f"the fastest of {len(trials.results)} schedules simulated"
         if problem.is_grouped:
             reason += ", with the rows shared evenly among the groups"
-        return Decision(trials.best, reason=reason, candidates=trials.ranking(trials.best), is_warm=self.is_warm)
+        best = trials.best
+        launch = None if problem.is_grouped else trials.launch_of(best)  # The real groups will need another trace.
+        return Decision(best, reason=reason, candidates=trials.ranking(best), is_warm=self.is_warm, launch=launch)
+
+
+def _can_compare(problem: LayerProblem, schedule: Schedule, chip: Chip) -> bool:
+    """A grouped kernel is only ever simulated whole, which is wasted if no second trial could follow."""
+    return not problem.is_grouped or launch_of(problem, schedule, chip).runs_at_most(_BUDGET + _CREDIT)
 
 
 def standing_in_for(policy: Policy, is_named: bool) -> Policy:
@@ -82,7 +90,7 @@ def standing_in_for(policy: Policy, is_named: bool) -> Policy:
     return LayerPolicy(searches=False) if is_named else policy
 
 
-def _changes(s: Schedule) -> Iterator[dict[str, Any]]:
+def _changes(problem: LayerProblem, s: Schedule) -> Iterator[dict[str, Any]]:
     """What the estimate cannot tell."""
     (slots, *others), (m1, n1, k1) = s.stages, s.l1
     if m1 > FRACTAL_ROWS and s.pad[0] is Padding.NONE:
@@ -90,8 +98,10 @@ def _changes(s: Schedule) -> Iterator[dict[str, Any]]:
     depth, slots = (k1 // 2, 4) if slots == 2 else (k1 * 2, 2)  # The same room in L1, in other pieces.
     yield {"l1": (m1, n1, depth), "l0": (m1, n1, min(s.l0[2], depth)), "stages": (slots, *others)}
     yield {"swizzle": (s.swizzle[0], 1 - s.swizzle[1])}
-    yield {"bypass_l2": Bypass.B}
-    yield {"shuffle_k": not s.shuffle_k}
+    if not problem.is_grouped or m1 >= 2 * problem.m / problem.b.batch:  # Each block of a group would fetch B anew.
+        yield {"bypass_l2": Bypass.B}
+    if not (problem.is_grouped and s.shuffle_k):  # An uneven routing makes cores share weights, which ShuffleK is for.
+        yield {"shuffle_k": not s.shuffle_k}
 
 
 def _legal(problem: LayerProblem, chip: Chip, pins: Pins) -> Iterator[Schedule]:

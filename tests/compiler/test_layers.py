@@ -127,8 +127,10 @@ def test_tiny_weights_are_neither_clipped_nor_lost(size, offsets):
     assert np.abs((b + sum(shifts)) * scales - W * size).max() < 0.03 * size
 
 
-def test_tall_blocks_serve_a_skewed_routing_of_large_experts():
-    layer, random = Matmul(4000, 1536, 2048, dtype="bf16", layout_b="nz", groups=32), np.random.default_rng(4000)
+def test_a_grouped_kernel_does_not_bet_on_an_even_routing():
+    """Weights that bypass L2 gain a little if each group is one block, and are fetched again for each further one."""
+    layer, random = Matmul(4000, 4096, 2048, dtype="bf16", layout_b="nz", groups=32), np.random.default_rng(4000)
     sizes = random.multinomial(layer.m, random.dirichlet(np.full(layer.groups, 1.5)))
-    chosen, usual = compile(layer), compile(layer, l1=(128, 256, 256))
-    assert chosen.profile(group_sizes=sizes).time_us < 0.9 * usual.profile(group_sizes=sizes).time_us
+    bypassing = compile(layer, l1=(128, 256, 256), bypass_l2="b").profile(group_sizes=sizes)
+    for pins in {}, {"l1": (128, 256, 256)}:
+        assert compile(layer, **pins).profile(group_sizes=sizes).time_us < 0.9 * bypassing.time_us

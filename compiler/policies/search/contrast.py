@@ -7,7 +7,7 @@ from ....dialects.machine import Chip
 from ....dialects.spec.problem import Problem
 from ..decision import Candidate, Decision
 from .doubts import Pace, at_extreme
-from .trials import profile_of, retimer
+from .trials import set_up
 
 _ALWAYS_SHOWN = ("l1", "cores")
 _LABELS = ("template", "tiling_key")
@@ -71,9 +71,9 @@ def _examine(problem: Problem, candidate: Candidate, chip: Chip, is_warm: bool) 
 
     if candidate.critical_path is not None:
         return _Examined(in_us(candidate.critical_path), None)
-    schedule = candidate.schedule
-    profile = profile_of(problem, schedule, chip, is_warm)
-    times = [profile.time_us, *(retimer(profile)(at_extreme(chip, x)) for x in Pace)]
+    setup = set_up(problem, candidate.schedule, chip, is_warm)
+    profile = setup.profile()
+    times = [profile.time_us, *(setup.time_us_on(at_extreme(chip, x)) for x in Pace)]
     return _Examined(in_us(profile.critical_path), (min(times), max(times)))
 
 

@@ -72,6 +72,7 @@ def terms_of(space: Space, work: Work) -> Terms:
     chip, timing, c, is_handed_off = work.chip, work.chip.timing, work.c, space.is_handed_off(work.c)
     a, b, store = reads_of(work, 0), reads_of(work, 1), _store(work, is_handed_off)
     (l0_loads, mmad), (conversion, conversion_delay) = _slice(work), conversions_of(work)
+    vector_work = _vector_work(work)
     issue = np.dot(_ISSUED_PER_SLICE, (timing.issue_cycles, timing.flag_issue_cycles, timing.index_cycles))
     return Terms(
         launch=timing.launch_time_us(*space.launched(c)) * chip.clock_mhz,
@@ -90,9 +91,9 @@ def terms_of(space: Space, work: Work) -> Terms:
         conversion=conversion,
         conversion_delay=conversion_delay,
         cube_conversion=cube_conversions_of(work),
-        vector_work=_vector_work(work, is_handed_off),
-        vector_tail=np.where(c.cube_sum, 0, _vector_tail(work, is_handed_off)),
-        cube_sum=np.where(c.cube_sum, _cube_sum(work), 0),
+        vector_work=is_handed_off * vector_work,
+        vector_tail=np.where(c.cube_sum, 0, _vector_tail(work, is_handed_off, vector_work)),
+        cube_sum=np.where(c.cube_sum, _cube_sum(work) if c.cube_sum.any() else 0, 0),
     )
 
 
@@ -175,8 +176,8 @@ def _cube_sum(work: Work) -> Column:
     return timing.cross_core_latency + first + (pieces - 1) * np.maximum(np.maximum(read, load), mmad)
 
 
-def _vector_work(work: Work, is_handed_off: Column) -> Column:
-    """The cycles for which a block keeps its two vector cores busy."""
+def _vector_work(work: Work) -> Column:
+    """The cycles for which a block keeps its two vector cores busy, if they finish it."""
     timing, problem, (rows, cols) = work.chip.timing, work.problem, work.sides
     passes = sum(_PASSES.get(step.op, 1) for step in problem.epilogue.steps) + len(problem.inputs) + 1
     computing = passes / work.chip.arch.vector_elements_per_cycle["add", "f32"]
@@ -184,18 +185,18 @@ def _vector_work(work: Work, is_handed_off: Column) -> Column:
     output = problem.c
     stride = output.stride if output.layout is Layout.ROW else output.cols
     writing = work.cost(TransferKind.UB_WRITE, rows, output.dtype.bytes(cols), output.dtype.bytes(stride)).cycles
-    return is_handed_off * np.maximum(rows * cols * max(computing, reading), writing) / VECTOR_CORES_PER_CUBE
+    return np.maximum(rows * cols * max(computing, reading), writing) / VECTOR_CORES_PER_CUBE
 
 
-def _vector_tail(work: Work, is_handed_off: Column) -> Column:
+def _vector_tail(work: Work, is_handed_off: Column, vector_work: Column) -> Column:
     """The cycles after the last store, for a reduction or for the last block's hand-off."""
     timing, c, (rows, cols) = work.chip.timing, work.c, work.sides
     trip = timing.cross_core_latency + timing.read_latency + timing.write_latency + 2 * timing.vector_latency
     rate = min(VECTOR_CORES_PER_CUBE * timing.ub_read_bytes_per_cycle, timing.l2_read_bytes_per_cycle)
     summing = rows * cols * work.problem.accumulator.bits / 8 / rate
-    finishing = _vector_work(work, np.ones(len(c), bool)) * np.minimum(work.blocks / c.cores, 1)
+    finishing = vector_work * np.minimum(work.blocks / c.cores, 1)
     parts = np.where(c.is_streamed, 1 + c.cores / work.blocks, c.split_k)
     reduction = timing.cross_core_latency + trip + parts * (timing.vector_latency + 2 * timing.issue_cycles)
     reduction = reduction + summing * work.blocks * parts / c.cores + finishing / 2
     is_reduced_last = (c.slices > 1) | (c.is_streamed & (work.blocks < c.cores))
-    return np.where(is_reduced_last, reduction, is_handed_off * trip + _vector_work(work, is_handed_off))
+    return np.where(is_reduced_last, reduction, is_handed_off * (trip + vector_work))

@@ -73,6 +73,7 @@ class Search:
             baseline=baseline and baseline.schedule,
             is_warm=self.is_warm,
             is_extended=any(trial.is_extended for trial in trials.results.values()),
+            launch=trials.launch_of(best),
         )
 
     def _explore(self, trials: Trials, pins: Pins) -> None:
@@ -95,12 +96,17 @@ class Search:
             return trials.can_afford(schedule, credit) and trials.run(schedule)
 
         finalists = _finalists(space, trials)
+
+        def while_affordable(credit: float = 0) -> Iterator[Schedule]:
+            while not trials.is_over(credit) and (schedule := next(finalists, None)):
+                yield schedule
+
         for credit in _CREDITS:
-            next((schedule for schedule in finalists if attempt(schedule, credit)), None)
-        for schedule in islice(finalists, 2):
+            any(attempt(schedule, credit) for schedule in while_affordable(credit))
+        for schedule in islice(while_affordable(), 2):
             attempt(schedule)
         _climb(trials, space, attempt)
-        for schedule in finalists:
+        for schedule in while_affordable():
             attempt(schedule)
         _climb(trials, space, attempt)
 
@@ -151,7 +157,7 @@ def _cautious_us(space: Space, c: Candidates, trials: Trials) -> Column:
 def _climb(trials: Trials, space: Space, attempt: Callable[[Schedule], bool]) -> None:
     """Tries what the estimate cannot tell apart, one change at a time, and keeps each that helps."""
     start = None
-    while trials.results and start != trials.best and trials.best.engine is Engine.CUBE:
+    while trials.results and not trials.is_over() and start != trials.best and trials.best.engine is Engine.CUBE:
         start = trials.best
         for change in space.changes(start):
             attempt(replace(trials.best, **change))

@@ -97,7 +97,7 @@ def reads_of(work: Work, axis: int) -> Reads:
 
 
 def _tile_costs(work: Work, axis: int, is_padded: Column) -> tuple[TransferCost, TransferCost]:
-    """Of one tile: into L1, and into UB."""
+    """Of one tile: into L1, and into UB. The second counts only if some candidate prefetches."""
     factor, storage = work.problem.factors[axis], work.operand(axis)
     dtype, in_fractals = factor.dtype, is_padded | storage.layout.is_fractal
     lines, length = factor.layout.outer_inner(*factor.orient(work.sides[axis], work.depth // factor.k_per_element))
@@ -111,7 +111,8 @@ def _tile_costs(work: Work, axis: int, is_padded: Column) -> tuple[TransferCost,
     is_far = np.where(in_fractals, storage.outer, storage.stride) >= STRIDE_LIMIT
     calls = np.where(is_far & (not work.problem.convolution), shape[0], 1)
     each = work.cost(kind, shape[0] // np.maximum(calls, 1), *shape[1:])
-    return TransferCost(*(calls * column for column in vars(each).values())), work.cost(TransferKind.UB_READ, *shape)
+    into_l1 = TransferCost(*(calls * column for column in vars(each).values()))
+    return into_l1, work.cost(TransferKind.UB_READ, *shape) if work.c.prefetch.any() else into_l1
 
 
 def conversions_of(work: Work) -> tuple[Column, Column]:

@@ -1,9 +1,6 @@
 """Simulates schedules within a budget of work, so that a search takes a bounded time and always ends the same."""
 
-import gc
 import math
-from collections.abc import Callable, Generator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,6 +10,8 @@ from ....dialects.machine import Chip, CoreKind
 from ....dialects.spec.problem import Problem
 from ....dialects.spec.schedule import Schedule
 from ....passes.analysis.legality import check_schedule
+from ....runtime.launch import Launch
+from ....runtime.timing.memory import Cache
 from ....runtime.timing.profile import Profile
 from ....runtime.timing.steady_state import EXTENSION_ERROR, within_budget
 from ...driver.kernels import L2Contents, launch_of
@@ -20,54 +19,63 @@ from ..decision import Candidate
 from ..reserves import takes_reserved_l1
 from .doubts import CUBE_BARRIER_DOUBT_US, Launched, Pace, launch_setbacks_us, mixed_doubt_us, with_guesses_at
 
-# Work counts in simulated instructions, of which three take about a microsecond.
+# Work counts in simulated instructions. A small kernel's trial is charged less than it takes, as it gains the most.
 _SET_UP, _PER_OP, _PER_CORE = 3_000, 200, 150
 _COMPILATION = 100_000
 """Charged whether or not the kernel is cached, so that the result does not depend on what ran before."""
 _MOST_TO_RETIME = 1_500_000
 """A larger kernel is not simulated again on other chips. Most unsure parameters are latencies, which it hides."""
+_CLOSE_ENOUGH = 1.12
+"""Of the floor, which no kernel quite reaches. From there, further trials gain under 0.3% on average."""
 _TIE = 1.01
 """At the end of a range, a time within this of the baseline's has not lost."""
 _MIXED = "it starts the vector cores too, and gains less than that launch may cost beyond the model"
 
 
-def profile_of(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> Profile:
+@dataclass(frozen=True)
+class Setup:
+    """A launch, and what L2 holds when it starts."""
+
+    launch: Launch
+    cache: Cache
+
+    def profile(self) -> Profile:
+        return within_budget(self.launch, lambda launch: launch.profile(self.cache))
+
+    def time_us_on(self, chip: Chip) -> float:
+        """On a chip with other parameters. The launch is not traced again."""
+        return Profile(self.launch.ordering.on(chip), self.cache).time_us
+
+
+def set_up(problem: Problem, schedule: Schedule, chip: Chip, is_warm: bool) -> Setup:
     launch = launch_of(problem, schedule, chip)
     arguments = list(range(len(launch.buffers) - 1)) if is_warm else []
     if schedule.transposed and not problem.convolution:
         arguments[:2] = reversed(arguments[:2])
     cache = L2Contents([x.nbytes for x in launch.buffers], chip, arguments).cache_for(range(len(launch.buffers)))
-    return within_budget(launch, lambda launch: launch.profile(cache))
+    return Setup(launch, cache)
 
 
-def retimer(profile: Profile) -> Callable[[Chip], float]:
-    """The kernel's time on a chip with other parameters. It keeps the instructions, and not their times."""
-    ordering, cache = profile.ordering, profile.memory.cache
-    return lambda chip: Profile(ordering.on(chip), cache).time_us
-
-
-@contextmanager
-def _collector_paused() -> Generator[None]:
-    """A simulation's many short-lived tuples would make the collector go through every cached kernel, over and over."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _floor_us(profile: Profile) -> float:
+    """What no schedule with this launch can beat: the cube, or HBM as fast as it goes, between a read and a write."""
+    chip, timing = profile.chip, profile.chip.timing
+    reading = profile.compulsory_bytes / chip.hbm_bytes_per_cycle / min(timing.hbm_efficiency, 1)
+    working = max(profile.mmad_cycles / chip.cube_cores, reading)
+    return profile.launch_us + (timing.read_latency + working + timing.write_latency) / chip.clock_mhz
 
 
 @dataclass(frozen=True)
 class Trial:
     time_us: float
+    cautious_us: float
+    """If a mixed launch costs as much as it may."""
     cores: Launched
     work: int
     is_extended: bool
     critical_path: dict[str, float] | None
     """Only of a kernel that is too long to simulate again."""
-    retime: Callable[[Chip], float] | None
-    """Of any other: its time on a chip with other parameters."""
+    setup: Setup | None
+    """Of any other."""
 
 
 @dataclass
@@ -87,10 +95,18 @@ class Trials:
     """Whether a schedule was past the simulator's limits. Others would be too, and each takes seconds to say so."""
     _structures: set[Schedule] = field(default_factory=set[Schedule])
     _last_work: int = 0
+    _floor_us: float = math.inf
     _retimed: dict[tuple[Schedule, Pace], float] = field(default_factory=dict[tuple[Schedule, Pace], float])
 
     def can_afford(self, schedule: Schedule, credit: float) -> bool:
-        return self._price(schedule) <= self.budget + credit
+        return not self.is_over(credit) and self._price(schedule) <= self.budget + credit
+
+    def is_over(self, credit: float = 0) -> bool:
+        """Whether no trial can be afforded, or none can gain much. Unlimited credit always buys one."""
+        if credit == math.inf or not self.results:
+            return self.is_too_large
+        is_spent = self._last_work > self.budget + credit
+        return self.is_too_large or is_spent or self.results[self.best].time_us <= self._floor_us * _CLOSE_ENOUGH
 
     def _price(self, schedule: Schedule) -> int:
         return self._last_work + _COMPILATION * (schedule.structure not in self._structures)
@@ -119,25 +135,24 @@ class Trials:
             self.objections[schedule] = objection
         return True
 
-    @_collector_paused()
     def _simulate(self, schedule: Schedule) -> Trial:
-        profile = profile_of(self.problem, schedule, self.chip, self.is_warm)
-        trace = profile.trace
+        setup = set_up(self.problem, schedule, self.chip, self.is_warm)
+        profile = setup.profile()
+        trace, self._floor_us = profile.trace, min(self._floor_us, _floor_us(profile))
         cores = Launched(trace.launched(CoreKind.CUBE), trace.launched(CoreKind.VECTOR))
-        set_up = _SET_UP + _PER_OP * len(trace.sites) + _PER_CORE * sum(map(trace.launched, CoreKind))
-        work = profile.simulated_instructions + set_up
+        overhead = _SET_UP + _PER_OP * len(trace.sites) + _PER_CORE * sum(map(trace.launched, CoreKind))
+        work = profile.simulated_instructions + overhead
+        times = profile.time_us, profile.time_us + float(mixed_doubt_us(self.chip, cores))
         if not profile.is_extended and work <= _MOST_TO_RETIME:
-            return Trial(profile.time_us, cores, work, False, None, retimer(profile))
-        trial = Trial(profile.time_us, cores, work, profile.is_extended, profile.critical_path, None)
-        trace.release()
-        return trial
+            return Trial(*times, cores, work, False, None, setup)
+        return Trial(*times, cores, work, profile.is_extended, profile.critical_path, None)
 
     @property
     def best(self) -> Schedule:
         """The fastest that nothing speaks against, if a mixed launch costs as much as it may."""
         most_us = self.results[self.baseline].time_us if self.baseline else math.inf
         cautious_us = {
-            schedule: trial.time_us + float(mixed_doubt_us(self.chip, trial.cores))
+            schedule: trial.cautious_us
             for schedule, trial in self.results.items()
             if trial.time_us <= most_us and schedule not in self.objections
         }
@@ -178,16 +193,20 @@ class Trials:
         return None
 
     def can_retime(self, schedule: Schedule) -> bool:
-        return self.results[schedule].retime is not None
+        return self.results[schedule].setup is not None
 
-    @_collector_paused()
     def time_at(self, pace: Pace, schedule: Schedule) -> float:
         """With the guesses at one end of their ranges."""
         if (schedule, pace) not in self._retimed:
-            retime = self.results[schedule].retime
-            assert retime is not None
-            self._retimed[schedule, pace] = retime(with_guesses_at(self.chip, pace))
+            setup = self.results[schedule].setup
+            assert setup is not None
+            self._retimed[schedule, pace] = setup.time_us_on(with_guesses_at(self.chip, pace))
         return self._retimed[schedule, pace]
+
+    def launch_of(self, schedule: Schedule) -> Launch | None:
+        """With its trace, unless that is too large to keep."""
+        setup = self.results[schedule].setup
+        return setup and setup.launch
 
     def ranking(self, chosen: Schedule) -> tuple[Candidate, ...]:
         """The chosen one, and then the rest by time. Those that are faster say why they were passed over."""

@@ -6,7 +6,7 @@ import pytest
 from cubeline.compiler import Matmul, chip_named
 from cubeline.compiler.policies.search.estimate import Terms, cycles_of, terms_of
 from cubeline.compiler.policies.search.space import Space
-from cubeline.compiler.policies.search.trials import profile_of
+from cubeline.compiler.policies.search.trials import set_up
 from cubeline.compiler.policies.search.work import Work
 from cubeline.dialects.spec.schedule import NO_PADDING, Padding
 
@@ -46,7 +46,7 @@ def simulated(name):
     space = Space(problem.problem, chip, PLAIN | {"l1": l1, "cores": cores} | pins)
     candidates = space.completed(space.outlines())
     assert len(candidates) == 1
-    time_us = profile_of(problem.problem, space.schedule(candidates, 0), chip, is_warm=False).time_us
+    time_us = set_up(problem.problem, space.schedule(candidates, 0), chip, is_warm=False).profile().time_us
     work = Work(problem.problem, chip, candidates, is_warm=False)
     return work, terms_of(space, work), time_us * chip.clock_mhz
 

@@ -22,8 +22,9 @@ from cubeline.compiler.driver.reference import relative_error, tolerance
 from cubeline.compiler.policies.search import Search
 from cubeline.compiler.policies.search.doubts import Pace, at_extreme, without_doubts
 from cubeline.compiler.policies.search.space import Space
-from cubeline.compiler.policies.search.trials import Trials, profile_of, retimer
+from cubeline.compiler.policies.search.trials import Setup, Trials, set_up
 from cubeline.dialects.spec.schedule import NO_PADDING
+from cubeline.runtime.timing.memory import Cache
 
 CHIP = chip_named("910B2")
 PROBLEMS = [
@@ -109,7 +110,7 @@ def test_a_search_within_catlass_gives_a_key():
 
 
 def test_a_warm_search_judges_with_the_operands_in_l2():
-    problem = Matmul(16, 4096, 2048, layout_b="col")
+    problem = Matmul(1, 768, 3072)
     warm, cold = (compile(problem, policy=policy).profile("warm").time_us for policy in ("search-warm", "search"))
     assert warm < cold
 
@@ -162,7 +163,9 @@ def test_the_choice_does_not_lose_to_catlass_at_either_end_of_any_guess(problem)
     for name, parameter in CHIP.parameters.items():
         for end in parameter.range if parameter.status == "guessed" else ():
             chip = CHIP.replace(**{name: end})
-            ours, theirs = (profile_of(problem.problem, x, chip, False) for x in (decision.schedule, decision.baseline))
+            ours, theirs = (
+                set_up(problem.problem, x, chip, False).profile() for x in (decision.schedule, decision.baseline)
+            )
             assert ours.time_us <= 1.01 * theirs.time_us, f"{name} = {end}"
 
 
@@ -222,7 +225,7 @@ def test_a_problem_past_the_limits_is_tried_once_and_gets_catlass(monkeypatch):
         tried.append(schedule)
         raise LimitError("too many instructions")
 
-    monkeypatch.setattr("cubeline.compiler.policies.search.trials.profile_of", refuse)
+    monkeypatch.setattr("cubeline.compiler.policies.search.trials.set_up", refuse)
     problem = Matmul(600, 600, 600)
     assert [select(problem)] == tried == [select(problem, policy="catlass")]
 
@@ -244,5 +247,10 @@ def test_it_knows_that_far_apart_lines_are_read_one_by_one():
 def test_a_trial_is_retimed_as_a_new_simulation_would_time_it(pace):
     (step,) = compile(Matmul(700, 901, 1103), policy="catlass").plan().steps
     other = at_extreme(step.launch.chip, pace)
-    assert retimer(step.launch.profile())(other) == replace(step.launch, chip=other).profile().time_us
-    assert retimer(step.launch.profile())(other) != step.launch.profile().time_us
+    retimed = Setup(step.launch, Cache()).time_us_on(other)
+    assert step.launch.profile().time_us != retimed == replace(step.launch, chip=other).profile().time_us
+
+
+def test_it_stops_once_little_is_left_to_gain():
+    """Reading these weights from HBM is all but the whole time, on any schedule."""
+    assert len(explain(Matmul(1, 16384, 8192, layout_b="col")).candidates) == 2
