@@ -12,7 +12,7 @@ TARGETS = "910B2", "910B4", "950PR_9589"
 KINDS = (
     {},
     {},
-    {"dtype": "bf16", "bias": True, "activation": "gelu"},
+    {"dtype": "bf16", "bias": True, "relu": True},
     {"dtype": "bf16", "gate": "silu"},
     {"dtype": "i8", "out_dtype": "bf16", "scale": "token_channel"},
     {"dtype_b": "i8", "mode": "weight_only", "scale_group": 128},
