@@ -143,7 +143,7 @@ class MemorySystem:
 
         # For each tile:
         count = len(traffic.tiles.size)
-        self._sizes, self._writer = view_of(traffic.tiles.size), view_of(traffic.tiles.writer, np.int32)
+        self._sizes, self._writer = view_of(traffic.tiles.size), view_of(traffic.writers, np.int32)
         self._turn_ends, self._filled_at = view_of(np.zeros(count), float), view_of(np.full(count, _LONG_AGO), float)
         self._is_dirty, self._write_back_cycles = view_of(np.zeros(count), np.int8), view_of(np.zeros(count), float)
 

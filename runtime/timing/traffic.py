@@ -139,6 +139,25 @@ class Traffic:
     def in_workspace(self) -> Array:
         return np.array([not isinstance(buffer, BlockArgument) for buffer in self.buffers], bool)[self.tiles.buffer]
 
+    @property
+    def writers(self) -> Array:
+        """For each tile, the written one that serves it while L2 holds that; or NOTHING.
+
+        A shortened loop writes only part of a workspace that a later loop reads whole. That part must not serve the
+        rest from L2: the whole kernel finds little of it there.
+        """
+        if not (shortened := self.trace.scope.shortened):
+            return self.tiles.writer
+        written_in_part, read_whole = np.zeros((2, len(self.buffers)), bool)
+        for site, span in self.spans.items():
+            shape = self.shape[span.start]
+            buffer, is_shortened = self.shapes.buffer[shape], any(loop.is_ancestor(site.op) for loop in shortened)
+            if self.shapes.is_write[shape]:
+                written_in_part[buffer] |= is_shortened
+            else:
+                read_whole[buffer] |= not is_shortened
+        return np.where((written_in_part & read_whole)[self.tiles.buffer], NOTHING, self.tiles.writer)
+
     def compulsory_bytes(self, warm: frozenset[int]) -> int:
         """What must cross HBM under any schedule: the cold inputs, and the output that L2 cannot hold."""
         tiles = self.tiles

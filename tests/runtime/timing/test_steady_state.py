@@ -26,6 +26,19 @@ def test_an_extended_time_is_within_two_percent_of_the_whole(problem, target):
     assert extended.mmad_cycles == pytest.approx(whole.mmad_cycles, rel=0.02)
 
 
+@pytest.mark.parametrize(
+    ("problem", "pins"),
+    [
+        (Matmul(12000, 16000, 8192), {"split_k": 4, "swizzle": (3, 1)}),
+        (Matmul(24000, 16000, 4096, dtype="i8", out_dtype="bf16", scale="token_channel", layout_c="nz"), {}),
+    ],
+)
+def test_a_later_loop_does_not_find_in_l2_what_the_left_out_tasks_would_have_written(problem, pins):
+    (kernel,) = compile(problem, policy="catlass", **pins).profile().kernels
+    assert kernel.is_extended
+    assert kernel.cycles == pytest.approx(kernel.profile.whole.cycles, rel=0.02)
+
+
 def test_attention_is_extended_only_where_its_tasks_are_equal():
     (decode,) = compile(Attention(2400, 8, 2, 1, 3001, 128, 128)).profile().kernels
     assert decode.is_extended
