@@ -1,5 +1,6 @@
 """Times a long kernel from its start, a stretch of its steady state, and its end."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache, cached_property
@@ -7,9 +8,10 @@ from typing import TypeVar
 
 from ...dialects.machine import Memory
 from ..launch import Launch
+from ..trace.limits import MAX_INSTRUCTIONS
 from ..trace.ordering import DeadlockError
 from .profile import OpUse, PipeUse, Profile, TimedInstruction
-from .stretches import stretches_of
+from .stretches import sampled_mmad_cycles, stretches_of
 
 EXTENSION_ERROR = 0.02
 """How far from the whole simulation's an extended time is held to lie."""
@@ -24,9 +26,12 @@ def within_budget(launch: Launch, time: Timer) -> Profile:
         return time(launch)
     try:
         short = _Totals.of(time(replace(stretches.short)))  # A launch keeps its trace, and this copy is dropped.
-        return ExtendedProfile(short, time(stretches.long), stretches.factor, launch, time)
+        extended = ExtendedProfile(short, time(stretches.long), stretches.factor, launch, time)
     except DeadlockError:  # Its flags count on every iteration.
         return time(launch)
+    # The first tasks need not be typical: a ragged band of blocks, or the shallower slices of K, may come last.
+    is_typical = math.isclose(extended.mmad_cycles, sampled_mmad_cycles(stretches.long), rel_tol=EXTENSION_ERROR)
+    return extended if is_typical or not launch.runs_at_most(MAX_INSTRUCTIONS) else time(launch)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from ...dialects import cube, dma
 from ...dialects.machine import CoreKind, Memory
 from ...dialects.support.instruction import CoresOp, Instruction, memory_of, section_of
 from ..launch import Launch
-from ..trace.lanes import KEPT_AT_THE_END, Scope, Shortened
+from ..trace.lanes import KEPT_AT_THE_END, Scattered, Scope, Shortened, total
 
 _FEWEST = 64
 """Iterations in the longer stretch, at least. Cores drift apart and together again over tens of them, and their rate
@@ -55,6 +55,25 @@ def stretches_of(launch: Launch) -> Stretches | None:
         return None
     fewer = round(kept * _SHORT_SHARE)
     return Stretches(keeping(fewer), keeping(kept), (trips - kept) / (kept - fewer))
+
+
+def sampled_mmad_cycles(shortened: Launch) -> float:
+    """The whole launch's, from as many iterations as this one keeps, but taken from all over each loop."""
+    loops = {loop: Scattered(each.trips, each.kept) for loop, each in shortened.shortened.items()}
+    trace, cycles = replace(shortened, shortened=loops).traced(only=cube.MmadOp), 0.0
+    for site in trace.sites:
+        assert site.effect is not None
+        cycles += total(site.effect.cycles, site.scope.size) / _share_kept(site.scope)
+    return cycles
+
+
+def _share_kept(scope: Scope) -> float:
+    """Of the iterations of the shortened loop around it, if there is one."""
+    if scope.parent is None:
+        return 1.0
+    if isinstance(loop := scope.block.parent_op(), scf.ForOp) and loop in scope.shortened:
+        return scope.size / total(scope.parent.trips_of(loop), scope.parent.size)
+    return _share_kept(scope.parent)
 
 
 def _task_loops(launch: Launch) -> tuple[int, list[scf.ForOp]]:

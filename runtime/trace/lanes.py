@@ -168,6 +168,7 @@ def _wrapped(op: Operation, value: Lanes) -> Lanes:
 
 KEPT_AT_THE_END = 3
 """Of a shortened loop's iterations. They hold its partial round, and whatever waits for its end."""
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True)
@@ -182,6 +183,22 @@ class Shortened:
         most = self.trips - self.kept
         in_proportion = minimum(trips * most // self.trips, maximum(trips - KEPT_AT_THE_END - 1, 0))
         return where(trips > self.trips - KEPT_AT_THE_END, most, in_proportion)
+
+    def original(self, iteration: Array, trips: Lanes) -> Array:
+        """Which of a run's `trips` each kept iteration is."""
+        left_out = self.left_out(trips)
+        return iteration + (iteration >= trips - left_out - KEPT_AT_THE_END) * left_out
+
+
+class Scattered(Shortened):
+    """It keeps one iteration from each of `kept` equal parts of a run. They can be counted, but not timed."""
+
+    def left_out(self, trips: Lanes) -> Lanes:
+        return maximum(trips - self.kept, 0)
+
+    def original(self, iteration: Array, trips: Lanes) -> Array:
+        within_part = iteration * _GOLDEN_RATIO % 1  # A fixed place could fall in step with a period of the loop.
+        return ((iteration + within_part) * trips / minimum(trips, self.kept)).astype(np.int64)
 
 
 class Scope:
@@ -314,8 +331,7 @@ class Scope:
         elif isinstance(op, scf.ForOp) and argument is self.block.args[0]:
             iteration = self.iteration
             if op in self.shortened:
-                is_at_the_end = iteration >= self.lift(self.trips) - KEPT_AT_THE_END
-                iteration += is_at_the_end * self.lift(parent.trips_of(op) - self.trips)
+                iteration = self.shortened[op].original(iteration, self.lift(parent.trips_of(op)))
             self._keep(argument, self.lift(parent[op.lb]) + iteration * self.lift(parent[op.step]))
         else:
             parent._carry(cast(scf.ForOp, op))

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from cubeline.compiler import Attention, Matmul, compile
+from cubeline.runtime.timing.stretches import sampled_mmad_cycles, stretches_of
 
 
 def seeded_problems():
@@ -37,6 +38,15 @@ def test_a_later_loop_does_not_find_in_l2_what_the_left_out_tasks_would_have_wri
     (kernel,) = compile(problem, policy="catlass", **pins).profile().kernels
     assert kernel.is_extended
     assert kernel.cycles == pytest.approx(kernel.profile.whole.cycles, rel=0.02)
+
+
+def test_a_kernel_whose_last_tasks_are_much_smaller_is_simulated_whole():
+    """After a band of three rows of blocks comes one of only 8 lines, a quarter of the tasks."""
+    m, n, k = 3 * 128 + 8, 640_000, 4096
+    (kernel,) = compile(Matmul(m, n, k), policy="catlass", l1=(128, 256, 256), swizzle=(3, 0)).profile().kernels
+    assert stretches_of(kernel.launch)
+    assert not kernel.is_extended
+    assert sampled_mmad_cycles(stretches_of(kernel.launch).long) == pytest.approx(kernel.profile.mmad_cycles, rel=0.01)
 
 
 def test_attention_is_extended_only_where_its_tasks_are_equal():
