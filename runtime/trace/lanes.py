@@ -17,7 +17,7 @@ from xdsl.dialects.builtin import IntegerAttr, IntegerType, i1
 from xdsl.ir import Block, Operation, SSAValue
 
 from ...dialects import dma, tile
-from ...dialects.errors import InputError, KernelError, LimitError, UnsupportedError
+from ...dialects.errors import CubelineError, InputError, KernelError, LimitError, UnsupportedError
 from ...dialects.machine import ceil_div
 from ...dialects.support.instruction import CoresOp, dtype_of, memory_of
 from ...dialects.support.location import located
@@ -219,7 +219,7 @@ class Scope:
         """The numbers of the cores, of either kind, that have lanes."""
         self.is_one_iteration: bool = parent.is_one_iteration if parent else False
         """Whether this is, or lies in, a single step of a loop that carries values."""
-        self.values: dict[SSAValue, Lanes] = {} if parent else dict.fromkeys(block.args, 0)
+        self.values: dict[SSAValue, Lanes] = {}
         self._children: dict[Block, Scope] = {}
 
     def lift(self, value: Lanes) -> Lanes:
@@ -276,7 +276,10 @@ class Scope:
         return self._children[block]
 
     def release(self) -> None:
-        """Scopes and their parents refer to each other, so their arrays would otherwise wait for Python's collector."""
+        """Forgets its values, which are computed again if asked for.
+
+        Scopes and their parents refer to each other, so their arrays would otherwise wait for Python's collector.
+        """
         self.values.clear()
         while self._children:
             self._children.popitem()[1].release()
@@ -325,8 +328,10 @@ class Scope:
         self.values[value] = lanes
 
     def _bind_argument(self, argument: SSAValue) -> None:
-        op, parent = self.block.parent_op(), cast(Scope, self.parent)
-        if isinstance(op, CoresOp):
+        op, parent = self.block.parent_op(), self.parent
+        if parent is None:
+            self.values[argument] = 0  # Addresses count from each buffer's start.
+        elif isinstance(op, CoresOp):
             self.values[argument] = self.core
         elif isinstance(op, scf.ForOp) and argument is self.block.args[0]:
             iteration = self.iteration
@@ -429,7 +434,7 @@ class Scope:
             trial.values, trial.budget = dict(zip(block.args[1:], guesses, strict=True)), Budget()
             try:
                 yielded = [spread(trial[value], body.size).astype(np.int64) for value in _yielded(block)]
-            except (KernelError, LimitError):  # A wrong guess may divide by zero, or read past a table.
+            except CubelineError:  # A wrong guess may divide by zero, or take a branch that cannot run.
                 return False
             finally:
                 trial.release()
