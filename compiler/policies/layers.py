@@ -74,8 +74,14 @@ class LayerPolicy:
         if problem.is_grouped:
             reason += ", with the rows shared evenly among the groups"
         best = trials.best
-        launch = None if problem.is_grouped else trials.launch_of(best)  # The real groups will need another trace.
-        return Decision(best, reason=reason, candidates=trials.ranking(best), is_warm=self.is_warm, launch=launch)
+        return Decision(
+            best,
+            reason=reason,
+            candidates=trials.ranking(best),
+            is_warm=self.is_warm,
+            is_extended=trials.is_extended,
+            launch=None if problem.is_grouped else trials.launch_of(best),  # The real groups will need another trace.
+        )
 
 
 def _can_compare(problem: LayerProblem, schedule: Schedule, chip: Chip) -> bool:

@@ -72,7 +72,7 @@ class Search:
             candidates=trials.ranking(best),
             baseline=baseline and baseline.schedule,
             is_warm=self.is_warm,
-            is_extended=any(trial.is_extended for trial in trials.results.values()),
+            is_extended=trials.is_extended,
             launch=trials.launch_of(best),
         )
 

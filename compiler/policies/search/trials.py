@@ -148,6 +148,10 @@ class Trials:
         return Trial(*times, cores, work, profile.is_extended, profile.critical_path, None)
 
     @property
+    def is_extended(self) -> bool:
+        return any(trial.is_extended for trial in self.results.values())
+
+    @property
     def best(self) -> Schedule:
         """The fastest that nothing speaks against, if a mixed launch costs as much as it may."""
         most_us = self.results[self.baseline].time_us if self.baseline else math.inf

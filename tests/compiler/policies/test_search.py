@@ -236,6 +236,11 @@ def test_a_problem_far_past_the_budget_gets_one_trial_beside_the_choice_of_catla
     assert decision.baseline in [each.schedule for each in decision.candidates]
 
 
+def test_a_layers_decision_says_that_its_times_are_extended():
+    assert explain(Matmul(16384, 32768, 4096, gate="silu")).is_extended
+    assert not explain(Matmul(64, 512, 256, gate="silu")).is_extended
+
+
 def test_it_knows_that_far_apart_lines_are_read_one_by_one():
     """Unpadded, each tile of A would take an instruction for each of its rows."""
     candidates = explain(Matmul(512, 512, 65536)).candidates
