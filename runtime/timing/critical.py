@@ -120,14 +120,19 @@ class _Walk:
         return Expense.WRITES if is_plain_write else _BY_LIMIT[limit]
 
 
-def critical_path(runs: list[CoreRun], memory: MemorySystem, end: float) -> dict[str, float]:
-    """Cycles by `Expense`. They add up to `end`."""
-    walk = _Walk(runs, memory, end)
-    if moment := max((run.end for run in runs), key=lambda end: end.time, default=None):
-        walk.spend(_BY_LIMIT[memory.drained_last], moment.time)
-        while moment := walk.follow(moment):
-            walk.spend(Expense.CROSS_CORE, moment.time)
+def critical_path(runs: list[CoreRun], memory: MemorySystem) -> dict[str, float]:
+    """Cycles by `Expense`. They add up to the last core's end."""
+    if not (moment := max((run.end for run in runs), key=lambda end: end.time, default=None)):
+        return {}
+    walk = _Walk(runs, memory, moment.time)
+    while moment := walk.follow(moment):
+        walk.spend(Expense.CROSS_CORE, moment.time)
     return {expense.value: cycles for expense, cycles in walk.cycles.items()}
+
+
+def backlog_expense(memory: MemorySystem) -> Expense:
+    """Of the work that the memory system still has when the last core ends."""
+    return _BY_LIMIT[memory.drained_last]
 
 
 class Awaited(NamedTuple):

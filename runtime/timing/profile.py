@@ -13,7 +13,7 @@ from ..trace import Core
 from ..trace.lanes import total
 from ..trace.ordering import Ordering
 from ..trace.wiring import PIPES, Role
-from .critical import Expense, bottleneck_sentence, critical_path
+from .critical import Expense, backlog_expense, bottleneck_sentence, critical_path
 from .memory import Cache, MemorySystem
 from .scheduler import schedule
 from .timeline import Cause
@@ -62,8 +62,11 @@ class Profile:
         self.ordering, self.trace, self.chip = ordering, ordering.trace, ordering.trace.chip
         self.memory = MemorySystem(self.trace, cache)
         self.runs = schedule(ordering, self.memory)
-        self.cycles: float = max([self.memory.drained, *(run.end.time for run in self.runs)])
+        self.core_cycles: float = max((run.end.time for run in self.runs), default=0.0)
         """From the first instruction to the last core's end."""
+        self.memory_cycles: float = self.memory.drained
+        """To when L2 and HBM have done what they were asked to."""
+        self.cycles: float = max(self.core_cycles, self.memory_cycles)
         assert self.cycles >= self.bound_cycles * (1 - 1e-6), "the model gave a time below the physical bound"
 
     @property
@@ -117,13 +120,16 @@ class Profile:
 
     @cached_property
     def cycles_by_cause(self) -> dict[str, float]:
-        """Along the critical path, without the launch."""
-        return critical_path(self.runs, self.memory, self.cycles)
+        """Along the critical path, as far as the last core's end, and without the launch."""
+        return critical_path(self.runs, self.memory)
 
     @cached_property
     def critical_path(self) -> dict[str, float]:
         """Cycles by cause, the largest first. With the launch among them, they add up to `time_us`."""
         cycles = self.cycles_by_cause | {Expense.LAUNCH.value: self.launch_us * self.chip.clock_mhz}
+        if backlog := self.cycles - self.core_cycles:
+            expense = backlog_expense(self.memory).value
+            cycles[expense] = cycles.get(expense, 0.0) + backlog
         return dict(sorted(cycles.items(), key=lambda entry: -entry[1]))
 
     @property

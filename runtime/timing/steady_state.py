@@ -38,7 +38,8 @@ def within_budget(launch: Launch, time: Timer) -> Profile:
 class _Totals:
     """What is kept of the shorter run, so that its instructions take no memory during the longer one."""
 
-    cycles: float
+    core_cycles: float
+    memory_cycles: float
     simulated_instructions: int
     mmad_cycles: float
     compulsory_bytes: int
@@ -66,7 +67,10 @@ class ExtendedProfile(Profile):
         self._short, self._long, self._factor, self._launch = short, long, factor, launch
         self._whole = cache(lambda: time(launch))
         self.trace, self.memory, self.chip = long.trace, long.memory, launch.chip
-        self.cycles = max(self._extend(short.cycles, long.cycles), self.bound_cycles)
+        # Each by itself: the shorter run can end while HBM still has a backlog from padding, and the longer one not.
+        self.core_cycles = max(self._extend(short.core_cycles, long.core_cycles), self.bound_cycles)
+        self.memory_cycles = self._extend(short.memory_cycles, long.memory_cycles)
+        self.cycles = max(self.core_cycles, self.memory_cycles)
 
     def _extend(self, short: float, long: float) -> float:
         return max(long + self._factor * (long - short), 0)
@@ -103,7 +107,7 @@ class ExtendedProfile(Profile):
     @cached_property
     def cycles_by_cause(self) -> dict[str, float]:
         cycles = self._extend_each(self._short.cycles_by_cause, self._long.cycles_by_cause)
-        return {cause: part * self.cycles / sum(cycles.values()) for cause, part in cycles.items() if part}
+        return {cause: part * self.core_cycles / sum(cycles.values()) for cause, part in cycles.items() if part}
 
     @cached_property
     def pipes(self) -> list[PipeUse]:

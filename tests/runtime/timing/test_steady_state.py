@@ -80,3 +80,11 @@ def test_equal_kernels_are_timed_once():
     cold, second, third = compile(source, policy="catlass").profile().kernels
     assert second.profile is third.profile
     assert second.cycles < cold.cycles
+
+
+def test_a_backlog_that_outlasts_only_the_shorter_run_is_not_taken_for_its_tasks():
+    (kernel,) = compile(Matmul(640, 508138, 3162, layout_b="col"), "950PR_9589", "catlass").profile().kernels
+    whole = kernel.profile.whole
+    assert kernel.is_extended
+    assert kernel.cycles == pytest.approx(whole.cycles, rel=0.02)
+    assert kernel.profile.critical_path["HBM bandwidth"] == pytest.approx(whole.critical_path["HBM bandwidth"], rel=0.1)
