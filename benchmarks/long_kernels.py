@@ -13,6 +13,7 @@ KINDS = (
     {},
     {},
     {"dtype": "bf16", "bias": True, "relu": True},
+    {"layout_a": "col"},
     {"dtype": "bf16", "gate": "silu"},
     {"dtype": "i8", "out_dtype": "bf16", "scale": "token_channel"},
     {"dtype_b": "i8", "mode": "weight_only", "scale_group": 128},
@@ -26,7 +27,7 @@ def between(random: np.random.Generator, low: float, high: float) -> int:
 
 
 def products(random: np.random.Generator) -> Iterator[tuple[Matmul, str]]:
-    """Larger than L2. Half are ragged, and half have the search's schedule."""
+    """Larger than L2. Half are ragged."""
     while True:
         m, k = between(random, 2000, 100_000), between(random, 500, 20_000)
         n, granule = between(random, 2e12, 8e12) // (m * (k + 1000)), int(random.choice([1, 256]))
@@ -34,7 +35,7 @@ def products(random: np.random.Generator) -> Iterator[tuple[Matmul, str]]:
             m, n, k = (size // granule * granule for size in (m, n, k))
             kind, layout = KINDS[random.integers(len(KINDS))], str(random.choice(["row", "col"]))
             problem = Matmul(m, n + n % 2 * ("gate" in kind), k, layout_b=layout, **kind)
-            yield problem, str(random.choice(["catlass", "search"]))
+            yield problem, str(random.choice(["catlass", "vendor", "search"]))
 
 
 def attentions(random: np.random.Generator) -> Iterator[tuple[Attention, str]]:
