@@ -133,6 +133,11 @@ def _check_size(place: str, what: str, size: int, limit: int) -> None:
         raise LimitError(f"{place}: {what} is larger than the limit of {limit // 2**20} MiB")
 
 
+def check_code_size(name: str, text: str) -> None:
+    code = len(text) - sum(match.end() - match.start() for match in _HEX.finditer(text))
+    _check_size(name, "the text outside hexadecimal constants", code, MAX_CODE_BYTES)
+
+
 def _unpacked(tensor: Any, data: bytes) -> bytes:
     """Older MLIR writes a hexadecimal constant of i1 with eight elements to a byte. A single byte is repeated."""
     count = math.prod(tensor.get_shape())
@@ -163,8 +168,7 @@ class LocatingParser(Parser):
         self._text = text = input.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         if "\0" in text:
             raise InputError(f"{name} is not UTF-8 text: it holds a zero byte")
-        code = len(text) - sum(match.end() - match.start() for match in _HEX.finditer(text))
-        _check_size(name, "the text outside hexadecimal constants", code, MAX_CODE_BYTES)
+        check_code_size(name, text)
         self._name = StringAttr(name)
         self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
         self._depth = self._constant_bytes = 0

@@ -182,20 +182,20 @@ class Program:
     ) -> NDArray[Any]:
         """A slot of a buffer as a matrix, just after `core` has run the instruction at `line`.
 
-        `occurrence` counts that core's runs of it from 0, or back from -1.
+        `occurrence` counts that core's runs of it from 0, or back from -1, through all launches of its kernel.
         The layout is by default the one that the buffer's memory usually has. With no `shape`, a kernel's argument has
         its own, and any other buffer is one row of its elements as they lie.
         """
         plan, buffers = self._with_lines.load(arrays, copy=False)
         place = {"buffer": buffer, "line": line, "core": core, "occurrence": occurrence, "slot": slot, "layout": layout}
         probe = Probe(**convert_fields(Probe, place), shape=None if shape is None else _as_shapes([shape])[0])
-        for step in plan.steps:
+        number, row = probe.locate([step.launch for step in plan.steps])
+        *earlier, last = steps = plan.steps[: number + 1]
+        for step in steps:
             checks.require_fields(step.launch)
-            arguments = [tensor.bytes_in(buffers) for tensor in step.arguments]
-            if site := probe.site_in(step.launch):
-                return probe.read(step.launch, site, arguments)
-            step.launch.run(arguments)
-        raise InputError(f"no instruction runs at line {line}")
+        for step in earlier:
+            step.launch.run([tensor.bytes_in(buffers) for tensor in step.arguments])
+        return probe.read(last.launch, row, [tensor.bytes_in(buffers) for tensor in last.arguments])
 
     def reference(self, *arrays: ArrayLike, **tables: ArrayLike) -> Any:
         """What `run` should give, by NumPy alone; or None if a hand-written kernel does not say what it computes.

@@ -1,5 +1,6 @@
 """Folds a launch's parameters into its kernel."""
 
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
@@ -19,7 +20,7 @@ from ..support.walk import find
 
 @dataclass(frozen=True)
 class SpecializePass(ModulePass):
-    """Gives each launch its own copy of its kernel, with constants for the parameters.
+    """Copies each kernel for each set of parameters that it is launched with, and makes those constants.
 
     The copy runs the same instructions, and is easier to read.
     """
@@ -27,22 +28,21 @@ class SpecializePass(ModulePass):
     name = "cubeline-specialize"
 
     def apply(self, ctx: Context, op: ModuleOp) -> None:
-        launches, names = find(op, host.LaunchOp), SymbolNames(op)
-        last_launch = {launch.kernel: launch for launch in launches}
-        callees = {symbol: launch.callee for symbol, launch in last_launch.items()}
-        folded: dict[Hashable, func.FuncOp] = {}
-        for launch in launches:
-            kernel = callees[launch.kernel]
-            if launch is last_launch[launch.kernel]:
-                _fold_parameters(kernel, launch.arguments)
-                continue
-            if (key := (kernel, launch.parameters)) not in folded:
-                folded[key] = kernel.clone()
-                _fold_parameters(folded[key], launch.arguments)
-            copy = folded[key].clone()
-            copy.sym_name = StringAttr(names.new(kernel.sym_name.data))
-            Rewriter.insert_op(copy, InsertPoint.before(kernel))
-            launch.kernel = SymbolRefAttr(copy.sym_name)
+        launches = defaultdict[SymbolRefAttr, dict[Hashable, list[host.LaunchOp]]](dict)
+        for launch in find(op, host.LaunchOp):
+            launches[launch.kernel].setdefault(launch.parameters, []).append(launch)
+        names = SymbolNames(op)
+        for by_parameters in launches.values():
+            *others, last = by_parameters.values()
+            kernel = last[0].callee
+            for equal in others:
+                copy = kernel.clone()
+                copy.sym_name = StringAttr(names.new(kernel.sym_name.data))
+                Rewriter.insert_op(copy, InsertPoint.before(kernel))
+                _fold_parameters(copy, equal[0].arguments)
+                for launch in equal:
+                    launch.kernel = SymbolRefAttr(copy.sym_name)
+            _fold_parameters(kernel, last[0].arguments)
 
 
 def _fold_parameters(kernel: func.FuncOp, arguments: dict[str, int]) -> None:

@@ -38,17 +38,25 @@ class Probe:
         if self.shape is not None and (len(self.shape) != 2 or min(self.shape) < 1):
             raise InputError(f"a dump's shape is its rows and columns, not {self.shape}")
 
-    def site_in(self, launch: Launch) -> Site | None:
-        return next((site for site in launch.trace.sites if line_of(site.op) == self.line), None)
+    def locate(self, launches: Sequence[Launch]) -> tuple[int, int]:
+        """The number of the launch in which the occurrence falls, and its row there. Launches can share a kernel."""
+        core, left = None, self.occurrence
+        for number, launch in sorted(enumerate(launches), reverse=left < 0):
+            if site := next((site for site in launch.trace.sites if line_of(site.op) == self.line), None):
+                lanes, core = np.flatnonzero(site.scope.core == self.core), Core(site.kind, self.core)
+                if -len(lanes) <= left < len(lanes):
+                    return number, site.first + int(lanes[left])
+                left += len(lanes) if left < 0 else -len(lanes)
+        if core is None:
+            raise InputError(f"no instruction runs at line {self.line}")
+        runs = abs(self.occurrence - left)
+        raise InputError(f"{core} runs line {self.line} {runs} times, so it has no occurrence {self.occurrence}")
 
-    def read(self, launch: Launch, site: Site, arguments: Sequence[Bytes]) -> Array:
-        lanes, core = np.flatnonzero(site.scope.core == self.core), Core(site.kind, self.core)
-        if not -len(lanes) <= self.occurrence < len(lanes):
-            raise InputError(
-                f"{core} runs line {self.line} {len(lanes)} times, so it has no occurrence {self.occurrence}"
-            )
+    def read(self, launch: Launch, row: int, arguments: Sequence[Bytes]) -> Array:
+        site, _ = launch.trace.site_and_lane(row)
+        core = Core(site.kind, self.core)
         found = self._find(launch, site)
-        memories = launch.run(arguments, until=site.first + int(lanes[self.occurrence]))
+        memories = launch.run(arguments, until=row)
         if isinstance(found, BlockArgument):
             if self.shape is None:
                 return launch.buffers[found.index].unpack(arguments[found.index])

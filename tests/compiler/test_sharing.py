@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
-from cubeline.compiler import Matmul, compile
+from cubeline.compiler import InputError, Matmul, compile
+from cubeline.compiler.cli import main
+from cubeline.compiler.driver import parsing
 
 SQUARE, WIDE = "tensor<32x32xf16>", "tensor<32x48xf16>"
 REPEATED = f"""func.func @main(%x: {SQUARE}, %w: {SQUARE}, %v: {WIDE}) -> ({SQUARE}, {SQUARE}, {SQUARE}, {WIDE}) {{
@@ -34,13 +36,37 @@ def test_equal_kernels_are_shown_once_and_counted_each_time(program):
     assert '<button data-tab="1">4. ' in page
 
 
-def test_each_launch_gets_a_kernel_with_its_own_sizes(program):
+def test_equal_launches_share_a_kernel_in_the_ir(program):
     x, w, v = arguments()
     reopened = compile(str(program.module))
-    assert len({step.launch.kernel for step in reopened.plan().steps}) == 4
+    assert len({step.launch.kernel for step in reopened.plan().steps}) == 2
     last, _, _, wide = reopened.run(x, w, v)
     np.testing.assert_array_equal(last, x @ w @ w @ w)
     np.testing.assert_array_equal(wide, x @ w @ w @ v)
+
+
+def test_compile_warns_of_ir_that_is_too_long_to_read_again(monkeypatch, capsys):
+    assert main(["compile", "32x32x32", "--policy", "catlass"]) == 0
+    text, warning = capsys.readouterr()
+    assert not warning
+    monkeypatch.setattr(parsing, "MAX_CODE_BYTES", len(text) - 1)
+    assert main(["compile", "32x32x32", "--policy", "catlass"]) == 0
+    assert "cannot read this IR again" in capsys.readouterr().err
+
+
+def test_a_dump_reaches_each_launch_of_a_shared_kernel(program):
+    x, w, v = arguments()
+    lines = str(program.module).splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if "cube.fixpipe" in text)
+
+    def stored(occurrence):
+        return program.dump(x, w, v, buffer="c_gm", line=line, occurrence=occurrence)
+
+    for occurrence, power in (0, 1), (1, 2), (2, 3), (-1, 3), (-3, 1):
+        np.testing.assert_array_equal(stored(occurrence)[:16, :16], (x @ np.linalg.matrix_power(w, power))[:16, :16])
+    for occurrence in 3, -4:
+        with pytest.raises(InputError, match=f"runs line {line} 3 times"):
+            stored(occurrence)
 
 
 @pytest.mark.parametrize("method", ["run", "reference"])

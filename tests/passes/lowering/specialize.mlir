@@ -3,6 +3,7 @@
 func.func @main(%x: tensor<8xf16>) {
   tile.launch @kernel(%x) parameters(<n = 100>) : (tensor<8xf16>) -> ()
   tile.launch @kernel(%x) parameters(<n = 16>) : (tensor<8xf16>) -> ()
+  tile.launch @kernel(%x) parameters(<n = 100>) : (tensor<8xf16>) -> ()
   return
 }
 
@@ -21,10 +22,11 @@ func.func @kernel(%x: memref<?xf16, "gm">) {
   return
 }
 
-// Each launch gets its own copy, with the arithmetic and the branch folded.
+// Launches with equal parameters share a copy, with the arithmetic and the branch folded.
 
 // CHECK:      tile.launch @kernel1(%x)
 // CHECK-NEXT: tile.launch @kernel(%x)
+// CHECK-NEXT: tile.launch @kernel1(%x)
 // CHECK:      func.func @kernel1
 // CHECK:        "test.op"(%c200)
 // CHECK-NEXT:   sync.barrier
