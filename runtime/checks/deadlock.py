@@ -23,8 +23,7 @@ def _reordered(core: Core, script: Script) -> Script:
         return script
     order, stuck = wiring.executable_order(int(variants.chip.timing.queue_depth))
     if stuck:
-        hopeless = [position for position in stuck if wiring.source[position] == len(wiring)]
-        raise CheckError([waits_for_ever(script.place(core, x), variants, script.rows[x]) for x in hopeless or stuck])
+        raise CheckError([waits_for_ever(script.place(core, x), variants, script.rows[x]) for x in stuck])
     return replace(script, rows=script.rows[order], issued=order)
 
 

@@ -119,8 +119,7 @@ class Ordering:
         self._is_reordered = True
         order, stuck = wiring.executable_order(int(self.trace.chip.timing.queue_depth))
         if stuck:
-            hopeless = [position for position in stuck if wiring.source[position] == len(wiring)]
-            raise DeadlockError(self.trace, [(core, rows[position]) for position in hopeless or stuck])
+            raise DeadlockError(self.trace, [(core, rows[position]) for position in stuck])
         return wiring.reordered(order), order
 
     def _interleave(self) -> list[tuple[Stream, int, int]]:

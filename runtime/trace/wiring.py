@@ -153,4 +153,6 @@ class Wiring:
             while ready := [queue for queue in queues if queue and is_ready(queue[0])]:
                 order.append(ready[0].popleft())
                 ran[order[-1]] = True
-        return np.array(order, np.int64), sorted(queue[0] for queue in queues if queue)
+        stuck = sorted(queue[0] for queue in queues if queue)
+        never_set = [position for position in stuck if source[position] == len(self)]  # These hold up the others.
+        return np.array(order, np.int64), never_set or stuck
