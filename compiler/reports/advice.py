@@ -14,6 +14,7 @@ from ...dialects.spec.storage import Storage
 from ...passes.programs.outline import bind
 from ...runtime.launch import Launch
 from ...runtime.timing.memory import Cache
+from ...runtime.timing.profile import Profile
 from ...runtime.timing.steady_state import within_budget
 from ..driver.kernels import launch_of, launch_of_operator
 from ..driver.selection import Selector
@@ -46,12 +47,13 @@ def advice_for(kernel: KernelReport) -> Advice:
     changes = [searched] if problem.convolution else [searched, *_changes(problem)]
     found: list[Suggestion] = []
     tried: list[str] = []
-    to_beat = 1.0
+    to_beat, is_extended = 1.0, False
     for change in changes:
         try:
-            time_us = _time_us(change.problem, kernel, _warm_operands(kernel, problem, schedule))
+            profile = _searched_profile(change.problem, kernel, _warm_operands(kernel, problem, schedule))
         except CubelineError:  # This chip, type or mode cannot have it.
             continue
+        time_us, is_extended = profile.time_us, is_extended or profile.is_extended
         speedup = (kernel.time_us / problem.m) / (time_us / change.problem.m)
         if speedup >= _WORTHWHILE * to_beat:
             found.append(Suggestion(change.name, change.how, time_us, speedup, change.problem.m != problem.m))
@@ -59,7 +61,8 @@ def advice_for(kernel: KernelReport) -> Advice:
             tried.append(change.name)
         if change is searched:  # The other changes are searched too, and must gain more than that alone.
             to_beat = max(speedup, 1.0)
-    return Advice(tuple(sorted(found, key=lambda each: (each.is_per_row, -each.speedup))), tuple(tried))
+    found.sort(key=lambda each: (each.is_per_row, -each.speedup))
+    return Advice(tuple(found), tuple(tried), is_extended)
 
 
 def _advice_for_operator(kernel: KernelReport, operator: Operator) -> Advice:
@@ -68,10 +71,11 @@ def _advice_for_operator(kernel: KernelReport, operator: Operator) -> Advice:
     schedule = operators.decide(operator, chip, {}).schedule
     launch = replace(launch_of_operator(operator, schedule, chip), tables=kernel.launch.tables)
     time = partial(Launch.profile, cache=kernel.profile.memory.cache)
-    time_us = (within_budget(launch, time) if operator.has_equal_tasks else time(launch)).time_us
-    if (speedup := kernel.time_us / time_us) < _WORTHWHILE:
-        return Advice((), (_SEARCHED,))
-    return Advice((Suggestion(_SEARCHED, _HOW_TO_SEARCH, time_us, speedup, is_per_row=False),), ())
+    profile = within_budget(launch, time) if operator.has_equal_tasks else time(launch)
+    if (speedup := kernel.time_us / profile.time_us) < _WORTHWHILE:
+        return Advice((), (_SEARCHED,), profile.is_extended)
+    suggestion = Suggestion(_SEARCHED, _HOW_TO_SEARCH, profile.time_us, speedup, is_per_row=False)
+    return Advice((suggestion,), (), profile.is_extended)
 
 
 def _changes(problem: Problem) -> Iterator[_Change]:
@@ -128,10 +132,10 @@ def _warm_operands(kernel: KernelReport, problem: Problem, schedule: Schedule) -
     return {operand for position, operand in enumerate(bind(problem, schedule).operands) if position in warm}
 
 
-def _time_us(problem: Problem, kernel: KernelReport, warm: set[int]) -> float:
+def _searched_profile(problem: Problem, kernel: KernelReport, warm: set[int]) -> Profile:
     chip, is_warm = kernel.launch.chip, len(warm) == len(problem.operands)
     schedule = Selector("search-warm" if is_warm else "search").decide(problem, chip).schedule
     positions = (position for position, operand in enumerate(bind(problem, schedule).operands) if operand in warm)
     launch = replace(launch_of(problem, schedule, chip), tables=kernel.launch.tables)
     cache = Cache(frozenset(positions))
-    return within_budget(launch, lambda launch: launch.profile(cache)).time_us
+    return within_budget(launch, lambda launch: launch.profile(cache))

@@ -63,6 +63,8 @@ class Advice:
     suggestions: tuple[Suggestion, ...]
     no_gain: tuple[str, ...]
     """The other changes that were simulated."""
+    is_extended: bool = False
+    """Whether any change was simulated in part, and extended. That is so even beside a full profile."""
 
 
 @dataclass(frozen=True)

@@ -72,11 +72,12 @@ def gain(suggestion: Suggestion) -> str:
 
 def conclusion(advice: Advice) -> str:
     """What is to be said beside the suggestions."""
+    basis = f" The changes were {simulated(is_extended=True)}." if advice.is_extended else ""
     if advice.suggestions:
         others = f" No further gain from: {', '.join(advice.no_gain)}." * bool(advice.no_gain)
-        return f"Each time is for that change alone, with a searched schedule.{others}"
+        return f"Each time is for that change alone, with a searched schedule.{others}{basis}"
     if advice.no_gain:
-        return f"Nothing is left to try. No gain from: {', '.join(advice.no_gain)}."
+        return f"Nothing is left to try. No gain from: {', '.join(advice.no_gain)}.{basis}"
     return "Changes are simulated only for a matmul, a convolution or attention with a schedule."
 
 

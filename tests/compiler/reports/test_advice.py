@@ -27,6 +27,14 @@ def test_it_says_when_nothing_is_left(copy):
     assert "simulated only for a matmul" in str(copy.advised())
 
 
+def test_it_says_when_its_times_are_extended_beside_a_full_profile():
+    report = compile(Matmul(16384, 16384, 6144, layout_b="nz"), policy="catlass").profile(full=True).advised()
+    fields = report.as_dict()
+    assert (fields["extended"], fields["kernels"][0]["advice"]["is_extended"]) == (False, True)
+    assert "The changes were simulated in part, and extended." in " ".join(str(report).split())
+    assert "extended" not in str(compile(Matmul(512, 512, 512, layout_b="nz")).profile().advised())
+
+
 def test_a_terminal_gets_advice_and_a_script_does_not_wait_for_it(capsys, monkeypatch):
     assert main(["profile", "16x16x16"]) == 0
     assert "add --advice" in capsys.readouterr().out
