@@ -109,7 +109,7 @@ class Launch:
                 return False
         return self.trace.size <= instructions
 
-    @property
+    @cached_property
     def instructions(self) -> int:
         """How many it issues. They are counted without a trace of them all."""
         return self.trace.size if self.runs_at_most(PART_INSTRUCTIONS) else sum(self._sizes)

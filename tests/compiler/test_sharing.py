@@ -1,10 +1,13 @@
 """What is done once for equal kernels, and what must never be shared."""
 
+import json
+
 import numpy as np
 import pytest
 from cubeline.compiler import InputError, Matmul, compile
 from cubeline.compiler.cli import main
 from cubeline.compiler.driver import parsing
+from cubeline.runtime import launch
 
 SQUARE, WIDE = "tensor<32x32xf16>", "tensor<32x48xf16>"
 REPEATED = f"""func.func @main(%x: {SQUARE}, %w: {SQUARE}, %v: {WIDE}) -> ({SQUARE}, {SQUARE}, {SQUARE}, {WIDE}) {{
@@ -92,3 +95,21 @@ def test_a_kernel_that_writes_its_input_leaves_the_callers_array():
     result = compile(f"{head}cube.cores{body.replace('%c_gm', '%a_gm')}").run(x, w, check=False)
     assert np.isnan(result).all()
     np.testing.assert_array_equal(x, arguments()[0])
+
+
+def test_check_counts_the_instructions_of_equal_long_kernels_once(monkeypatch, capsys, tmp_path):
+    traces, traced = [], launch.Launch.traced
+    monkeypatch.setattr(launch, "PART_INSTRUCTIONS", 0)
+    monkeypatch.setattr(launch.Launch, "traced", lambda *args, **options: traces.append(1) or traced(*args, **options))
+
+    def check(count):
+        """How many traces it makes, and how many instructions it reports."""
+        steps = (f"%x{i + 1} = tile.matmul %x{i}, %x0 : {SQUARE}, {SQUARE} -> {SQUARE}" for i in range(count))
+        text = f"func.func @main(%x0: {SQUARE}) -> {SQUARE} {{ {' '.join(steps)} return %x{count} : {SQUARE} }}"
+        (path := tmp_path / "chain.mlir").write_text(text)
+        traces.clear()
+        assert main(["check", str(path), "--policy", "catlass", "--json"]) == 0
+        return len(traces), json.loads(capsys.readouterr().out)["instructions"]
+
+    made, instructions = check(1)
+    assert check(5) == (made, 5 * instructions)
