@@ -82,15 +82,9 @@ class Launch:
     @cached_property
     def plain_inputs(self) -> set[int]:
         """The positions of the inputs that have no filler between their elements, and that the kernel only reads."""
-        ops = (op for op in self.kernel.walk() if isinstance(op, Instruction))
-        written = {dma.buffer_of(pointer) for op in ops for pointer in op.writes}
-        inputs = zip(self.kernel.args, self.buffers[: len(self.buffers) - self.outputs], strict=False)
-        return {
-            argument.index
-            for argument, storage in inputs
-            if argument not in written
-            and storage.dtype.bytes(storage.batch * storage.rows * storage.cols) >= storage.nbytes
-        }
+        inputs = enumerate(self.buffers[: len(self.buffers) - self.outputs])
+        without_filler = {position for position, x in inputs if x.dtype.bytes(x.batch * x.rows * x.cols) >= x.nbytes}
+        return without_filler - written_arguments(self.kernel)
 
     @cached_property
     def trace(self) -> Trace:
@@ -193,6 +187,12 @@ class Launch:
         memories = Memories(self.ordering, arguments, self.workspace_bytes)
         execute(self.ordering, memories, until)
         return memories
+
+
+def written_arguments(kernel: func.FuncOp) -> set[int]:
+    """The positions of those that any of its instructions writes to."""
+    written = {dma.buffer_of(pointer) for op in kernel.walk() if isinstance(op, Instruction) for pointer in op.writes}
+    return {argument.index for argument in kernel.args if argument in written}
 
 
 def _remedy(held: list[Allocation], capacity: int) -> str:

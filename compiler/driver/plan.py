@@ -11,19 +11,16 @@ from xdsl.dialects import arith, func
 from xdsl.dialects.builtin import DYNAMIC_INDEX, DenseIntOrFPElementsAttr, IntegerAttr, ModuleOp, StringAttr, TensorType
 from xdsl.ir import Operation, SSAValue
 
-from ...dialects import dma
 from ...dialects.errors import InputError, UnsupportedError
 from ...dialects.spec.operator import Operator
 from ...dialects.spec.problem import Problem, exchange_factors
 from ...dialects.spec.schedule import Schedule
 from ...dialects.spec.storage import Bytes, Storage
 from ...dialects.support.attributes import convert, storage_of, target_of
-from ...dialects.support.instruction import Instruction
 from ...dialects.support.location import located
 from ...dialects.tile import host
 from ...passes.programs.outline import bind
-from ...passes.support.walk import find
-from ...runtime.launch import Launch
+from ...runtime.launch import Launch, written_arguments
 from ..policies.decision import Decision
 from .kernels import launch_of, launch_of_operator
 from .selection import Selector
@@ -121,7 +118,7 @@ class Plan:
 
     def written_buffers(self) -> set[int]:
         """Those that some kernel writes. A faulty one may write to its input."""
-        positions = {kernel: _written_arguments(kernel) for kernel in {step.launch.kernel for step in self.steps}}
+        positions = {kernel: written_arguments(kernel) for kernel in {step.launch.kernel for step in self.steps}}
         return {step.buffers[position] for step in self.steps for position in positions[step.launch.kernel]}
 
     def results_in(self, buffers: Sequence[Bytes]) -> list[NDArray[Any]]:
@@ -136,11 +133,6 @@ class Plan:
     def new_tensor(self, storage: Storage) -> Tensor:
         self.sizes.append(storage.nbytes)
         return Tensor(len(self.sizes) - 1, storage)
-
-
-def _written_arguments(kernel: func.FuncOp) -> list[int]:
-    written = {dma.buffer_of(pointer) for op in find(kernel, Instruction) for pointer in op.writes}
-    return [argument.index for argument in kernel.args if argument in written]
 
 
 def entry_of(module: ModuleOp) -> func.FuncOp:

@@ -33,8 +33,7 @@ def _print_data(printer: Printer, constant: DenseIntOrFPElementsAttr[Any]) -> No
     data = constant.data.data
     first = data[: len(data) // len(constant)]
     if data == first * len(constant):
-        DenseIntOrFPElementsAttr(TensorType(constant.get_element_type(), []), BytesAttr(first)).print_without_type(
-            printer
-        )
+        splat = DenseIntOrFPElementsAttr(TensorType(constant.get_element_type(), []), BytesAttr(first))
+        splat.print_without_type(printer)
     else:
         printer.print_string(f'dense<"0x{data.hex().upper()}">')

@@ -117,9 +117,8 @@ def _result_of(
     kind: type[Operation], operands: Sequence[SSAValue], result: Attribute, **properties: Attribute
 ) -> SSAValue:
     """Most of a kernel is index arithmetic, and an op's own constructor takes twice as long as this."""
-    return kind.create(operands=operands, result_types=(result,), properties=properties, location=UNKNOWN_LOC).results[
-        0
-    ]
+    op = kind.create(operands=operands, result_types=(result,), properties=properties, location=UNKNOWN_LOC)
+    return op.results[0]
 
 
 def _remainder(left: int, right: int) -> int:
