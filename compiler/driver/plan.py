@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 import numpy as np
@@ -249,7 +249,7 @@ class _Planner:
         if decision.launch:
             self._shared(decision.launch)
         launch = self._shared(launch_of(problem, schedule, decision.timed_on or chip))
-        self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, decision))
+        self.plan.steps.append(Step(launch, tensors, tuple(operands), problem, replace(decision, launch=None)))
         return result
 
     def _operator(self, op: host.OperatorOp, operands: list[Tensor]) -> Tensor:

@@ -1,6 +1,7 @@
 """What is done once for equal kernels, and what must never be shared."""
 
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -113,3 +114,8 @@ def test_check_counts_the_instructions_of_equal_long_kernels_once(monkeypatch, c
 
     made, instructions = check(1)
     assert check(5) == (made, 5 * instructions)
+
+
+def test_a_steps_decision_holds_no_trace_and_can_be_pickled():
+    (step,) = compile(Matmul(64, 64, 64)).plan().steps
+    assert pickle.loads(pickle.dumps(step.decision)) == step.decision
