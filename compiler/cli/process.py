@@ -48,7 +48,7 @@ def exit_status(program: str, command: Callable[[], int | None]) -> int:
 def spare_the_collector() -> None:
     """For a process that is one command. Looking for garbage among its modules, and at its end, takes 0.1 s."""
     gc.freeze()
-    gc.set_threshold(10_000)  # A search allocates little garbage, and each full collection goes through its kernels.
+    gc.set_threshold(100_000)  # A search allocates little garbage, and each full collection goes through its kernels.
     atexit.register(gc.freeze)
 
 

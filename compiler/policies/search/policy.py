@@ -27,11 +27,11 @@ from .trials import Trials
 _OUTLINES = 48
 """How many of the best blocks, splits and paddings get every depth and every choice of stages."""
 _FINALISTS = 64
-_CONTENDERS = 1000
+_CONTENDERS = 300
 """How many candidates are estimated again, with the guesses at their slow ends."""
-_CREDITS = math.inf, 5_000_000
+_CREDITS = math.inf, 1_000_000
 """How far the first finalists may overdraw the budget, so that a large problem does not rest on the estimate alone."""
-_PLAUSIBLE = 1.12
+_PLAUSIBLE = 1.06
 """The estimate errs by a few percent, so a schedule that it puts this far behind is not worth simulating."""
 _TILING_PARAMETERS = ("l1", "split_k", "stream_k", "local_c", "pad", "cores", "swizzle")
 """What CATLASS's kernels take at launch, or choose among by their key."""
@@ -123,7 +123,7 @@ def _finalists(space: Space, trials: Trials) -> Iterator[Schedule]:
     times = times * 1.02
     times[candidates.distinct(*OUTLINE)] /= 1.02
     for row in np.argsort(times, kind="stable")[:_FINALISTS].tolist():
-        if times[row] <= times.min() * _PLAUSIBLE or row < 8:
+        if times[row] <= times.min() * _PLAUSIBLE or row < 4:
             yield space.schedule(candidates, row)
 
 

@@ -20,7 +20,7 @@ from ..reserves import takes_reserved_l1
 from .doubts import CUBE_BARRIER_DOUBT_US, Launched, Pace, launch_setbacks_us, mixed_doubt_us, with_guesses_at
 
 # Work counts in simulated instructions. A small kernel's trial is charged less than it takes, as it gains the most.
-_SET_UP, _PER_OP, _PER_CORE = 3_000, 200, 150
+_SET_UP, _PER_OP, _PER_CORE = 3_000, 500, 500
 _COMPILATION = 100_000
 """Charged whether or not the kernel is cached, so that the result does not depend on what ran before."""
 _MOST_TO_RETIME = 1_500_000
