@@ -42,6 +42,11 @@ def visit(browser, tmp_path):
     assert trouble == []
 
 
+def wait_until(tab, condition):
+    """As a function, since Playwright polls a bare expression with `eval`, which the page forbids."""
+    tab.wait_for_function(f"() => {condition}")
+
+
 def place_of(tab, cycle, row):
     """Of that time, in that row of the first timeline."""
     start, stop = tab.evaluate(VIEWS)[0]
@@ -71,7 +76,7 @@ def test_two_large_schedules_zoom_together_and_draw_only_what_is_in_view(visit, 
     tab.mouse.down()
     tab.mouse.move(*place_of(tab, 0.23 * whole, 0), steps=3)
     tab.mouse.up()
-    tab.wait_for_function(f"{VIEWS}[1][0] > 0")
+    wait_until(tab, f"{VIEWS}[1][0] > 0")
     first, second = tab.evaluate(VIEWS)
     assert first == second == pytest.approx([0.2 * whole, 0.23 * whole], rel=0.01)
     assert 200 < tab.locator(".timeline .point").count() < 3000
@@ -125,7 +130,7 @@ def test_the_map_opens_on_the_result_and_plots_follow_the_theme(visit):
     assert "8 cores write 128×256" in tab.inner_text(".blocks .hint")
 
     tab.emulate_media(color_scheme="dark")
-    tab.wait_for_function("[...document.querySelectorAll('.plot')].every(x => x.layout.paper_bgcolor === '#191e27')")
+    wait_until(tab, "[...document.querySelectorAll('.plot')].every(x => x.layout.paper_bgcolor === '#191e27')")
 
 
 def test_nothing_hides_anything_else_and_busy_has_one_meaning(visit):
