@@ -66,8 +66,11 @@ class Profile:
         """From the first instruction to the last core's end."""
         self.memory_cycles: float = self.memory.drained
         """To when L2 and HBM have done what they were asked to."""
-        self.cycles: float = max(self.core_cycles, self.memory_cycles)
         assert self.cycles >= self.bound_cycles * (1 - 1e-6), "the model gave a time below the physical bound"
+
+    @property
+    def cycles(self) -> float:
+        return max(self.core_cycles, self.memory_cycles)
 
     @property
     def whole(self) -> "Profile":

@@ -70,7 +70,6 @@ class ExtendedProfile(Profile):
         # Each by itself: the shorter run can end while HBM still has a backlog from padding, and the longer one not.
         self.core_cycles = max(self._extend(short.core_cycles, long.core_cycles), self.bound_cycles)
         self.memory_cycles = self._extend(short.memory_cycles, long.memory_cycles)
-        self.cycles = max(self.core_cycles, self.memory_cycles)
 
     def _extend(self, short: float, long: float) -> float:
         return max(long + self._factor * (long - short), 0)

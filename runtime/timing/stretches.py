@@ -6,7 +6,7 @@ those iterations cost, and the rest are taken to cost the same.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from xdsl.dialects import scf
@@ -48,7 +48,7 @@ def stretches_of(launch: Launch) -> Stretches | None:
         return replace(launch, shortened=dict.fromkeys(loops, Shortened(trips, count)))
 
     probed = KEPT_AT_THE_END + 1
-    inside = (site for site in keeping(probed).trace.sites if any(loop.is_ancestor(site.op) for loop in loops))
+    inside = (site for site in keeping(probed).trace.sites if site.scope.shortened_body)
     per_iteration = max(sum(site.scope.size for site in inside) // probed, 1)
     kept = max(_BUDGET // per_iteration, _FEWEST)
     if _WORTHWHILE * kept > trips:
@@ -69,11 +69,10 @@ def sampled_mmad_cycles(shortened: Launch) -> float:
 
 def _share_kept(scope: Scope) -> float:
     """Of the iterations of the shortened loop around it, if there is one."""
-    if scope.parent is None:
+    if not (body := scope.shortened_body):
         return 1.0
-    if isinstance(loop := scope.block.parent_op(), scf.ForOp) and loop in scope.shortened:
-        return scope.size / total(scope.parent.trips_of(loop), scope.parent.size)
-    return _share_kept(scope.parent)
+    loop, outside = cast(scf.ForOp, body.block.parent_op()), cast(Scope, body.parent)
+    return body.size / total(outside.trips_of(loop), outside.size)
 
 
 def _task_loops(launch: Launch) -> tuple[int, list[scf.ForOp]]:

@@ -146,12 +146,12 @@ class Traffic:
         A shortened loop writes only part of a workspace that a later loop reads whole. That part must not serve the
         rest from L2: the whole kernel finds little of it there.
         """
-        if not (shortened := self.trace.scope.shortened):
+        if not self.trace.scope.shortened:
             return self.tiles.writer
         written_in_part, read_whole = np.zeros((2, len(self.buffers)), bool)
         for site, span in self.spans.items():
             shape = self.shape[span.start]
-            buffer, is_shortened = self.shapes.buffer[shape], any(loop.is_ancestor(site.op) for loop in shortened)
+            buffer, is_shortened = self.shapes.buffer[shape], site.scope.shortened_body is not None
             if self.shapes.is_write[shape]:
                 written_in_part[buffer] |= is_shortened
             else:

@@ -246,6 +246,13 @@ class Scope:
             return np.arange(self.size) + self.cores.start
         return self.lift(self.parent.core)
 
+    @property
+    def shortened_body(self) -> "Scope | None":
+        """The body of the shortened loop that this is or lies in, if there is one."""
+        if self.parent is None:
+            return None
+        return self if self.block.parent_op() in self.shortened else self.parent.shortened_body
+
     def cores_below(self, count: int) -> range:
         return range(self.cores.start, min(self.cores.stop, count))
 
